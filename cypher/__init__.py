@@ -1,0 +1,1 @@
+"""The stored queries, one to a file."""

@@ -1,0 +1,1 @@
+"""What follows from a context or its lattice: topology, reducts, implications, rules and stability."""

@@ -1,0 +1,41 @@
+"""The errors that fcagraph raises. Each message gives the cause, the place and the cure."""
+
+from collections.abc import Iterable
+
+
+class FcaError(Exception):
+    """The root of every error that fcagraph raises on purpose."""
+
+
+class InputError(FcaError):
+    """A file or table cannot be read or written."""
+
+
+class OptionError(FcaError):
+    """A call is wrong: a bad value, or options that do not go together."""
+
+
+class NotFoundError(FcaError):
+    """No such graph, attribute, object, concept or query."""
+
+
+class LimitError(FcaError):
+    """The work would pass a stated limit, or the memory that is free."""
+
+
+class StoreError(FcaError):
+    """A store cannot be reached, read or written."""
+
+
+def unknown(what: str, name: str, known: Iterable[str], place: str = "", cure: str = "") -> NotFoundError:
+    """The error for a mistyped name, with the nearest known one, or else the first few."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    folded = {other.casefold(): other for other in names}
+    if nearest := get_close_matches(name.casefold(), folded, n=1):
+        cure = f'Did you mean "{folded[nearest[0]]}"?'
+    elif not cure:
+        listed = ", ".join(f'"{other}"' for other in names[:6]) + (", …" if len(names) > 6 else "")
+        cure = f"Choose from {listed}." if names else "There are none."
+    return NotFoundError(f'There is no {what} "{name}"{f" in {place}" if place else ""}. {cure}')

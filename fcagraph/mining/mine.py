@@ -1,0 +1,23 @@
+"""`mine`: the lattice of a context, by the engine or by a paper's method."""
+
+from typing import Any
+
+from fcagraph.context import Context
+from fcagraph.lattice import Lattice
+from fcagraph.mining.problem import Problem
+from fcagraph.options import Method, Options
+
+
+def mine(context: Context, **options: Any) -> Lattice:
+    """The concept lattice of a context. The keywords are the fields of `Options`."""
+    return solve(Problem.of(context, Options(**options)))
+
+
+def solve(problem: Problem) -> Lattice:
+    if problem.options.method == Method.AUTO:
+        from fcagraph.mining import engine
+
+        return engine.build(problem)
+    from fcagraph.mining import methods
+
+    return methods.build(problem)
