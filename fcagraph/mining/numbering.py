@@ -150,7 +150,8 @@ class _Numbered(NamedTuple):
 def _tally(run: Run, levels: Array, tallies: Array) -> None:
     """Count the run's concepts, intent members and covers in each layer."""
     for concept in range(len(run.supports)):
-        if (layer := levels[concept, 0]) >= 0:
+        layer = levels[concept, 0]
+        if layer >= 0:
             tallies[layer, 0] += 1
             tallies[layer, 1] += run.intent_sizes[concept]
             tallies[layer, 2] += run.child_counts[concept]

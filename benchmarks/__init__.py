@@ -1,0 +1,1 @@
+"""fcagraph beside its peers. Run `python -m benchmarks`."""
