@@ -1,0 +1,149 @@
+"""`Source`: the bytes of a file or of standard input, unpacked, and their text."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from pathlib import PurePath
+from typing import Any
+
+from fcagraph.errors import InputError, LimitError, OptionError
+from fcagraph.files import StrPath
+from fcagraph.memory import require_memory
+
+MAX_BYTES = 2_000_000_000
+MAX_CELLS = 1_000_000_000
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+SMALLER = "Split the table, or leave out columns."
+
+_MEMORY_PER_BYTE = 8
+_CHUNK = 1 << 24
+
+
+def stem(path: StrPath) -> str:
+    """The default name of the graph that a file gives.
+
+    >>> stem("tables/a.csv.gz")
+    'a'
+    """
+    return "stdin" if os.fspath(path) == "-" else _unpacked_name(path).stem
+
+
+def check_bytes(place: str, size: int) -> None:
+    """Refuse a file that is past the limit, or that would not fit in memory once it is read."""
+    if size > MAX_BYTES:
+        raise LimitError(f"{place} holds more than the limit of {MAX_BYTES / 1e9:g} GB, unpacked. {SMALLER}")
+    require_memory(size * _MEMORY_PER_BYTE, f"Reading {place}", SMALLER)
+
+
+def check_cells(place: str, rows: int, columns: int, cell_size: int) -> None:
+    """The same for a table whose cells take `cell_size` bytes each while it is read."""
+    if max(rows, 1) * max(columns, 1) > MAX_CELLS:
+        raise LimitError(
+            f"{place} has {rows:,} rows and {columns:,} columns, past the limit of {MAX_CELLS:,} cells. {SMALLER}"
+        )
+    require_memory(rows * columns * cell_size, f"Reading {place} ({rows:,} rows, {columns:,} columns)", SMALLER)
+
+
+@dataclass(frozen=True)
+class Source:
+    place: str
+    """What errors call the file."""
+    suffix: str
+    """The extension in lower case, less any `.gz`."""
+    content: bytes
+    encoding: str | None = None
+
+    @classmethod
+    def open(cls, path: StrPath, encoding: str | None = None) -> "Source":
+        piped = os.fspath(path) == "-"
+        place = "standard input" if piped else os.fspath(path)
+        try:
+            content = _drained(place, sys.stdin.buffer) if piped else _file_content(place)
+        except FileNotFoundError:
+            raise InputError(f"There is no file {place}. {_nearest_file(place)}") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {place}: {error.strerror}. Give a file that you may read.") from error
+        if content.startswith(b"\x1f\x8b"):
+            content = _gunzipped(place, content)
+        return cls(place, _unpacked_name(path).suffix.lower(), content, encoding)
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text in UTF-8, without a byte-order mark, and with every line end a line feed."""
+        content = self.content
+        if self.encoding or not content.isascii() or b"\0" in content:
+            content = self._decoded().lstrip("\ufeff").encode(errors="replace")
+        if b"\0" in content:
+            raise InputError(f"{self.place} is not text. Save it as CSV or .xlsx, or give its --encoding.")
+        if b"\r" in content:
+            content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return content.removesuffix(b"\x1a")
+
+    @property
+    def lines(self) -> list[str]:
+        return self.utf8.decode().removesuffix("\n").split("\n")
+
+    def _decoded(self) -> str:
+        encoding = self.encoding or self._detected()
+        try:
+            return self.content.decode(encoding)
+        except LookupError:
+            raise OptionError(f'--encoding cannot be "{encoding}". Give one such as utf-8, cp1252 or gbk.') from None
+        except ValueError as error:
+            line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise InputError(
+                f"{self.place}, line {line}: this is not {encoding} text. Give the file's --encoding."
+            ) from None
+
+    def _detected(self) -> str:
+        import chardet
+
+        found = chardet.detect(self.content, include_encodings=ENCODINGS, max_bytes=len(self.content))
+        return found["encoding"] or "utf-8"
+
+
+def _unpacked_name(path: StrPath) -> PurePath:
+    return PurePath(re.sub(r"(?i)(?<=.)\.gz$", "", PurePath(path).name))
+
+
+def _file_content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        if not (size := os.fstat(file.fileno()).st_size):
+            return _drained(path, file)
+        check_bytes(path, size)
+        return file.read()
+
+
+def _drained(place: str, stream: Any) -> bytes:
+    content = BytesIO()
+    while chunk := stream.read(_CHUNK):
+        check_bytes(place, content.tell() + len(chunk))
+        content.write(chunk)
+    return content.getvalue()
+
+
+def _gunzipped(place: str, packed: bytes) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        # The last four bytes give the unpacked size, unless the file is cut off. Deflate packs 1,032 to 1 at best.
+        if (declared := int.from_bytes(packed[-4:], "little")) <= 1032 * len(packed):
+            check_bytes(place, declared)
+        return _drained(place, gzip.GzipFile(fileobj=BytesIO(packed)))
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{place} is damaged or cut off ({error}). Copy or pack it again.") from error
+
+
+def _nearest_file(path: str) -> str:
+    from difflib import get_close_matches
+
+    folder, name = os.path.split(path)
+    try:
+        nearest = get_close_matches(name, os.listdir(folder or "."), n=1, cutoff=0.8)
+    except OSError:
+        nearest = []
+    return f"Did you mean {os.path.join(folder, nearest[0])}?" if nearest else "Check the name and the folder."
