@@ -19,6 +19,19 @@ def bit(position: int) -> Word:
     return np.int64(1) << (position & 63)
 
 
+@inline_kernel
+def below(count: int) -> Word:
+    """The word that holds 0 to `count - 1`, as far as it can."""
+    return np.int64(-1) if count >= 64 else bit(max(count, 0)) - 1
+
+
+@Instruction
+def span(array: Array, start: int, size: int) -> Array:
+    """A slice that lies within a flat array. Compiled, it checks nothing, and so costs nothing."""
+    assert 0 <= start <= start + size <= len(array)
+    return array[start : start + size]
+
+
 @Instruction
 def popcount(word: Word) -> int:
     """The number of members."""
@@ -58,6 +71,12 @@ def lanes_holding(words: Array, start: int, word: Word) -> Word:
 def lanes_above(values: Array, start: int, value: int) -> Word:
     """Bit i says whether `values[start + i] > value`, for `LANES` places of an int64 array."""
     return sum(bit(lane) for lane in range(LANES) if values[start + lane] > value)
+
+
+@Instruction
+def lanes_within(words: Array, start: int, other: int) -> Word:
+    """Bit i says whether `words[other + i]` holds all of `words[start + i]`, for `LANES` places."""
+    return sum(bit(lane) for lane in range(LANES) if not words[start + lane] & ~words[other + lane])
 
 
 @Instruction

@@ -6,6 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic
 
 from fcagraph.bits import LANES
@@ -23,18 +24,41 @@ def _on_words(count: int, emit: Callable[..., Any]) -> Any:
     return types.int64(*[types.int64] * count), lambda context, builder, signature, args: emit(builder, *args)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+def _address(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(signature.args[0])(context, builder, array).data, [index])
 
 
-def _on_lanes(array: Any, test: Callable[[Any, Any, Any], Any]) -> Any:
+def _on_lanes(array: Any, test: Callable[[Any, Any, Any], Any], *, both_loaded: bool = False) -> Any:
+    """Compare the lanes from the second argument on with the third argument, or with the lanes from there on."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes = builder.load(builder.bitcast(_address(context, builder, signature, args), _LANES.as_pointer()), align=8)
-        first = builder.insert_element(_LANES(None), args[2], _WORD(0))
-        repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-        return builder.zext(builder.bitcast(test(builder, lanes, repeated), ir.IntType(LANES)), _WORD)
+        def load(index: Any) -> Any:
+            address = _address(context, builder, signature, args[0], index)
+            return builder.load(builder.bitcast(address, _LANES.as_pointer()), align=8)
+
+        def repeat(word: Any) -> Any:
+            first = builder.insert_element(_LANES(None), word, _WORD(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+        marks = test(builder, load(args[1]), (load if both_loaded else repeat)(args[2]))
+        return builder.zext(builder.bitcast(marks, ir.IntType(LANES)), _WORD)
 
     return types.int64(array, types.int64, types.int64), emit
+
+
+def _holds(builder: Any, larger: Any, smaller: Any) -> Any:
+    return builder.icmp_signed("==", builder.and_(larger, smaller), smaller)
+
+
+@intrinsic
+def span(typing: Any, array: Any, start: Any, size: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, args[0])
+        view.data = _address(context, builder, signature, args[0], args[1])
+        view.shape, view.nitems = cgutils.pack_array(builder, [args[2]]), args[2]
+        return impl_ret_borrowed(context, builder, array, view._getvalue())
+
+    return array(array, types.int64, types.int64), emit
 
 
 @intrinsic
@@ -63,7 +87,12 @@ extract = _pext if "+bmi2" in (codegen.get_host_cpu_features() if _features is N
 
 @intrinsic
 def lanes_holding(typing: Any, words: Any, start: Any, word: Any) -> Any:
-    return _on_lanes(words, lambda builder, lanes, word: builder.icmp_signed("==", builder.and_(lanes, word), word))
+    return _on_lanes(words, _holds)
+
+
+@intrinsic
+def lanes_within(typing: Any, words: Any, start: Any, other: Any) -> Any:
+    return _on_lanes(words, lambda builder, smaller, larger: _holds(builder, larger, smaller), both_loaded=True)
 
 
 @intrinsic
@@ -74,7 +103,7 @@ def lanes_above(typing: Any, values: Any, start: Any, value: Any) -> Any:
 @intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        address = builder.bitcast(_address(context, builder, signature, *args), cgutils.voidptr_t)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 3, 1)))
         return context.get_dummy_value()
 

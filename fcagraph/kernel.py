@@ -27,9 +27,9 @@ _building = RLock()
 class Kernel(Generic[P, R]):
     """A function with an interpreted and a compiled form. Calling it directly is for other kernels."""
 
-    def __init__(self, function: Callable[P, R], *, allocates: bool = False, inline: bool = False) -> None:
+    def __init__(self, function: Callable[P, R], **options: object) -> None:
         self.function: Any = function
-        self.options = {"nogil": True, "error_model": "numpy", "_nrt": allocates, "forceinline": inline}
+        self.options = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
         update_wrapper(self, function)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -37,7 +37,7 @@ class Kernel(Generic[P, R]):
 
     def sized(self, steps: float) -> Callable[P, R]:
         """The form that suits a call of about this many inner-loop steps."""
-        if steps > INTERPRETED_STEPS:
+        if steps > INTERPRETED_STEPS or ("compiled" in vars(self) and INTERPRETED_STEPS < float("inf")):
             with _building:
                 return self.compiled
         return np.errstate(over="ignore")(self.function)
@@ -94,12 +94,17 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 def inline_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """A `kernel` that is merged into its callers, which spares a hot loop from passing many arrays."""
-    return Kernel(function, inline=True)
+    return Kernel(function, forceinline=True)
+
+
+def view_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """An `inline_kernel` that returns a part of an array, which Numba allows only if it does the merging itself."""
+    return Kernel(function, inline="always")
 
 
 def allocating_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """A kernel that creates arrays. It may call the other sorts, but they may not call it."""
-    return Kernel(function, allocates=True)
+    return Kernel(function, _nrt=True)
 
 
 @cache

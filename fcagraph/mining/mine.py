@@ -4,6 +4,7 @@ from typing import Any
 
 from fcagraph.context import Context
 from fcagraph.lattice import Lattice
+from fcagraph.mining.limits import advising
 from fcagraph.mining.problem import Problem
 from fcagraph.options import Method, Options
 
@@ -17,7 +18,8 @@ def solve(problem: Problem) -> Lattice:
     if problem.options.method == Method.AUTO:
         from fcagraph.mining import engine
 
-        return engine.build(problem)
+        with advising(problem):
+            return engine.build(problem)
     from fcagraph.mining import methods
 
     return methods.build(problem)

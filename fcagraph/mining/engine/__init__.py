@@ -1,0 +1,135 @@
+"""The engine: concepts and covers of any kind in one pass, with no pairwise comparison of concepts."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+
+from fcagraph.bits import Array
+from fcagraph.lattice import Lattice
+from fcagraph.mining.engine.keys import Collision, KeyTable
+from fcagraph.mining.engine.layerwise import joined, top_layers
+from fcagraph.mining.engine.search import Found
+from fcagraph.mining.engine.searcher import Path, Plan, Searcher
+from fcagraph.mining.engine.threads import Team, available_threads
+from fcagraph.mining.kinds import Rows
+from fcagraph.mining.labelling import intersections
+from fcagraph.mining.limits import Budget
+from fcagraph.mining.numbering import Run, assemble, number
+from fcagraph.mining.problem import Problem, Terms
+from fcagraph.report import progress
+from fcagraph.sets import Sets, offsets_of
+
+Result = TypeVar("Result")
+
+
+def build(problem: Problem) -> Lattice:
+    """The lattice. Raises `limits.TooLarge` as soon as it passes `max_concepts` or the free memory."""
+    return retried(lambda attempt: _build(problem, attempt))
+
+
+def measure(problem: Problem, budget: Budget) -> None:
+    """Charge the lattice to a budget without keeping it."""
+
+    def search(attempt: int) -> None:
+        budget.reset()
+        searcher = Searcher(plan_of(problem, attempt))
+        with _team(problem) as team:
+            if problem.options.max_layer is None:
+                team.search(searcher, searcher.tasks(problem.required), lambda place, part: budget.charge(part))
+            else:
+                top_layers(searcher, team, problem.required, problem.options.max_layer, budget.charge)
+
+    retried(search)
+
+
+def retried(search: Callable[[int], Result]) -> Result:
+    """Search with one set of random keys after another, until no two concepts' keys collide."""
+    for attempt in count():
+        with suppress(Collision):
+            return search(attempt)
+    raise AssertionError
+
+
+def plan_of(problem: Problem, attempt: int) -> Plan:
+    return Plan.of(_merged(problem.rows), problem.ranks, problem.min_support, attempt)
+
+
+def _team(problem: Problem) -> Team:
+    small = len(problem.rows.sets.members) < 128  # Such a table has a few thousand concepts at most.
+    return Team(problem.options.threads or (1 if small else available_threads()))
+
+
+def _build(problem: Problem, attempt: int) -> Lattice:
+    budget = Budget(problem)
+    with _team(problem) as team:
+        if problem.options.max_layer is not None:
+            searcher = Searcher(plan_of(problem, attempt))
+            return assemble(
+                problem, *top_layers(searcher, team, problem.required, problem.options.max_layer, budget.charge)
+            )
+        if (
+            problem.rows.width > max(64, 2 * len(problem.rows.sets))
+            and problem.min_support <= 1
+            and not any(problem.required)
+        ):
+            return _by_transpose(problem, team, budget, attempt)
+        parts = _linked(plan_of(problem, attempt), problem.required, team, budget)
+        progress("Numbering the concepts")
+        return number(
+            problem, [Run(p.supports, p.intent_sizes, p.intents, p.child_counts, p.children) for p in parts], team.map
+        )
+
+
+def _linked(plan: Plan, required: Terms, team: Team, budget: Budget) -> list[Found]:
+    """The concepts in lectic order, with each child's key replaced by its place in that order."""
+    placed: list[tuple[Path, Found]] = []
+
+    def take(place: Path, part: Found) -> None:
+        placed.append((place, part))
+        budget.charge(part)
+
+    searcher = Searcher(plan)
+    team.search(searcher, searcher.tasks(required), take)
+    parts = [part for _, part in sorted(placed, key=lambda pair: pair[0])]
+    progress("Linking the covers")
+    team.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
+    return parts
+
+
+def _by_transpose(problem: Problem, team: Team, budget: Budget, attempt: int) -> Lattice:
+    """The work on a concept grows with its live columns, so a wide table is searched for its extents instead."""
+    rows = problem.rows
+    columns = Rows(rows.sets.transposed(rows.width), np.ones(rows.width, np.int32), len(rows.sets))
+    ranks = np.argsort(np.argsort(rows.sets.sizes, kind="stable")).astype(np.int32)
+    budget.count_supports_as_members = True
+    dual = joined(_linked(Plan.of(_merged(columns), ranks, 0, attempt), ((),), team, budget))
+    extents = Sets(offsets_of(dual.intent_sizes), dual.intents)
+    supports = np.diff(offsets_of(rows.weights[extents.members])[extents.offsets])
+    covers = np.column_stack([np.repeat(np.arange(len(extents)), dual.child_counts), dual.children])
+    kept = supports >= problem.min_support
+    if not kept.all():
+        covers = (np.cumsum(kept) - 1)[covers[kept[covers[:, 0]]]]
+        extents, supports = extents.take(np.flatnonzero(kept)), supports[kept]
+    return assemble(problem, intersections(rows.sets, rows.width, extents), supports, covers)
+
+
+def _merged(rows: Rows) -> Rows:
+    """Equal rows as one with their weights summed, if that leaves few enough to pay for weighing them."""
+    count = len(rows.sets)
+    if count <= 64:
+        return rows
+    if count > 20_000:
+        # With few distinct rows, even a small sample has repeats.
+        sample = rows.sets.take(np.arange(0, count, int(count**0.5) // 8))
+        if len(sample.to_bytes().dictionary_encode().dictionary) > len(sample) - 64:
+            return rows
+    encoded = rows.sets.to_bytes().dictionary_encode()
+    distinct, numbers = len(encoded.dictionary), np.from_dlpack(encoded.indices)
+    if distinct * 3 > count and (rows.weights == 1).all():
+        return rows
+    one_of_each: Array = np.empty(distinct, np.int64)
+    one_of_each[numbers] = np.arange(count)
+    return Rows(rows.sets.take(one_of_each), np.bincount(numbers, rows.weights).astype(np.int32), rows.width)

@@ -1,0 +1,121 @@
+"""`--max-layer`: the search goes breadth-first, since a concept's layer says nothing about its place in the tree.
+
+Here a cover's key need not belong to a concept that is found, so a match in the key table proves nothing. Each cover
+that is kept is therefore checked against the intents.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fcagraph.bits import Array, span
+from fcagraph.kernel import kernel
+from fcagraph.mining.engine.keys import Collision, KeyTable
+from fcagraph.mining.engine.search import BOTTOM, Found
+from fcagraph.mining.engine.searcher import Searcher
+from fcagraph.mining.engine.threads import Team
+from fcagraph.mining.problem import Terms
+from fcagraph.sets import Sets, offsets_of
+
+_BATCH = 1 << 12
+
+
+def top_layers(
+    first: Searcher, team: Team, required: Terms, max_layer: int, count: Callable[[Found], None]
+) -> tuple[Sets, Array, Array]:
+    """The intents, supports and (child, parent) covers of layers 0 to `max_layer`."""
+    searchers = [Searcher(first.plan, with_leads=True) for _ in range(team.size)]
+    paths = first.highest(required)
+    keys = [part.keys for part in first.visit(paths) if part]
+    parts: list[Found] = []
+    for layer in range(max_layer + 1):
+        found = _visit(searchers, team, paths, count, KeyTable.of_concepts(keys) if layer == max_layer else None)
+        parts += found
+        if layer == max_layer or not found:
+            break
+        table = KeyTable.of_concepts(keys, spare=sum(len(part.children) for part in found))
+        paths, new_keys = _next_layer(table, paths, joined(found))
+        keys.append(new_keys)
+        for part in found:
+            table.look_up(part.children)
+    whole = joined(parts)
+    intents = Sets(offsets_of(whole.intent_sizes), whole.intents)
+    parents = np.repeat(np.arange(len(intents)), whole.child_counts)
+    check_covers(intents, parents, intents, whole.children, whole.leads)
+    return intents, whole.supports, np.column_stack([whole.children, parents])
+
+
+def joined(parts: list[Found]) -> Found:
+    empty = Found(
+        np.empty(0, np.int64), *[np.empty(0, np.int32)] * 4, np.empty(0, np.int64), np.empty((0, 3), np.int32)
+    )  # type: ignore[call-arg]
+    return Found(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+
+def _visit(
+    searchers: list[Searcher], team: Team, paths: Array, count: Callable[[Found], None], last: KeyTable | None
+) -> list[Found]:
+    """The concepts at the ends of the paths. In the last layer, only the covers to concepts in `last` are kept."""
+
+    def visit(start: int) -> list[Found]:
+        searcher, parts = searchers.pop(), []
+        for part in searcher.visit(paths[start : start + _BATCH]):
+            if team.stopped:
+                break
+            if part:
+                parts.append(_known_children(part, last) if last else part)
+                count(parts[-1])
+        searchers.append(searcher)
+        return parts
+
+    return [part for parts in team.map(visit, range(0, len(paths), _BATCH)) for part in parts]
+
+
+def _known_children(part: Found, table: KeyTable) -> Found:
+    table.look_up(part.children)
+    known = np.flatnonzero(part.children >= 0)
+    counts = np.diff(np.searchsorted(known, offsets_of(part.child_counts))).astype(np.int32)
+    return part._replace(child_counts=counts, children=part.children[known], leads=part.leads[known])
+
+
+def _next_layer(table: KeyTable, paths: Array, layer: Found) -> tuple[Array, Array]:
+    """Paths and keys of the children that are new to the table, which takes them in."""
+    known, numbers = table.count, layer.children.copy()
+    table.add(numbers)
+    firsts = np.flatnonzero(numbers > np.maximum.accumulate(np.concatenate([[known - 1], numbers[:-1]])))
+    parents = np.searchsorted(offsets_of(layer.child_counts), firsts, "right") - 1
+    return np.column_stack([paths[parents], layer.leads[firsts, 0]]), layer.children[firsts]
+
+
+def check_covers(uppers: Sets, parents: Array, lowers: Sets, children: Array, leads: Array) -> None:
+    """Raise `Collision` unless each child is the one that its lead describes."""
+    steps = len(children) * (1 + len(lowers.members) // max(len(lowers), 1))
+    if not _all_match.sized(steps)(
+        uppers.offsets, uppers.members, parents, lowers.offsets, lowers.members, children, leads
+    ):
+        raise Collision
+
+
+@kernel
+def _all_match(
+    upper_offsets: Array,
+    uppers: Array,
+    parents: Array,
+    lower_offsets: Array,
+    lowers: Array,
+    children: Array,
+    leads: Array,
+) -> bool:
+    """An intent that holds the parent's and the lead's column holds the child's. If it is no larger, it is that."""
+    for cover in range(len(children)):
+        parent, child = parents[cover], children[cover]
+        upper = span(uppers, upper_offsets[parent], upper_offsets[parent + 1] - upper_offsets[parent])
+        lower = span(lowers, lower_offsets[child], lower_offsets[child + 1] - lower_offsets[child])
+        matched, has_column = 0, leads[cover, 0] == BOTTOM
+        for column in lower:
+            has_column |= column == leads[cover, 1]
+            if matched < len(upper):
+                matched += upper[matched] == column
+        if matched < len(upper) or not has_column or len(lower) != len(upper) + leads[cover, 2]:
+            return False
+    return True

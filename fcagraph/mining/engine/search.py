@@ -1,0 +1,203 @@
+"""Close-by-One, finding each concept's covers on the way.
+
+Kuznetsov: A fast algorithm for computing all intersections of objects in a finite semilattice, 1993.
+
+Within a concept's extent, a live column that no other strictly holds leads to a cover, and the cover's intent is the
+concept's own plus the columns equal to that one. So the cover's *key*, a sum of one random word for each column of its
+intent, is known without visiting it. `keys.py` turns keys into concepts.
+
+A concept is named by a *path*: the live column taken at each node from the top down.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fcagraph.bits import LANES, Array, span
+from fcagraph.kernel import inline_kernel, kernel
+from fcagraph.mining.engine.dense import classify_dense, project_dense
+from fcagraph.mining.engine.sparse import Table, classify_sparse, occurrences, project_sparse, table_of
+from fcagraph.mining.engine.stack import Node, Rules, Stack, has_room
+
+NO_STEP = -1  # Pads a path.
+BOTTOM = -2  # The step to the concept that has every column and no row.
+TOP_LEVEL = 1  # Level 0 is a stand-in parent with an empty intent.
+
+DONE, PAUSED, OUTPUT_FULL, STACK_FULL = range(4)
+
+# The places in a `cursor` array.
+LEVEL = 0  # The deepest node of the stack that is valid.
+BASE = 1  # The level of the node whose subtree is being searched.
+CONCEPTS, MEMBERS, COVERS = 2, 3, 4  # How much of the output is filled.
+WORK = 5  # Steps taken so far.
+VISITED = 6  # Paths done so far.
+CURSOR_SIZE = 7
+
+
+class Found(NamedTuple):
+    """Concepts in the order found, each with its intent and the keys of its children."""
+
+    keys: Array
+    supports: Array
+    intent_sizes: Array
+    child_counts: Array
+    intents: Array
+    children: Array
+    leads: Array
+    """If not empty, for each cover: the step to the child, that step's column, and how many columns the child adds."""
+
+
+@kernel
+def open_top(rules: Rules, stack: Stack, table: Table, rows: Array) -> bool:
+    """Put the top concept on the stack. False if it lacks room."""
+    parent, child = stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL]
+    return project_sparse(rules, stack, parent, child, np.int64(NO_STEP), table, rows)  # type: ignore[arg-type]
+
+
+@kernel
+def advance(rules: Rules, stack: Stack, cursor: Array, paths: Array, out: Found, quota: int) -> int:
+    """Go on with a task for about `quota` steps. Whatever stops it, calling again carries on from there.
+
+    The task is to record the concept at the end of each path, or, if `cursor[BASE]` is set, the concepts under the
+    one at the end of the only path. Both are in one loop so that the work on a node is compiled once, and inline.
+    """
+    quota += cursor[WORK]
+    while cursor[WORK] < quota:
+        on_path = cursor[VISITED] < len(paths)
+        if on_path:
+            level, step = _next_on_path(stack, cursor, paths[cursor[VISITED]])
+        else:
+            level, step = _next_in_tree(stack, cursor)
+            if level < cursor[BASE] or cursor[BASE] == 0:
+                return DONE
+        if step != NO_STEP:
+            cursor[LEVEL] = level
+            if level + 2 >= len(stack.nodes) or not _descend(
+                rules, stack, stack.nodes[level], stack.nodes[level + 1], step
+            ):
+                return STACK_FULL
+            cursor[WORK] += _cost(stack, stack.nodes[level], step)
+            level += 1
+            if on_path:
+                cursor[LEVEL] = level
+                continue
+        node = stack.nodes[level]
+        _classify(rules, stack, node)
+        cursor[WORK] += 32 + node["width"] * (8 + node["width"] // LANES)
+        if not (on_path and cursor[BASE]) and not _record(rules, stack, node, cursor, out):
+            return OUTPUT_FULL
+        cursor[LEVEL] = level
+        if on_path:
+            cursor[VISITED] += 1
+            if cursor[BASE]:
+                return PAUSED  # The caller now sets which of the node's children are its task.
+        else:
+            stack.nodes[level - 1]["next"] = step
+            node["next"], node["stop"] = node["width"], node["first"]
+    return PAUSED
+
+
+@inline_kernel
+def _next_on_path(stack: Stack, cursor: Array, path: Array) -> tuple[int, int]:
+    """The level at which the stack leaves a path, and the step to take there; `NO_STEP` at the path's end."""
+    level = TOP_LEVEL
+    for step in path:
+        if step != NO_STEP:
+            if level == cursor[LEVEL] or stack.nodes[level + 1]["step"] != step:
+                return level, step
+            level += 1
+    return level, NO_STEP
+
+
+@inline_kernel
+def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
+    """The deepest level with a canonical column still to take, and that column."""
+    level = cursor[LEVEL]
+    while level >= cursor[BASE] > 0:
+        node = stack.nodes[level]
+        canonical = span(stack.canonical, node["live"], node["width"])
+        for step in range(node["next"] - 1, node["stop"] - 1, -1):
+            if canonical[np.uint64(step)]:
+                return level, step
+        level -= 1
+    return level, NO_STEP
+
+
+@inline_kernel
+def _descend(rules: Rules, stack: Stack, parent: Node, child: Node, step: int) -> bool:
+    child["step"], child["classified"] = step, False
+    child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
+    if step == BOTTOM:
+        return _open_bottom(rules, stack, parent, child)
+    if parent["stride"]:
+        return project_dense(rules, stack, parent, child, step)
+    return project_sparse(rules, stack, parent, child, step, table_of(stack, parent), occurrences(stack, parent, step))
+
+
+@inline_kernel
+def _cost(stack: Stack, parent: Node, step: int) -> int:
+    """About how many steps it took to descend."""
+    return parent["width"] * parent["stride"] if parent["stride"] else 32 * stack.sizes[parent["live"] + max(step, 0)]
+
+
+@inline_kernel
+def _open_bottom(rules: Rules, stack: Stack, parent: Node, child: Node) -> bool:
+    child["key"], child["intent_size"] = rules.whole_key, len(rules.keys)
+    child["support"] = child["width"] = child["first"] = 0
+    child["stride"], child["words_end"], child["lists_end"] = 1, parent["words_end"], child["intent"] + len(rules.keys)
+    if not has_room(stack, child):
+        return False
+    for column in range(len(rules.keys)):
+        stack.lists[child["intent"] + column] = column
+    return True
+
+
+@inline_kernel
+def _classify(rules: Rules, stack: Stack, node: Node) -> None:
+    if node["classified"]:
+        return
+    if node["stride"]:
+        classify_dense(rules, stack, node)
+    else:
+        classify_sparse(rules, stack, node)
+    node["classified"] = True
+
+
+@inline_kernel
+def _record(rules: Rules, stack: Stack, node: Node, cursor: Array, out: Found) -> bool:
+    concept, size, width = cursor[CONCEPTS], node["intent_size"], node["width"]
+    if (
+        concept == len(out.keys)
+        or cursor[MEMBERS] + size > len(out.intents)
+        or cursor[COVERS] + width >= len(out.children)
+    ):
+        return False
+    intent, copy = span(stack.lists, node["intent"], size), span(out.intents, cursor[MEMBERS], size)
+    for i in range(size):
+        copy[i] = intent[i]
+    class_keys, class_sizes = span(stack.class_keys, node["live"], width), span(stack.class_sizes, node["live"], width)
+    children, key, count = span(out.children, cursor[COVERS], width + 1), node["key"], 0
+    for column in range(width):
+        children[np.uint64(count)] = key + class_keys[column]
+        count += class_sizes[column] > 0
+    # With no live column and no least support, the one child is the bottom.
+    if width == 0 and rules.min_support == 0 and size < len(rules.keys):
+        children[0], count = rules.whole_key, 1
+    if len(out.leads) and count:
+        _record_leads(rules, stack, node, out.leads, cursor[COVERS])
+    out.keys[concept], out.supports[concept] = key, node["support"]
+    out.intent_sizes[concept], out.child_counts[concept] = size, count
+    cursor[CONCEPTS] += 1
+    cursor[MEMBERS] += size
+    cursor[COVERS] += count
+    return True
+
+
+@inline_kernel
+def _record_leads(rules: Rules, stack: Stack, node: Node, leads: Array, at: int) -> None:
+    leads[at, 0], leads[at, 1], leads[at, 2] = BOTTOM, 0, len(rules.keys) - node["intent_size"]
+    for step in range(node["width"]):
+        members = stack.class_sizes[node["live"] + step]
+        if members:
+            leads[at, 0], leads[at, 1], leads[at, 2] = step, stack.columns[node["live"] + step], members
+            at += 1

@@ -1,0 +1,170 @@
+"""The search's state: the concepts on the way from the top to the current one, each with its own small table.
+
+A node's table has the rows of its extent and its *live* columns: those that are frequent there and not in its intent.
+It is dense (a bit set for each column) or sparse (lists of rows and of occurrences). Each node takes the next free part
+of the arrays, so going back up frees it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fcagraph.bits import LANES, Array, bit, lowest, span
+from fcagraph.kernel import inline_kernel, kernel
+
+Node = Any
+NODE = np.dtype(
+    [
+        (field, np.int64)
+        for field in (
+            "step",  # Which of its parent's live columns led here.
+            "key",  # The sum of the keys of the intent's columns.
+            "support",
+            "intent",  # Where the intent is in `lists`.
+            "intent_size",
+            "live",  # Where the live columns are in the arrays that describe them.
+            "width",  # How many there are.
+            "first",  # The first of them that ranks after `step`. Only those from here on lead to new concepts.
+            "classified",  # Whether `class_keys`, `class_sizes` and `canonical` are filled in.
+            "next",  # The search has yet to visit the children from `stop` up to `next`. It goes downwards.
+            "stop",
+            "stride",  # Words in a dense column; 0 if the table is sparse.
+            "planes",  # Dense: how many bit sets, after the columns, spell out the rows' weights. 0 if all are 1.
+            "rows",  # Sparse: the numbers of rows and of crosses.
+            "crosses",
+            "table",  # Where the table is in `words` or `lists`.
+            "words_end",
+            "lists_end",
+        )
+    ]
+)
+
+
+class Rules(NamedTuple):
+    """What stays the same throughout a search."""
+
+    keys: Array
+    """A random word for each column."""
+    whole_key: int
+    """Their sum."""
+    min_support: int
+    least_weight: int
+    """0 if some rows count for nothing, else 1."""
+    weighted: bool
+
+
+class Stack(NamedTuple):
+    nodes: Array
+    words: Array
+    lists: Array
+
+    # For each live column of each node.
+    columns: Array
+    sizes: Array
+    """How many rows have it, whatever their weights."""
+    marks: Array
+    """Dense: all its words ORed, which refutes most inclusions at once. Sparse: where its occurrences are."""
+    class_keys: Array
+    class_sizes: Array
+    """If it leads to a cover and is the first column to do so: how many columns the cover adds. Else 0."""
+    canonical: Array
+    """Whether no earlier column holds it, so that the search first meets its concept here."""
+
+    # Scratch space, one place for each column of the context.
+    added: Array
+    tallies: Array
+    """Left as zeros."""
+    touched: Array
+    """A bit set, left empty."""
+    renamed: Array
+
+
+_PER_LIVE_COLUMN = ("columns", "sizes", "marks", "class_keys", "class_sizes", "canonical")
+
+
+def new_stack(width: int) -> Stack:
+    live = 4 * width + 256
+    return Stack(
+        nodes=np.zeros(32, NODE),
+        words=np.zeros(1 << 12, np.int64),
+        lists=np.zeros(1 << 12, np.int32),
+        columns=np.zeros(live, np.int32),
+        sizes=np.zeros(live, np.int64),
+        marks=np.zeros(live, np.int64),
+        class_keys=np.zeros(live, np.int64),
+        class_sizes=np.zeros(live, np.int32),
+        canonical=np.zeros(live, np.bool_),
+        added=np.zeros(width + 1, np.int32),
+        tallies=np.zeros(width, np.int64),
+        touched=np.zeros(width // 64 + 1, np.int64),
+        renamed=np.zeros(width + 1, np.int32),
+    )
+
+
+def copied(stack: Stack, level: int) -> Stack:
+    """A copy of the stack down to a level, with twice the room that the next node asks for."""
+    node, asking = stack.nodes[level], stack.nodes[level + 1]
+    room = dict.fromkeys(_PER_LIVE_COLUMN, asking["live"] + asking["width"] + LANES)
+    room |= {"nodes": level + 3, "words": asking["words_end"] + LANES, "lists": asking["lists_end"]}
+    used = {"words": node["words_end"], "lists": node["lists_end"]}
+    arrays = {}
+    for name, array in stack._asdict().items():
+        arrays[name] = np.zeros(len(array) if room.get(name, 0) <= len(array) else 2 * room[name], array.dtype)
+        arrays[name][: used.get(name, len(array))] = array[: used.get(name)]
+    return Stack(**arrays)
+
+
+@inline_kernel
+def has_room(stack: Stack, node: Node) -> bool:
+    """Whether the arrays reach as far as a node asks. If not, its fields tell the caller how far they must."""
+    return (
+        node["words_end"] + LANES <= len(stack.words)
+        and node["lists_end"] <= len(stack.lists)
+        and node["live"] + node["width"] + LANES <= len(stack.columns)
+    )
+
+
+@inline_kernel
+def extend_intent(rules: Rules, stack: Stack, parent: Node, child: Node, count: int) -> None:
+    """Give the child its parent's intent and the first `count` columns of `added`, in rising order."""
+    size = parent["intent_size"]
+    old, new = span(stack.lists, parent["intent"], size), span(stack.lists, child["intent"], size + count)
+    added = span(stack.added, 0, count)
+    key = parent["key"]
+    for column in added:
+        key += rules.keys[column]
+    child["key"], child["intent_size"] = key, size + count
+    if count * size > 8 * (size + len(stack.touched)) or count > 16 or count == 0:
+        _sort_together(old, added, stack.touched, new)
+        return
+    for column in added:
+        lower = column
+        for i in range(len(old)):
+            member = old[i]
+            new[i] = min(member, lower)
+            lower = max(member, column)
+        new[len(old)] = lower
+        old = span(new, 0, len(old) + 1)
+
+
+@kernel
+def _sort_together(some: Array, others: Array, touched: Array, out: Array) -> None:
+    for column in some:
+        touched[column >> 6] |= bit(column)
+    for column in others:
+        touched[column >> 6] |= bit(column)
+    drain(touched, out)
+
+
+@inline_kernel
+def drain(touched: Array, out: Array) -> int:
+    """List the members of a bit set in rising order, and empty it."""
+    count = 0
+    for i in range(len(touched)):
+        word = touched[i]
+        while word:
+            out[count] = 64 * i + lowest(word)
+            count += 1
+            word &= word - 1
+        touched[i] = 0
+    return count

@@ -1,0 +1,98 @@
+"""Sharing work between threads. The kernels release the GIL."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Condition
+from typing import Any, TypeVar
+
+from fcagraph.mining.engine.search import Found
+from fcagraph.mining.engine.searcher import Path, Searcher, Task
+
+Item = TypeVar("Item")
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Team:
+    """The calling thread and some others. An error in any, Ctrl-C too, stops them all."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.others = ThreadPoolExecutor(max(size - 1, 1))
+        self.changed = Condition()
+        self.stopped = False
+
+    def __enter__(self) -> "Team":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+        self.others.shutdown()
+
+    def stop(self) -> None:
+        with self.changed:
+            self.stopped = True
+            self.changed.notify_all()
+
+    def each(self, work: Callable[[int], None]) -> None:
+        """Run `work` on every thread, with the thread's number."""
+
+        def guarded(thread: int) -> None:
+            try:
+                work(thread)
+            except BaseException:
+                self.stop()
+                raise
+
+        futures = [self.others.submit(guarded, thread) for thread in range(1, self.size)]
+        guarded(0)
+        for future in futures:
+            future.result()
+
+    def map(self, function: Callable[[Item], Any], items: Iterable[Item]) -> list[Any]:
+        numbered = list(enumerate(items))
+        waiting, results = iter(numbered), [None] * len(numbered)
+
+        def work(thread: int) -> None:
+            for place, item in waiting:
+                if not self.stopped:
+                    results[place] = function(item)
+
+        self.each(work)
+        return results
+
+    def search(self, first: Searcher, tasks: Sequence[Task], take: Callable[[Path, Found], None]) -> None:
+        """Hand each part of the tasks' concepts to `take`, with its task's place in the lectic order.
+
+        Subtrees are too uneven to share out beforehand, so a busy thread gives work away whenever another is idle.
+        """
+        waiting, idle = list(tasks), 0
+
+        def next_task() -> Task | None:
+            nonlocal idle
+            with self.changed:
+                idle += 1
+                self.changed.notify_all()
+                self.changed.wait_for(lambda: waiting or self.stopped or idle == self.size)
+                if self.stopped or not waiting:
+                    return None
+                idle -= 1
+                return waiting.pop()
+
+        def work(thread: int) -> None:
+            searcher = Searcher(first.plan) if thread else first
+            while task := next_task():
+                for part in searcher.run(task):
+                    if self.stopped:
+                        return
+                    if part:
+                        take(task.place, part)
+                    elif idle > len(waiting) and (spare := searcher.give_away()):
+                        with self.changed:
+                            waiting.append(spare)
+                            self.changed.notify()
+
+        self.each(work)
