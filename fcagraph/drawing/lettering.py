@@ -1,0 +1,47 @@
+"""Moving labels off the lines, without ever putting one over another or over a node."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fcagraph.bits import Array
+from fcagraph.drawing.figure import RADIUS, Block, Label, size_of
+from fcagraph.drawing.geometry import box_gaps, lengths_inside
+
+_GAP = 2.0
+_COLLISION = 1e5
+
+
+def spots(block: Block, x: float, y: float, side: int, radius: float = RADIUS) -> list[Label]:
+    """Places for a label over (-1) or under (1) a node, the best first. The layout keeps the first one free."""
+    width, height = size_of(block)
+    shifts = [(0.0, radius + 2.5), (width / 2 + radius - 1, radius - 1.5), (width / 2 + radius + 3, -3.0)]
+    shifts += [(width / 2 - 2, radius + 2.5)] if width > 16 else []
+    return [
+        Label(block, x + hand * across, y + side * (height / 2 + down), -hand if across else 0)
+        for across, down in shifts
+        for hand in ((1, -1) if across else (1,))
+    ]
+
+
+def arrange(choices: Sequence[list[Label]], owners: Sequence[int], points: Array, segments: Array) -> list[Label]:
+    """One label of each list. `owners` has each label's node, or -1; `segments` has a pair of points for each line."""
+    discs = np.hstack([points - RADIUS, points + RADIUS])
+    boxes = [np.array([label.box for label in labels]) for labels in choices]
+    costs = [_cost(some, owner, discs, segments) for some, owner in zip(boxes, owners, strict=True)]
+    taken, chosen = np.array([some[0] for some in boxes]), [0] * len(choices)
+    for _ in range(3):
+        for i, some in enumerate(boxes):
+            gaps = np.delete(box_gaps(some, taken), i, axis=1)
+            crowding = _COLLISION * (gaps < _GAP).sum(axis=1) + 2 * (10 - gaps).clip(0).sum(axis=1)
+            chosen[i] = int(np.argmin(costs[i] + crowding))
+            taken[i] = some[chosen[i]]
+    return [labels[choice] for labels, choice in zip(choices, chosen, strict=True)]
+
+
+def _cost(boxes: Array, owner: int, discs: Array, segments: Array) -> Array:
+    """A box costs the length of line that it hides, and more if another node is near enough to seem its owner."""
+    gaps = box_gaps(boxes, discs[np.arange(len(discs)) != owner])
+    hidden = lengths_inside(boxes + np.array([-1, 1, 1, -1]), segments[:, 0], segments[:, 1]).sum(axis=1)
+    doubt = _COLLISION * (gaps < _GAP).sum(axis=1) + 5 * (18 - gaps).clip(0).sum(axis=1)
+    return hidden + doubt + np.sqrt(np.arange(len(boxes))) * 2

@@ -1,0 +1,86 @@
+"""Measuring and breaking text, with no font at hand. Widths are those of Helvetica and Arial."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+FONT_SIZE = 13.0
+LINE_HEIGHT = 15.0
+FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+LONGEST_NAME = 80
+LONGEST_WORD = 44
+
+_EMS = {
+    0.23: "'ijl",
+    0.28: " !,./:;I[\\]ft|",
+    0.39: '()-`r{}"*',
+    0.5: "^Jcksvxyz",
+    0.56: "#$0123456789?L_abdeghnopqu",
+    0.61: "+<=>~FTZ¬ß≤≥",
+    0.67: "&ABEKPSVXY",
+    0.78: "CDHNRUwGOQ",
+    0.89: "Mm%",
+    1.02: "W@…—",
+}
+_WIDTHS = {character: em for em, characters in _EMS.items() for character in characters}
+
+
+@lru_cache(4096)
+def text_width(text: str) -> float:
+    """In pixels, erring on the wide side."""
+    return FONT_SIZE * sum(map(_em, unicodedata.normalize("NFD", text)))
+
+
+def _em(character: str) -> float:
+    if character in _WIDTHS:
+        return _WIDTHS[character]
+    if unicodedata.category(character) in ("Mn", "Cf"):
+        return 0
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.3 if unicodedata.category(character) == "So" else 1
+    return 0.66 if character.islower() else 0.85
+
+
+def visible(text: str) -> str:
+    """On one line, with the characters that no format can show written as escapes."""
+    return "".join(
+        " " if c.isspace() else ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" else c
+        for c in text
+    )
+
+
+def shortened(name: str) -> str:
+    """A name fit for a label. A long one loses its middle, since names often differ only at the end."""
+    name = visible(name)
+    most = LONGEST_NAME if max(map(len, name.split()), default=0) <= LONGEST_WORD else LONGEST_WORD
+    return name if len(name) <= most else f"{name[: most - 17]}…{name[-16:]}"
+
+
+def fill(words: Iterable[str], width: float, gap: str) -> list[list[str]]:
+    """The words in lines no wider than `width`, but for a word that is wider by itself."""
+    lines: list[list[str]] = []
+    for word in words:
+        if lines and text_width(gap.join([*lines[-1], word])) <= width:
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return lines
+
+
+def paragraph(text: str, width: float) -> list[str]:
+    return [" ".join(line) for line in fill(visible(text).split(), width, " ")]
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """Some names for a sentence."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most + 1 else ""
+    return ", ".join(map(visible, names[:most] if rest else names)) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def degree_text(degree: float) -> str:
+    """The shortest text that reads back as this degree, so that different degrees never look the same."""
+    return repr(float(degree)).removesuffix(".0")

@@ -1,0 +1,122 @@
+"""A figure as TikZ: a bare picture to input, or a document that compiles as it is."""
+
+import re
+import unicodedata
+
+from fcagraph.drawing.figure import COLOURS, ITALIC, RADIUS, RING, Edge, Figure, Label, Node
+from fcagraph.drawing.text import FONT_SIZE
+
+_POINTS = 0.75  # in a pixel
+_LARGEST_PAGE = 14_000  # points; TeX has no longer length than 16,384
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {
+        character: f"\\text{name}{{}}"
+        for character, name in {
+            "\\": "backslash",
+            "^": "asciicircum",
+            "~": "asciitilde",
+            "<": "less",
+            ">": "greater",
+            "|": "bar",
+            '"': "quotedbl",
+            "'": "quotesingle",
+            "`": "asciigrave",
+            "…": "ellipsis",
+        }.items()
+    }
+    | {
+        sign: f"\\ensuremath{{\\{name}}}"
+        for sign, name in zip("¬≤≥≠Δ", ["neg", "leq", "geq", "neq", "Delta"], strict=True)
+    }
+)
+_FONTS = r"""\usepackage{iftex}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \usepackage{helvet}
+\else
+  \usepackage{fontspec}
+  \defaultfontfeatures[\sffamily]{}
+  \IfFontExistsTF{Arial}{\setsansfont{Arial}}{\IfFontExistsTF{Liberation Sans}{\setsansfont{Liberation Sans}}{}}
+\fi"""
+
+
+def to_tex(figure: Figure) -> str:
+    picture = to_tikz(figure)
+    latin = all(ord(character) < 0x100 for character in picture)
+    wide = any(unicodedata.east_asian_width(character) in "WF" for character in picture)
+    return "\n".join(
+        [
+            f"% !TeX program = {'pdflatex' if latin else 'xelatex'}",
+            r"\documentclass[tikz]{standalone}",
+            *([r"\usepackage[scheme=plain]{ctex}"] if wide else []),
+            _FONTS,
+            r"\begin{document}",
+            picture + r"\end{document}" + "\n",
+        ]
+    )
+
+
+def to_tikz(figure: Figure) -> str:
+    (left, top, width, height), texts = figure.page()
+    unit = min(_POINTS, _LARGEST_PAGE / max(width, height))
+    font = f"\\sffamily\\fontsize{{{FONT_SIZE * unit:.2f}}}{{{FONT_SIZE * unit:.2f}}}\\selectfont"
+    faces = dict.fromkeys(ITALIC, r"\itshape") | {"title": r"\bfseries"}
+    lines = [
+        *(f"\\definecolor{{fca-{role}}}{{HTML}}{{{colour[1:].upper()}}}" for role, colour in COLOURS.items()),
+        f"\\useasboundingbox {_point(left, top)} rectangle {_point(left + width, top + height)};",
+        *(
+            f"\\node[{'ringed' if n.ringed else 'disc'}] (n{i}) at {_point(n.x, n.y)} {{}};"
+            for i, n in enumerate(figure.nodes)
+        ),
+        *(_edge(edge, unit) for edge in figure.edges),
+        *(line for label in (*figure.labels, *texts) for line in _label(label)),
+        *(line for i, node in enumerate(figure.nodes) for line in _node(f"n{i}", node)),
+    ]
+    styles = [
+        f"x={unit:.4g}pt, y=-{unit:.4g}pt",
+        f"disc/.style={{circle, inner sep=0pt, minimum size={2 * RADIUS * unit:.2f}pt}}",
+        f"ringed/.style={{disc, minimum size={2 * RING * unit:.2f}pt}}",
+        f"rim/.style={{fca-object, line width={1.2 * unit:.2f}pt}}",
+        "words/.style={inner sep=0.6pt, outer sep=0pt, rounded corners=2pt, fill=white, fill opacity=0.78, text opacity=1}",
+        *(
+            f"{role}/.style={{words, text=fca-{role}, font={font}{faces.get(role, '')}}}"
+            for role in COLOURS
+            if role != "edge"
+        ),
+    ]
+    return "\\begin{tikzpicture}[\n  " + ",\n  ".join(styles) + "]\n  " + "\n  ".join(lines) + "\n\\end{tikzpicture}\n"
+
+
+def escaped(text: str) -> str:
+    """Text that TeX prints as it is: no commands, and no dashes or quotes made of two characters."""
+    return re.sub(r"([-,])(?=\1)", r"\1\\kern0pt", unicodedata.normalize("NFC", text).translate(_ESCAPES))
+
+
+def _edge(edge: Edge, unit: float) -> str:
+    style = {"solid": "", "dashed": ", dashed", "arrow": ", -latex", "double": ", double"}[edge.style]
+    return f"\\draw[fca-edge, line width={edge.width * unit:.2f}pt{style}] (n{edge.source}) -- (n{edge.target});"
+
+
+def _node(name: str, node: Node) -> list[str]:
+    halves = ((node.upper_half, "attribute", -180), (node.lower_half, "object", 180))
+    return [
+        *(
+            f"\\fill[fca-{role}] ({name}) ++({RADIUS:g},0) arc[start angle=0, end angle={angle}, radius={RADIUS:g}];"
+            for filled, role, angle in halves
+            if filled
+        ),
+        *(f"\\draw[rim] ({name}) circle[radius={radius:g}];" for radius in (RADIUS, RING)[: 1 + node.ringed]),
+    ]
+
+
+def _label(label: Label) -> list[str]:
+    anchor = ("base west", "base", "base east")[label.align + 1]
+    return [
+        f"\\node[{line.role}, anchor={anchor}] at {_point(x, y)} {{{escaped(line.text)}}};"
+        for line, x, y in label.baselines()
+    ]
+
+
+def _point(x: float, y: float) -> str:
+    return f"({round(x, 1):g},{round(y, 1):g})"
