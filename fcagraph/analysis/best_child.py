@@ -7,18 +7,16 @@ Concepts are grouped by their rarest column, the pivot. A group shares bit sets 
 keeps them short however long the table is.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array, bit, lowest, popcount
+from fcagraph.analysis.batches import BATCH_STEPS, batches
+from fcagraph.bits import Array, Word, bit, lowest, popcount
 from fcagraph.kernel import allocating_kernel, inline_kernel, kernel
 from fcagraph.mining.problem import Problem
 from fcagraph.options import Kind
 from fcagraph.sets import Sets
-
-_BATCH_STEPS = 1 << 28  # Between two batches, Ctrl-C is heard.
 
 
 class _Lists(NamedTuple):
@@ -36,12 +34,11 @@ def best_child_supports(problem: Problem, intents: Sets, supports: Array) -> Arr
     order = np.argsort(pivots)
     intents, pivots, supports = intents.take(order), pivots[order], supports[order].astype(np.int64)
     opens_group = np.diff(pivots, prepend=-1) > 0
-    steps = np.cumsum((supports + opens_group * columns.sizes[pivots]) * (len(rows.members) // max(objects, 1) + 1))
-    cuts = np.flatnonzero(np.diff(steps // _BATCH_STEPS)) + 1
+    steps = (supports + opens_group * columns.sizes[pivots]) * (len(rows.members) // max(objects, 1) + 1)
     best = np.zeros(len(order), np.int32)
-    count = _count_groups.sized(int(steps[-1:].sum()))
+    count = _count_groups.sized(int(steps.sum()))
     table = _Lists(rows.offsets, rows.members), _Lists(columns.offsets, columns.members)
-    for start, stop in pairwise([0, *cuts.tolist(), len(order)]):
+    for start, stop in batches(steps, 4 * BATCH_STEPS):
         some = _Lists(intents.offsets[start : stop + 1], intents.members)
         best[order[start:stop]] = count(*table, some, pivots[start:stop], supports[start:stop])
     return best
@@ -148,7 +145,7 @@ def _best_by_rows(rows: _Lists, objects: Array, intent: Array, extent: Array, ta
     floor = np.int64(turn + 1) << 32
     for column in intent:
         tally[column] = floor + (1 << 31)
-    best = 0
+    best: Word = 0
     for i in range(len(extent)):
         word = extent[i]
         while word:

@@ -5,13 +5,35 @@ of a formal concept, 2007). Its delta is the least drop in support to a child, w
 (Buzmakov, Kuznetsov, Napoli: Scalable estimates of concept stability, 2014).
 """
 
+from enum import StrEnum
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from fcagraph.analysis.best_child import best_child_supports as counted_in_table
+from fcagraph.analysis.statements import has_plain_extents, require_plain_extents
+from fcagraph.analysis.subsets import count_subsets
 from fcagraph.bits import Array
+from fcagraph.errors import LimitError, OptionError
 from fcagraph.lattice import Lattice
 from fcagraph.mining.problem import Problem
+from fcagraph.options import choose
 from fcagraph.sets import Sets
+
+MAX_EXACT_CONCEPTS = 1_000_000
+
+
+class Ranking(StrEnum):
+    STABILITY = "stability"
+    SUPPORT = "support"
+
+
+class Stability(NamedTuple):
+    """Arrays by concept id."""
+
+    values: Array
+    logarithmic: Array
+    """-log2(1 - value), which still tells concepts apart where the value rounds to 1. Infinite for the bottom."""
 
 
 def deltas(lattice: Lattice) -> Array:
@@ -47,3 +69,73 @@ def from_covers(
 def direct_deltas(problem: Problem, intents: Sets, supports: Array) -> Array:
     """The deltas of any concepts, from the table alone."""
     return (supports - counted_in_table(problem, intents, supports)).astype(np.int32)
+
+
+def bounds(lattice: Lattice) -> tuple[Array, Array]:
+    """The least and the greatest stability that each concept's delta allows: 1 - k / 2^delta and 1 - 1 / 2^delta.
+
+    k is the number of columns outside the intent, and so at least the number of children, hidden ones included.
+    """
+    require_plain_extents(lattice.kind, "stability")
+    return _bounds(_outside(lattice), deltas(lattice))
+
+
+def exact(lattice: Lattice) -> Stability:
+    """The stability of every concept. No concept with objects may be hidden below a kept one."""
+    problem = lattice.problem
+    require_exact(problem.kind, problem.min_support, problem.options.max_layer, lattice.layer_sizes)
+    drops, bottom = deltas(lattice), _outside(lattice) == 0
+    kept, lost = count_subsets(lattice, drops)
+    return Stability(np.where(bottom, 1.0, kept), np.where(bottom, np.inf, drops - np.log2(lost)))
+
+
+def require_exact(kind: str, min_support: int, max_layer: int | None, layer_sizes: list[int]) -> None:
+    """Refuse a lattice whose exact stability cannot be had."""
+    require_plain_extents(kind, "stability")
+    if min_support > 1 or (max_layer is not None and max_layer < len(layer_sizes)):
+        option = "--min-support" if min_support > 1 else "--max-layer"
+        raise OptionError(
+            f"Exact stability needs the concepts that {option} hides. Mine without it, or use the bounds."
+        )
+    if sum(layer_sizes) > MAX_EXACT_CONCEPTS:
+        raise LimitError(
+            f"Exact stability takes up to {MAX_EXACT_CONCEPTS:,} concepts, and this lattice has {sum(layer_sizes):,}. "
+            "Use the bounds, or narrow the lattice with --require or --ignore."
+        )
+
+
+def top(lattice: Lattice, by: str = Ranking.STABILITY, limit: int = 10, exactly: bool = False) -> list[dict[str, Any]]:
+    """The concepts worth reading, best first, as the rows that the stored queries give.
+
+    By stability they go by delta, or with `exactly` by the exact value, which the rows then hold too. The bottom
+    always ranks by its delta. Kinds that have no notion of stability have None for its bounds.
+    """
+    ranking = choose(Ranking, by, "--by")
+    if limit < 0:
+        raise OptionError(f"--limit is {limit}. Give a whole number of 0 or more.")
+    measured = exact(lattice) if exactly else None
+    drops = scores = deltas(lattice)
+    if measured is not None:  # Rounded, so that the order of summing breaks no tie.
+        scores = np.where(np.isinf(measured.logarithmic), drops, measured.logarithmic.round(9))
+    keys = (-lattice.supports, -scores) if ranking == Ranking.STABILITY else (-scores, -lattice.supports)
+    least, most = _bounds(_outside(lattice), drops)
+    rows = []
+    for id in np.lexsort(keys)[:limit].tolist():
+        row = lattice[id].to_dict() | {"delta": drops.item(id), "stability_min": None, "stability_max": None}
+        if has_plain_extents(lattice.kind):
+            row |= {"stability_min": least.item(id), "stability_max": most.item(id)}
+        if measured is not None:
+            logarithm = measured.logarithmic.item(id)
+            row |= {"stability": measured.values.item(id), "log_stability": None if np.isinf(logarithm) else logarithm}
+        rows.append(row)
+    return rows
+
+
+def _outside(lattice: Lattice) -> Array:
+    """How many columns each intent lacks. Only the bottom lacks none."""
+    return lattice.problem.rows.width - lattice.intents.sizes
+
+
+def _bounds(outside: Array, drops: Array) -> tuple[Array, Array]:
+    lost = np.ldexp(1.0, -drops)
+    return np.maximum(0, 1 - outside * lost), np.where(outside > 0, 1 - lost, 1.0)

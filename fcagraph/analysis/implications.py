@@ -1,0 +1,153 @@
+"""The canonical basis (Guigues and Duquenne, 1986): the fewest implications from which all valid ones follow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from fcagraph.analysis.pseudo_intents import CURE, search, too_many
+from fcagraph.analysis.statements import Statement, require_plain_extents, sides
+from fcagraph.bits import Array
+from fcagraph.context import Context
+from fcagraph.frames import Library, name_columns, to_frame
+from fcagraph.memory import require_memory
+from fcagraph.mining.kinds import rows_of
+from fcagraph.mining.labelling import intersections
+from fcagraph.mining.problem import Problem
+from fcagraph.options import Kind, Options
+from fcagraph.sets import Sets
+
+
+@dataclass(frozen=True, kw_only=True)
+class Implication(Statement):
+    """Every object that has the premise has the conclusion."""
+
+    id: int
+    support: int
+    """The number of objects that have the premise."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Implications:
+    """A basis. Ids run from 0 by falling support, then by the premise's size and columns."""
+
+    premises: Sets
+    """Columns: attributes' numbers and, for the object three-way kind, their negations from `len(attributes)` on."""
+    conclusions: Sets
+    """All that each premise implies, without the premise itself."""
+    supports: Array
+    attributes: tuple[str, ...]
+    kind: Kind
+
+    def __len__(self) -> int:
+        return len(self.supports)
+
+    def __getitem__(self, id: int) -> Implication:
+        id = range(len(self))[id]
+        named = sides(self.attributes, self.premises[id].tolist(), self.conclusions[id].tolist())
+        return Implication(id=id, support=self.supports.item(id), **named)
+
+    def __iter__(self) -> Iterator[Implication]:
+        return (self[id] for id in range(len(self)))
+
+    def columns(self) -> dict[str, Any]:
+        names = name_columns(self.attributes, self.kind, premise=self.premises, conclusion=self.conclusions)
+        return {"id": np.arange(len(self)), "support": self.supports} | names
+
+    def to_frame(self, library: Library = "pandas") -> Any:
+        return to_frame(self, library)
+
+    def __repr__(self) -> str:
+        return f"<Implications: {len(self):,}>"
+
+
+def implications(context: Context, **options: Any) -> Implications:
+    """The canonical basis of a context. The keywords are the fields of `Options`.
+
+    >>> trees = Context.from_dict({"oak": ["broadleaf", "sheds"], "pine": ["conifer"], "larch": ["conifer", "sheds"]})
+    >>> [str(implication) for implication in implications(trees, min_support=1)]
+    ['broadleaf → sheds']
+    """
+    return canonical_basis(Problem.of(context, Options(**options)))
+
+
+def canonical_basis(problem: Problem) -> Implications:
+    """The implications of the canonical basis that have at least the problem's support.
+
+    They are those of the table after `--ignore`, with its decision attributes. `--require` and `--max-layer` choose
+    concepts, and change nothing here.
+    """
+    require_plain_extents(problem.kind, "implications")
+    rows, _, width = rows_of(problem.table, problem.kind) if problem.options.decisions else problem.rows
+    premises, conclusions, supports = _basis(rows, width, problem)
+    if len(supports) > problem.options.max_implications:
+        raise too_many(problem.options)
+    order = _sorted(premises)
+    order = order[np.lexsort((premises.sizes[order], -supports[order]))]
+    return Implications(
+        premises.take(order), conclusions.take(order), supports[order], problem.table.attributes, problem.kind
+    )
+
+
+def _basis(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets, Array]:
+    """The search sees rare columns first. It is spared those of every row, which the empty premise implies."""
+    counts = np.bincount(rows.members, minlength=width)
+    by_count = np.argsort(counts, kind="stable").astype(np.int32)
+    frequent = by_count[counts[by_count] >= problem.min_support]
+    searched, universal = frequent[counts[frequent] < len(rows)], frequent[counts[frequent] == len(rows)]
+    narrowed = _renumbered(rows, searched, width)
+    if problem.min_support == 0 and _excludes_more_than(narrowed, len(searched), problem.options.max_implications):
+        raise too_many(problem.options)
+    premises, conclusions, supports = search(narrowed, len(searched), problem.min_support, problem.options)
+    require_memory(32 * int(np.sum(supports == 0) * width + len(supports) * len(universal)), "The basis", CURE)
+    conclusions = _with_impossible(conclusions, premises, supports == 0, len(searched))
+    premises, conclusions = _restored(premises, searched, universal), _restored(conclusions, searched, universal[:0])
+    if len(universal) == 0:
+        return premises, conclusions, supports
+    return (
+        Sets.joined([premises, Sets.of([[]])]),
+        Sets.joined([conclusions, Sets.of([universal.tolist()])]),
+        np.append(supports, np.int32(len(rows))),
+    )
+
+
+def _excludes_more_than(rows: Sets, width: int, limit: int) -> bool:
+    """Two columns that each imply nothing, and never meet, are a pseudo-intent. A wide sparse table has millions."""
+    meetings = int(np.sum(rows.sizes * (rows.sizes - 1) // 2))
+    if width < 3 or comb(width, 2) - meetings <= limit:
+        return False
+    columns = rows.transposed(width)
+    alone = intersections(rows, width, columns.take(np.flatnonzero(columns.sizes))).sizes == 1
+    return comb(int(alone.sum()), 2) - meetings > limit
+
+
+def _renumbered(rows: Sets, columns: Array, width: int) -> Sets:
+    """The rows within these columns, numbered by their places. Sorting them puts an extent into few words."""
+    places = np.full(width, -1, np.int32)
+    places[columns] = np.arange(len(columns))
+    rows = rows.where(places[rows.members] >= 0)
+    rows = Sets.from_pairs(rows.owners, places[rows.members], len(rows))
+    return rows.take(_sorted(rows))
+
+
+def _restored(sets: Sets, columns: Array, universal: Array) -> Sets:
+    """The sets with the table's own numbers, each joined by the `universal` columns."""
+    owners = np.concatenate([sets.owners, np.arange(len(sets), dtype=np.int32).repeat(len(universal))])
+    return Sets.from_pairs(owners, np.concatenate([columns[sets.members], np.tile(universal, len(sets))]), len(sets))
+
+
+def _with_impossible(conclusions: Sets, premises: Sets, impossible: Array, width: int) -> Sets:
+    """A premise that no object has implies every other column."""
+    rest = Sets.from_matrix(~premises.take(np.flatnonzero(impossible)).to_matrix(width))
+    places = np.where(impossible, len(conclusions) + np.cumsum(impossible) - 1, np.arange(len(conclusions)))
+    return Sets.joined([conclusions, rest]).take(places)
+
+
+def _sorted(sets: Sets) -> Array:
+    """The order of the sets as words in a dictionary."""
+    import pyarrow.compute as pc
+
+    big_endian = Sets(sets.offsets, sets.members.astype(">i4").view(np.int32))
+    return np.from_dlpack(pc.sort_indices(big_endian.to_bytes())).astype(np.int64)

@@ -1,0 +1,82 @@
+"""What implications and rules share: a premise and a conclusion, by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from fcagraph.errors import OptionError
+from fcagraph.options import Kind
+
+MIN_CONFIDENCE = 0.9
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """The negative parts name attributes that objects lack. They are empty unless the kind is object three-way."""
+
+    premise: Names
+    conclusion: Names
+    negative_premise: Names = ()
+    negative_conclusion: Names = ()
+
+    def __str__(self) -> str:
+        sides = (self.premise, self.negative_premise), (self.conclusion, self.negative_conclusion)
+        return " → ".join(", ".join([*had, *(f"¬{name}" for name in lacked)]) or "∅" for had, lacked in sides)
+
+
+class Sides(TypedDict):
+    premise: Names
+    conclusion: Names
+    negative_premise: Names
+    negative_conclusion: Names
+
+
+def sides(attributes: Sequence[str], premise: list[int], conclusion: list[int]) -> Sides:
+    """The fields of a `Statement`, from its columns."""
+
+    def names(columns: list[int], first: int) -> Names:
+        return tuple([attributes[m - first] for m in columns if first <= m < first + len(attributes)])
+
+    return Sides(
+        premise=names(premise, 0),
+        conclusion=names(conclusion, 0),
+        negative_premise=names(premise, len(attributes)),
+        negative_conclusion=names(conclusion, len(attributes)),
+    )
+
+
+def has_plain_extents(kind: str) -> bool:
+    """Whether an extent is a set of objects and no more, so that counting them says all there is to say."""
+    return kind in (Kind.CLASSIC, Kind.OBJECT_THREE_WAY)
+
+
+def require_plain_extents(kind: str, what: str) -> None:
+    if not has_plain_extents(kind):
+        cure = (
+            "Use --kind classic, with --scale for degrees"
+            if kind == Kind.FUZZY
+            else f"Use --kind {Kind.OBJECT_THREE_WAY}"
+        )
+        raise OptionError(f"The {kind} kind has no agreed notion of {what}. {cure}.")
+
+
+def require_negations(kind: str, negated: Sequence[str]) -> None:
+    if negated and kind != Kind.OBJECT_THREE_WAY:
+        raise OptionError(f"Negated attributes need --kind {Kind.OBJECT_THREE_WAY}; this lattice is {kind}.")
+
+
+def check_confidence(min_confidence: float) -> None:
+    if not 0 <= min_confidence <= 1:
+        raise OptionError(f"--min-confidence is {min_confidence:g}. Give a share from 0 to 1, such as 0.9.")
+
+
+def refuse_decisions(concluded: Sequence[str], decisions: Sequence[str]) -> None:
+    """Rules come from the lattice, and that is of the conditions only."""
+    for name in concluded:
+        if name in decisions:
+            raise OptionError(
+                f'No rule concludes "{name}": a decision is in no concept. '
+                "Mine without --decision, or ask for implications."
+            )
