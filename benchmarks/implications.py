@@ -31,9 +31,13 @@ def _contexts(datasets: Path | None) -> Iterator[tuple[str, Context]]:
 def _compare(name: str, context: Context) -> Comparison:
     import odis
 
-    rows = {g: {context.attributes[m] for m in row} for g, row in zip(context.objects, context.rows, strict=True)}
+    peer = odis.FormalContext()  # Filled in the table's order, on which its speed depends.
+    for attribute in context.attributes:
+        peer.add_attribute(attribute)
+    for label, row in zip(context.objects, context.rows, strict=True):
+        peer.add_object(label, [context.attributes[m] for m in row])
     ours, basis = best_of(3, partial(implications, context))
-    theirs, reference = best_of(1, odis.FormalContext.from_dict(rows).canonical_basis_optimised)
+    theirs, reference = best_of(1, peer.canonical_basis_optimised)
     if _pairs(basis) != _pairs(reference):
         raise AssertionError(f"The bases of {name} differ.")
     return Comparison(f"canonical basis, {name}", ours, "odis", theirs, f"{len(basis):,} implications")
