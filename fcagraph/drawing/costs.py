@@ -5,7 +5,7 @@ crosses the edge just when the node is in the shadow. So each fault is an interv
 in the x of three other nodes. One cumulative sum then prices every place at once, for many trial drawings together.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,9 +25,9 @@ class Intervals(NamedTuple):
     costs: Array
 
     @classmethod
-    def of(cls, nodes: list[Array], first: list[Array], second: list[Array], pad: Array, cost: float) -> "Intervals":
+    def of(cls, nodes: list[Any], factors: list[list[Any]], pad: Array | float, cost: float) -> "Intervals":
         """From parts that are arrays of one length, or numbers."""
-        parts = np.array(np.broadcast_arrays(*first, *second, pad, cost, nodes[0])[:-1], np.float32)
+        parts = np.array(np.broadcast_arrays(*factors[0], *factors[1], pad, cost, nodes[0])[:-1], np.float32)
         return cls(np.array(np.broadcast_arrays(*nodes), np.intp), parts[:6].reshape(2, 3, -1), parts[6], parts[7])
 
     @classmethod
@@ -77,7 +77,7 @@ class Ranked:
         for y in (top[pairs], bottom[pairs]):
             zoom, share = self._zoom(node, eyes, y), self._share(edges, y)
             ends.append([1 - zoom, zoom * (1 - share), zoom * share])
-        return Intervals.of([eyes, *edges.T], *ends, 0, 1)
+        return Intervals.of([eyes, *edges.T], ends, 0, 1)
 
     def _zoom(self, node: int, eyes: Array, y: Array) -> Array:
         """How much larger a length at height y is in its shadow."""
@@ -88,7 +88,7 @@ class Ranked:
         ys, edges, eyes = self.ys, self._foreign(node), self.neighbours[node][:, None]
         edges = edges[(ys[edges[:, 0]] <= ys[node]) & (ys[node] <= ys[edges[:, 1]])]
         shares = (self._share(edges, ys[node] + offset) for offset in (-reach, reach))
-        on_edges = Intervals.of([*edges.T, node], *([1 - share, share, 0] for share in shares), reach * 0.7, cost)
+        on_edges = Intervals.of([*edges.T, node], [[1 - share, share, 0] for share in shares], reach * 0.7, cost)
 
         others = np.arange(len(ys))
         passed = ((ys - ys[eyes]) * (ys - ys[node]) <= 0) & (others != eyes) & (others != node)
@@ -96,7 +96,7 @@ class Ranked:
         eyes = eyes[places, 0]
         zooms = [self._zoom(node, eyes, ys[others] + offset) for offset in (-reach, reach)]
         pads = reach * 0.7 * np.minimum(*zooms)
-        over_nodes = Intervals.of([eyes, others, node], *([1 - zoom, zoom, 0] for zoom in zooms), pads, cost)
+        over_nodes = Intervals.of([eyes, others, node], [[1 - zoom, zoom, 0] for zoom in zooms], pads, cost)
         return Intervals.joined(on_edges, over_nodes)
 
     def parallel(self, node: int, cell: float) -> Intervals:
@@ -106,8 +106,8 @@ class Ranked:
         level = np.abs((self.ys[firsts] + self.ys[seconds] - self.ys[node])[:, None] - self.ys) < 1
         level[:, node] = False
         pairs, opposite = np.nonzero(self.adjacent[firsts] & self.adjacent[seconds] & level)
-        return Intervals.of([firsts[pairs], seconds[pairs], opposite], [1, 1, -1], [1, 1, -1], cell / 2, PARALLEL)
+        return Intervals.of([firsts[pairs], seconds[pairs], opposite], [[1, 1, -1]] * 2, cell / 2, PARALLEL)
 
     def crowding(self, node: int, others: Array, distances: Array, cost: float) -> Intervals:
         """Where the node is nearer to these others than their distances."""
-        return Intervals.of([others, node, node], [1, 0, 0], [1, 0, 0], distances - 0.01, cost)
+        return Intervals.of([others, node, node], [[1, 0, 0]] * 2, distances - 0.01, cost)

@@ -1,9 +1,11 @@
 """A figure as DOT. Its nodes are pinned, so Graphviz draws the same picture; without `layout`, dot makes its own."""
 
+from collections.abc import Mapping
+
 from fcagraph.drawing.figure import COLOURS, RADIUS, Edge, Figure, Label, Node
 from fcagraph.drawing.text import FONT_SIZE
 
-_STYLES = {
+_STYLES: dict[str, dict[str, str]] = {
     "solid": {},
     "dashed": {"style": "dashed"},
     "arrow": {"dir": "forward"},
@@ -12,9 +14,9 @@ _STYLES = {
 
 
 def to_dot(figure: Figure) -> str:
-    font = {"fontname": "Helvetica", "fontsize": FONT_SIZE}
+    font = {"fontname": "Arial", "fontsize": FONT_SIZE}
     page = {"layout": "neato", "inputscale": 72, "outputorder": "edgesfirst", "label": _text(*figure.page()[1])}
-    circle = {"shape": "circle", "fixedsize": "shape", "width": round(2 * RADIUS / 72, 3), "style": "wedged"}
+    circle = {"shape": "circle", "fixedsize": "shape", "width": round(2 * RADIUS / 72, 3), "style": "filled"}
     statements = [
         f"graph {_attributes(page | font)}",
         f"node {_attributes(circle | font)}",
@@ -36,14 +38,14 @@ def _node(node: Node) -> str:
     )
     return _attributes(
         {"pos": f"{node.x:.1f},{-node.y:.1f}!", "label": r"\n".join(lines) if node.labels else ""}
-        | {"fillcolor": f"{upper};0.5:{lower}"}
+        | ({"style": "wedged", "fillcolor": f"{upper};0.5:{lower}"} if upper != lower else {"fillcolor": "white"})
         | ({"peripheries": 2} if node.ringed else {})
     )
 
 
 def _edge(edge: Edge) -> str:
     weight = {"label": _text(edge.label)} if edge.label else {}
-    return _attributes({"penwidth": edge.width} | _STYLES[edge.style] | weight)
+    return _attributes({"penwidth": edge.width, **_STYLES[edge.style], **weight})
 
 
 def _text(*labels: Label | None) -> str:
@@ -51,5 +53,5 @@ def _text(*labels: Label | None) -> str:
     return r"\n".join(line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
 
 
-def _attributes(values: "dict[str, object]") -> str:
+def _attributes(values: Mapping[str, object]) -> str:
     return "[" + ", ".join(f'{name}="{value}"' for name, value in values.items()) + "]"

@@ -94,11 +94,11 @@ class Edge(NamedTuple):
 
 
 class Names(NamedTuple):
-    """A list to show for a node. `names` may be only the first of `count`."""
+    """A list to show for a node. `names` may be only the first of `total`."""
 
     heading: str
     names: tuple[str, ...]
-    count: int
+    total: int
     degrees: tuple[str, ...] = ()
 
 

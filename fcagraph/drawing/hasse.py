@@ -27,16 +27,16 @@ def hasse_figure(
     ringed = [concept == part.focus for concept in part.concepts]
     written = [(node, side) for side in blocks for node, block in enumerate(blocks[side]) if block]
     choices = [
-        spots(blocks[side][node], *points[node], side, RING if ringed[node] else RADIUS) for node, side in written
+        spots(blocks[side][node], points[node], side, RING if ringed[node] else RADIUS) for node, side in written
     ]
     placed = dict(
         zip(written, arrange(choices, [node for node, _ in written], points, points[part.edges]), strict=True)
     )
     nodes = tuple(
-        Node(*points[i].tolist(), placed.get((i, -1)), placed.get((i, 1)), *halves, ringed[i], wording.tooltips[i])
-        for i, halves in enumerate(_halves(part))
+        Node(x, y, placed.get((i, -1)), placed.get((i, 1)), *halves, ringed[i], wording.tooltips[i])
+        for i, ((x, y), halves) in enumerate(zip(points.tolist(), _halves(part), strict=True))
     )
-    width = float(np.interp(len(part.edges), [60, 400], [1.2, 0.7]).round(1))
+    width = float(np.interp(len(part.edges), [60, 400], [1.2, 0.9]).round(1))
     edges = tuple(
         Edge(upper, lower, "solid" if cover else "dashed", width)
         for (upper, lower), cover in zip(part.edges.tolist(), part.covers, strict=True)

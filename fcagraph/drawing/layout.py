@@ -19,7 +19,7 @@ LABEL_GAP = 12.0
 
 _FORBIDDEN = 1e4
 _MOST_MOVES = 9_000
-_MOST_TRIALS = 32
+_MOST_TRIALS = 48
 _MOST_SWEEPS = 60
 
 
@@ -41,7 +41,7 @@ class _Rows:
         self.ranks, sizes = ranks, np.bincount(ranks)
         self.members = [np.flatnonzero(ranks == rank) for rank in range(len(sizes))]
         self.poles = (sizes[ranks] == 1) & np.isin(ranks, [0, ranks.max()])
-        self.cell = float(np.interp(sizes.max(), [6, 30], [16, 9]).round())
+        self.cell = float(np.interp(sizes.max(), [2, 6, 30], [24, 17, 10]).round())
         widths = np.maximum([above[:, 0], below[:, 0]], 2 * RADIUS + 10)
         self.least = ((widths[:, :, None] + widths[:, None]) / 2 + LABEL_GAP).max(axis=0).clip(3 * self.cell)
         self.least = np.ceil(self.least / self.cell) * self.cell
@@ -50,7 +50,7 @@ class _Rows:
         spread = np.sqrt(packed.max() / packed).clip(1, 2.5)
         self.best = np.maximum(self.least, ((2 * spread).round() * 2 * self.cell)[ranks])
         self.width = max(self.best.diagonal()[row].sum() for row in self.members)
-        self.pitch = float(np.clip(0.62 * self.width / max(len(sizes) - 1, 1), 74, 300).round())
+        self.pitch = float(np.clip(self.width * max(0.62 / max(len(sizes) - 1, 1), 0.07), 74, 360).round())
         heights = np.array([[above[row, 1].max(), below[row, 1].max()] for row in self.members])
         needed = heights[:-1, 1] + heights[1:, 0] + 2 * RADIUS + 36
         self.pitch = max(self.pitch, needed[needed < 1.5 * self.pitch].max(initial=0))
@@ -94,7 +94,7 @@ class _Search:
     def _prices(self, node: int, faults: Intervals) -> Array:
         springs, near = self.springs[node], self.xs[:, self.graph.neighbours[node]]
         # A top or a bottom is held on the middle line.
-        anchor = 1e-7 + 8 * springs.sum() * self.rows.poles[node]
+        anchor = 1e-7 + 8 * springs.sum() * self.rows.poles[node] * (len(springs) > 1)
         stiffness = springs.sum() + anchor
         rest = (near @ springs + anchor * self.grid[len(self.grid) // 2]) / stiffness
         return faults.prices(self.xs, self.rows.cell, len(self.grid)) + stiffness * (self.grid - rest[:, None]) ** 2
@@ -129,6 +129,7 @@ class _Search:
             self.faults[node],
             graph.grazing(node, CLEARANCE + 1, 20),
             graph.grazing(node, 2.2 * RADIUS, 0.7),
+            graph.grazing(node, 4 * RADIUS, 0.25),
             graph.parallel(node, self.rows.cell),
             graph.crowding(node, beside, self.rows.least[node, beside], _FORBIDDEN),
             graph.crowding(node, beside, self.rows.best[node, beside], 0.6),
@@ -160,6 +161,16 @@ def _cleared(points: Array, rows: _Rows, edges: Array) -> Array:
             )
             prices = faults.prices(points[None, :, 0], 1, len(grid))[0] + np.abs(grid - points[node, 0]) / 200
             points[node, 0] = prices.argmin()
-        if clearances(points, edges).min() < CLEARANCE:
-            points *= 1.08
+        points = _enlarged(points, rows.ranks, edges)
     return points - points.min(axis=0)
+
+
+def _enlarged(points: Array, ranks: Array, edges: Array) -> Array:
+    """More height for each flat edge that grazes a node beside its end, and more room in all for other touches."""
+    touched, nodes = np.nonzero(clearances(points, edges) < CLEARANCE)
+    spans = ranks[edges[touched]]
+    flat = (spans == ranks[nodes, None]).any(axis=1)
+    gaps = np.diff(np.unique(points[:, 1]), prepend=0)
+    below = np.arange(len(gaps))
+    gaps[((spans[flat, :1] < below) & (below <= spans[flat, 1:])).any(axis=0)] *= 1.12
+    return np.column_stack([points[:, 0], gaps.cumsum()[ranks]]) * (1 if flat.all() else 1.04)

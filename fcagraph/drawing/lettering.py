@@ -12,10 +12,10 @@ _GAP = 2.0
 _COLLISION = 1e5
 
 
-def spots(block: Block, x: float, y: float, side: int, radius: float = RADIUS) -> list[Label]:
+def spots(block: Block, point: Array, side: int, radius: float = RADIUS) -> list[Label]:
     """Places for a label over (-1) or under (1) a node, the best first. The layout keeps the first one free."""
-    width, height = size_of(block)
-    shifts = [(0.0, radius + 2.5), (width / 2 + radius - 1, radius - 1.5), (width / 2 + radius + 3, -3.0)]
+    (width, height), (x, y) = size_of(block), point.tolist()
+    shifts = [(0.0, radius + 2.5), (width / 2 + radius - 1, radius - 1.5), (width / 2 + radius + 2, -0.5)]
     shifts += [(width / 2 - 2, radius + 2.5)] if width > 16 else []
     return [
         Label(block, x + hand * across, y + side * (height / 2 + down), -hand if across else 0)
@@ -42,6 +42,7 @@ def arrange(choices: Sequence[list[Label]], owners: Sequence[int], points: Array
 def _cost(boxes: Array, owner: int, discs: Array, segments: Array) -> Array:
     """A box costs the length of line that it hides, and more if another node is near enough to seem its owner."""
     gaps = box_gaps(boxes, discs[np.arange(len(discs)) != owner])
-    hidden = lengths_inside(boxes + np.array([-1, 1, 1, -1]), segments[:, 0], segments[:, 1]).sum(axis=1)
-    doubt = _COLLISION * (gaps < _GAP).sum(axis=1) + 5 * (18 - gaps).clip(0).sum(axis=1)
+    margin = np.array([-1, 1, 1, -1] if owner >= 0 else [-5, -5, 5, 5])  # A weight must be near one line only.
+    hidden = lengths_inside(boxes + margin, segments[:, 0], segments[:, 1]).sum(axis=1)
+    doubt = _COLLISION * (gaps < _GAP).sum(axis=1) + 5 * (20 - gaps).clip(0).sum(axis=1)
     return hidden + doubt + np.sqrt(np.arange(len(boxes))) * 2

@@ -74,7 +74,7 @@ def part_of(lattice: Lattice, pick: Pick) -> Part:
     edges, ranks = _order(lattice, ids)
     covers = np.array([lower in lattice.children[upper] for upper, lower in ids[edges]], bool)
     summary = _summary(lattice, pick, min_support, focus, len(ids), len(candidates))
-    return Part(lattice, [lattice[id] for id in ids], edges, covers, ranks, focus, summary)
+    return Part(lattice, [lattice[id] for id in ids.tolist()], edges, covers, ranks, focus, summary)
 
 
 def _comparable(focus: Concept) -> Array:

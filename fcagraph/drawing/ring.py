@@ -75,7 +75,8 @@ def _picked(topology: "Topology", pick: Pick) -> tuple[Array, Array, str]:
 
     among = counted(len(wanted), "edge")
     among += f" at {listed([context.attributes[m] for m in focus])}" if focus else ""
-    least = max(least, getattr(topology, "min_support", 0))
+    if topology.weights.sum() < (context.rows.sizes * (context.rows.sizes - 1) // 2).sum():  # Light edges are gone.
+        least = max(least, topology.weights.min(initial=len(context.objects) + 1))
     among += f" with a weight of {least:,} or more" if least > 1 else ""
     if len(kept) == len(ends) and len(attributes) == len(context.attributes) and least <= 1:
         return kept, attributes, ""
@@ -121,7 +122,9 @@ def _node(topology: "Topology", attribute: int, point: Array, away: Array) -> No
     side = np.where(np.abs(away) < 0.01, 0, np.sign(away)) * [1, abs(away[1])]
     x, y = (point + away * ((RING if top else RADIUS) + 5) + side * size_of(block) / 2).tolist()
     tooltip = f"{visible(name)}: {counted(int(topology.supports[attribute]), 'object')}"
-    return Node(*point.tolist(), Label(block, x, y, -int(side[0])), None, True, False, top, tooltip)
+    return Node(
+        point.item(0), point.item(1), Label(block, x, y, -int(side[0])), upper_half=True, ringed=top, tooltip=tooltip
+    )
 
 
 def _along(text: str, start: Array, stop: Array) -> list[Label]:

@@ -67,8 +67,16 @@ def fill(words: Iterable[str], width: float, gap: str) -> list[list[str]]:
     return lines
 
 
+def balanced(words: Sequence[str], width: float, gap: str) -> list[list[str]]:
+    """As few lines as `fill` makes, of about equal width."""
+    lines = fill(words, width, gap)
+    while 1 < len(lines) < 12 and width > 20 and len(narrower := fill(words, width := width * 0.93, gap)) == len(lines):
+        lines = narrower
+    return lines
+
+
 def paragraph(text: str, width: float) -> list[str]:
-    return [" ".join(line) for line in fill(visible(text).split(), width, " ")]
+    return [" ".join(line) for line in balanced(visible(text).split(), width, " ")]
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

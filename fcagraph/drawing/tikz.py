@@ -36,8 +36,7 @@ _FONTS = r"""\usepackage{iftex}
   \usepackage{helvet}
 \else
   \usepackage{fontspec}
-  \defaultfontfeatures[\sffamily]{}
-  \IfFontExistsTF{Arial}{\setsansfont{Arial}}{\IfFontExistsTF{Liberation Sans}{\setsansfont{Liberation Sans}}{}}
+  \IfFontExistsTF{Liberation Sans}{\setsansfont{Liberation Sans}}{\IfFontExistsTF{Arial}{\setsansfont{Arial}}{}}
 \fi"""
 
 
@@ -78,7 +77,7 @@ def to_tikz(figure: Figure) -> str:
         f"disc/.style={{circle, inner sep=0pt, minimum size={2 * RADIUS * unit:.2f}pt}}",
         f"ringed/.style={{disc, minimum size={2 * RING * unit:.2f}pt}}",
         f"rim/.style={{fca-object, line width={1.2 * unit:.2f}pt}}",
-        "words/.style={inner sep=0.6pt, outer sep=0pt, rounded corners=2pt, fill=white, fill opacity=0.78, text opacity=1}",
+        "words/.style={inner sep=0.6pt, outer sep=0pt, fill=white, fill opacity=0.78, text opacity=1}",
         *(
             f"{role}/.style={{words, text=fca-{role}, font={font}{faces.get(role, '')}}}"
             for role in COLOURS

@@ -57,9 +57,9 @@ function reachable(start, steps) {
 function describe({ heading, lists }) {
   const sections = lists.flatMap((list) => {
     const items = list.names.map((name, i) => element("li", names[name] + (list.degrees[i] ? ` / ${list.degrees[i]}` : "")));
-    const rest = list.count - items.length;
+    const rest = list.total - items.length;
     return [
-      element("h3", `${list.heading} (${list.count.toLocaleString("en")})`),
+      element("h3", `${list.heading} (${list.total.toLocaleString("en")})`),
       element("ul", "", items),
       ...(rest ? [element("p", `and ${rest.toLocaleString("en")} more`)] : []),
     ];
@@ -90,7 +90,7 @@ function select(chosen) {
 // Search finds the nodes where a name enters the picture. Objects are searched only if every extent is whole.
 
 const isExtent = (list) => /extent|objects/i.test(list.heading);
-const extentsWhole = nodes.every((node) => node.lists.every((list) => list.names.length === list.count));
+const extentsWhole = nodes.every((node) => node.lists.every((list) => list.names.length === list.total));
 let matches = [];
 let turn = 0;
 

@@ -6,14 +6,14 @@ downwards each extent, whatever was left out. On a whole lattice this is the usu
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fcagraph.drawing.choices import Labels, Measure
 from fcagraph.drawing.figure import Block, Facts, Line, Names
 from fcagraph.drawing.part import Part, intent_names
-from fcagraph.drawing.text import counted, degree_text, fill, listed, paragraph, shortened, text_width
+from fcagraph.drawing.text import balanced, counted, degree_text, listed, paragraph, shortened, text_width
 from fcagraph.lattice import Concept
 from fcagraph.options import Kind
 
@@ -77,18 +77,19 @@ def _content(concept: Concept) -> Content:
 def _own(content: Content, uppers: list[Content], lowers: list[Content]) -> Content:
     """What a concept does not inherit from its neighbours in the picture."""
 
-    def own(side: str, others: list[Content]) -> dict[str, float]:
+    def own(side: str, others: list[Content]) -> Any:
         inherited = {pair for other in others for pair in getattr(other, side).items()}
         return dict(pair for pair in getattr(content, side).items() if pair not in inherited)
 
     sides = {"intent": uppers, "negative_intent": uppers, "extent": lowers, "negative_extent": lowers}
-    return Content(*(own(side, others) for side, others in sides.items()), content.negative_support)
+    return content._replace(**{side: own(side, others) for side, others in sides.items()})
 
 
 def _deltas(part: Part) -> list[str]:
-    from fcagraph.analysis.stability import deltas
+    from fcagraph.analysis.stability import direct_deltas
 
-    return [f"Δ{delta:,}" for delta in deltas(part.lattice)[[concept.id for concept in part.concepts]].tolist()]
+    lattice, ids = part.lattice, np.array([concept.id for concept in part.concepts], np.intp)
+    return [f"Δ{delta:,}" for delta in direct_deltas(lattice.problem, lattice.intents.take(ids), lattice.supports[ids])]
 
 
 def _supports(concept: Concept, content: Content) -> str:
@@ -106,10 +107,10 @@ def _lines(names: Sequence[str], role: str) -> Block:
     if any("," in name or (" " in name and text_width(name) > _WIDEST_NAME) for name in names):
         # A comma or the end of a line could be inside a name, so semicolons part them.
         ended = [f"{name};" for name in names[:-1]] + [names[-1]]
-        groups = [(_broken(name), 1) for name in ended]
+        groups = [(paragraph(name, _WIDEST_NAME), 1) for name in ended]
     else:
-        width = np.clip(np.sqrt(50 * sum(text_width(f"{name}, ") for name in names)), 70, 220)
-        groups = [([", ".join(line)], len(line)) for line in fill(names, width, ", ")]
+        width = np.clip(np.sqrt(50 * sum(text_width(f"{name}, ") for name in names)), 80, 220)
+        groups = [([", ".join(line)], len(line)) for line in balanced(names, width, ", ")]
     lines: list[Line] = []
     left = len(names)
     for texts, count in groups:
@@ -118,13 +119,6 @@ def _lines(names: Sequence[str], role: str) -> Block:
         lines += [Line(text, role) for text in texts]
         left -= count
     return tuple(lines)
-
-
-def _broken(name: str) -> list[str]:
-    """A long name in as few lines as it needs, of about equal width."""
-    fewest = len(paragraph(name, _WIDEST_NAME))
-    tries = (paragraph(name, width) for width in range(_WIDEST_NAME // 2, _WIDEST_NAME + 1, 5))
-    return next(lines for lines in tries if len(lines) == fewest) or [name]
 
 
 def _facts(concept: Concept, content: Content, delta: str) -> Facts:
@@ -141,10 +135,14 @@ def _facts(concept: Concept, content: Content, delta: str) -> Facts:
 
 
 def _legend(part: Part, labels: Labels, named: bool, by: str) -> list[str]:
-    kind, cut = part.lattice.kind, bool(part.summary)
+    kind = part.lattice.kind
+    open_above = part.focus or by == Measure.STABILITY or any(part.lattice.problem.required)
+    moved = bool(part.summary) and labels != Labels.FULL and (named or open_above)
     sentences = {
         "A dashed line passes over concepts that are not drawn.": not part.covers.all(),
-        "A name stands where the drawn part first has it.": cut and labels != Labels.FULL and named,
+        "An attribute is written at the highest drawn concepts that have it.": moved and not named,
+        "Attributes are written at the highest, and objects at the lowest, drawn concepts that have them.": moved
+        and named,
         "The number under a concept is its support.": not named,
         "Δ is the least drop in support to a child.": by == Measure.STABILITY,
         "¬m: no object of the extent has m.": kind == Kind.OBJECT_THREE_WAY,

@@ -1,0 +1,50 @@
+"""Our layout against Graphviz dot's: time, and edge crossings. Ours keeps edges straight; dot may bend them."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import Comparison, best_of
+from fcagraph.context import Context
+from fcagraph.drawing.figure import Figure
+from fcagraph.drawing.geometry import crossings
+from fcagraph.drawing.hasse import hasse_figure
+from fcagraph.lattice import Lattice
+from fcagraph.mining.mine import mine
+
+
+def run(datasets: Path | None) -> list[Comparison]:
+    if not shutil.which("dot"):
+        return []
+    lattices = list(small_lattices(datasets))
+    ours, figures = best_of(1, partial(list, map(hasse_figure, lattices)))
+    assert all(len(figure.edges) == len(lattice.covers) for figure, lattice in zip(figures, lattices, strict=True))
+    theirs, counts = best_of(1, partial(list, map(dot_crossings, lattices)))
+    remark = f"{sum(map(our_crossings, figures)):,} crossings; dot has {sum(counts):,}"
+    return [Comparison(f"Lay out {len(lattices)} lattices of up to 200 concepts", ours, "Graphviz dot", theirs, remark)]
+
+
+def small_lattices(datasets: Path | None) -> Iterator[Lattice]:
+    if datasets is None:
+        random = np.random.default_rng(1)
+        contexts = (Context.from_array(random.random((size + 2, size)) < 0.4) for size in range(6, 14))
+    else:
+        contexts = map(Context.from_file, sorted((datasets / "public").glob("*.c[sx][vt]")))
+    return (lattice for lattice in map(mine, contexts) if len(lattice) <= 200)
+
+
+def our_crossings(figure: Figure) -> int:
+    ends = figure.points[np.array([edge[:2] for edge in figure.edges], np.intp).reshape(-1, 2)]
+    return crossings(ends[:, 0], ends[:, 1])
+
+
+def dot_crossings(lattice: Lattice) -> int:
+    """The number that dot itself reports."""
+    graph = "digraph {" + "".join(f"{parent} -> {child};" for child, parent in lattice.covers.tolist()) + "}"
+    log = subprocess.run(["dot", "-v", "-Tplain"], input=graph, text=True, capture_output=True, check=True).stderr
+    return int(re.findall(r"mincross \S+ (\d+) crossings", log)[-1])

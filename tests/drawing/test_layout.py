@@ -1,0 +1,116 @@
+from itertools import combinations
+
+import numpy as np
+import oracle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.drawing import dot_crossings, our_crossings, small_lattices
+from fcagraph.analysis.topology import topology
+from fcagraph.context import Context
+from fcagraph.drawing.costs import Ranked
+from fcagraph.drawing.figure import RADIUS
+from fcagraph.drawing.geometry import crossings
+from fcagraph.drawing.hasse import hasse_figure
+from fcagraph.drawing.part import Pick, part_of
+from fcagraph.drawing.ring import topology_figure
+from fcagraph.mining.mine import mine
+
+
+def assert_legible(figure):
+    """No two labels or nodes overlap, and no edge touches a node that it does not join."""
+    discs = [(n.x - RADIUS, n.y - RADIUS, n.x + RADIUS, n.y + RADIUS) for n in figure.nodes]
+    for one, other in combinations([label.box for label in figure.labels] + discs, 2):
+        overlap = min(min(one[2], other[2]) - max(one[0], other[0]), min(one[3], other[3]) - max(one[1], other[1]))
+        # A label may tuck into the corner of the square around its own circle.
+        assert overlap <= (1.6 if other in discs and one not in discs else 0)
+    points = figure.points
+    for edge in figure.edges:
+        path = np.linspace(points[edge.source], points[edge.target], 400)
+        others = np.delete(points, edge[:2], axis=0)
+        assert np.linalg.norm(path[:, None] - others, axis=2).min(initial=np.inf) > RADIUS
+
+
+@given(oracle.problems(), st.sampled_from(["reduced", "full", "counts"]))
+@settings(max_examples=40)
+def test_every_diagram_is_legible_and_ranked_by_depth(problem, labels):
+    context, case = problem
+    lattice = mine(context, **oracle.as_options(case))
+    figure = hasse_figure(lattice, labels=labels)
+    assert_legible(figure)
+    assert all(figure.nodes[edge.source].y < figure.nodes[edge.target].y for edge in figure.edges)
+    if case["max_layer"] is None:
+        assert np.unique(figure.points[:, 1], return_inverse=True)[1].tolist() == lattice.depths.tolist()
+    for node in figure.nodes:
+        assert not node.above or node.above.box[3] < node.y + 1
+        assert not node.below or node.below.box[1] > node.y - 1
+
+
+@pytest.mark.parametrize(
+    "table",
+    [np.eye(40), np.tri(30), 1 - np.eye(5), np.random.default_rng(2).random((14, 12)) < 0.45],
+    ids=["antichain", "chain", "cube", "random"],
+)
+def test_extreme_shapes_are_legible(table):
+    names = [f"{'a long name, ' * (i % 3)}{i}" for i in range(40)]
+    assert_legible(hasse_figure(mine(Context.from_array(table, names[: len(table)], names[: table.shape[1]]))))
+
+
+def test_a_planar_lattice_is_drawn_without_crossings():
+    grid = np.block([[np.tri(4), np.ones((4, 4))], [np.ones((4, 4)), np.tri(4)]])
+    assert our_crossings(hasse_figure(mine(Context.from_array(grid)))) == 0
+
+
+def test_one_lattice_always_gives_one_picture(examples):
+    lattice = mine(Context.from_file(examples / "blogger.csv"))
+    assert hasse_figure(lattice) == hasse_figure(lattice)
+
+
+def test_the_price_of_a_place_follows_the_crossings_that_it_makes():
+    random = np.random.default_rng(5)
+    part = part_of(mine(Context.from_array(random.random((8, 7)) < 0.5)), Pick())
+    graph, xs = Ranked(part.ranks * 70.0, part.edges), random.uniform(0, 400, len(part.ranks))
+    for node in range(len(xs)):
+        counts = []
+        for cell in range(20):
+            points = np.column_stack([np.where(np.arange(len(xs)) == node, cell * 20.0, xs), graph.ys])
+            counts.append(crossings(points[part.edges[:, 0]], points[part.edges[:, 1]]))
+        assert np.ptp(graph.crossing(node).prices(xs[None], 20, 20)[0] - counts) == 0
+
+
+@pytest.mark.parametrize("source", ["generated", "public"])
+def test_crossings_are_within_a_tenth_of_graphviz(source, request, program):
+    program("dot")
+    lattices = list(small_lattices(request.getfixturevalue("datasets") if source == "public" else None))
+    figures = [hasse_figure(lattice) for lattice in lattices]
+    assert sum(map(our_crossings, figures)) <= 1.1 * sum(map(dot_crossings, lattices))
+    for figure in figures:
+        assert_legible(figure)
+
+
+@given(oracle.contexts())
+@settings(max_examples=40)
+def test_a_small_topology_is_legible_and_has_every_edge_with_its_weight(context):
+    found = topology(context)
+    figure = topology_figure(found, labels="counts")
+    assert_legible(figure)
+    names = [node.above.block[0].text for node in figure.nodes]
+    kinds = {"arrow": "contains", "double": "equal", "solid": "overlaps"}
+    drawn = [(names[e.source], names[e.target], kinds[e.style], int(e.label.block[0].text)) for e in figure.edges]
+    assert (tuple(names), drawn) == (context.attributes, list(found))
+    assert [node.ringed for node in figure.nodes] == found.top.tolist()
+
+
+def test_the_weights_of_the_papers_topology_are_sets_of_objects(examples):
+    figure = topology_figure(topology(Context.from_file(examples / "blogger.csv")))
+    assert {edge[:2]: edge.label.block[0].text for edge in figure.edges}[3, 6] == "{1, 5, 8}"
+
+
+def test_a_large_topology_keeps_its_heaviest_edges_and_says_so():
+    context = Context.from_array(np.random.default_rng(0).random((300, 40)) < np.linspace(0.1, 0.9, 40))
+    figure = topology_figure(found := topology(context))
+    assert_legible(figure)
+    assert sorted(int(edge.label.block[0].text) for edge in figure.edges) == sorted(found.weights)[-60:]
+    assert figure.caption.startswith(f"The 60 heaviest of the {len(found)} edges")
+    assert "or more" in topology_figure(topology(context, 200)).caption
