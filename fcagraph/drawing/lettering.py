@@ -39,6 +39,13 @@ def arrange(choices: Sequence[list[Label]], owners: Sequence[int], points: Array
     return [labels[choice] for labels, choice in zip(choices, chosen, strict=True)]
 
 
+def collide(labels: Sequence[Label], points: Array) -> bool:
+    """Whether a label lies over another, or well over a node."""
+    boxes = np.array([label.box for label in labels]).reshape(-1, 4)
+    gaps = box_gaps(boxes, np.vstack([boxes, np.hstack([points - RADIUS + 1, points + RADIUS - 1])]))
+    return bool((gaps < 0).sum() > (gaps.diagonal() < 0).sum())
+
+
 def _cost(boxes: Array, owner: int, discs: Array, segments: Array) -> Array:
     """A box costs the length of line that it hides, and more if another node is near enough to seem its owner."""
     gaps = box_gaps(boxes, discs[np.arange(len(discs)) != owner])

@@ -8,9 +8,9 @@ from fcagraph.bits import Array
 from fcagraph.drawing.choices import PICKED_EDGES, Labels
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Facts, Figure, Label, Line, Names, Node, size_of
 from fcagraph.drawing.geometry import chord_crossings
-from fcagraph.drawing.lettering import arrange
+from fcagraph.drawing.lettering import arrange, collide
 from fcagraph.drawing.part import Pick
-from fcagraph.drawing.text import counted, listed, shortened, text_width, visible
+from fcagraph.drawing.text import counted, listed, paragraph, shortened, text_width, visible
 from fcagraph.drawing.wording import MOST_LISTED
 from fcagraph.options import choose, support_count
 from fcagraph.report import note
@@ -37,19 +37,23 @@ def topology_figure(
         note(f"Drawn: {summary[0].lower()}{summary[1:]}")
     pairs = np.searchsorted(attributes, np.column_stack([topology.sources[kept], topology.targets[kept]]))
     weights, named = _weights(topology, kept, choose(Labels, labels, "--labels"))
-    radius = max(70, 11 * len(attributes), 44 * len(kept) ** 0.5 * (1.1 if named else 1))
     angles = 2 * np.pi * (_places(len(attributes), pairs) + 0.5 * (1 - len(attributes) % 2)) / max(len(attributes), 1)
     outward = np.column_stack([np.sin(angles), -np.cos(angles)])
-    points = radius * outward
-
-    nodes = [_node(topology, m, point, away) for m, point, away in zip(attributes, points, outward, strict=True)]
-    choices = [node.labels for node in nodes]
-    choices += [_along(weight, *points[pair]) for weight, pair in zip(weights, pairs, strict=True)]
-    placed = arrange(choices, [*range(len(nodes)), *[-1] * len(pairs)], points, points[pairs])[len(nodes) :]
+    # The circle grows until its labels are clear of each other.
+    for radius in max(70, 11 * len(attributes), (48 if named else 44) * len(kept) ** 0.5) * 1.25 ** np.arange(8):
+        points = radius * outward
+        nodes = [_node(topology, m, point, away) for m, point, away in zip(attributes, points, outward, strict=True)]
+        choices = [node.labels for node in nodes]
+        choices += [_along(weight, *points[pair]) for weight, pair in zip(weights, pairs, strict=True)]
+        placed = arrange(choices, [*range(len(nodes)), *[-1] * len(pairs)], points, points[pairs])
+        if not collide(placed, points):
+            break
     styles = [_STYLES[EDGE_KINDS[kind]] for kind in topology.kinds[kept]]
     heaviest = topology.weights[kept].max(initial=1)
     widths = (0.8 + 1.4 * (topology.weights[kept] / heaviest) ** 2).round(1).tolist()
-    edges = [Edge(*pair, *look) for pair, *look in zip(pairs.tolist(), styles, widths, placed, strict=True)]
+    edges = [
+        Edge(*pair, *look) for pair, *look in zip(pairs.tolist(), styles, widths, placed[len(nodes) :], strict=True)
+    ]
 
     legend = [f"An edge {'lists' if named else 'counts'} the objects that its ends share."] if edges else []
     legend += [sentence for style, sentence in _LEGEND.items() if style in styles]
@@ -118,7 +122,7 @@ def _places(count: int, pairs: Array) -> Array:
 
 def _node(topology: "Topology", attribute: int, point: Array, away: Array) -> Node:
     name, top = topology.context.attributes[attribute], bool(topology.top[attribute])
-    block = (Line(shortened(name), "attribute"),)
+    block = tuple(Line(text, "attribute") for text in paragraph(shortened(name), 160) or [""])
     side = np.where(np.abs(away) < 0.01, 0, np.sign(away)) * [1, abs(away[1])]
     x, y = (point + away * ((RING if top else RADIUS) + 5) + side * size_of(block) / 2).tolist()
     tooltip = f"{visible(name)}: {counted(int(topology.supports[attribute]), 'object')}"

@@ -102,6 +102,11 @@ def test_a_small_topology_is_legible_and_has_every_edge_with_its_weight(context)
     assert [node.ringed for node in figure.nodes] == found.top.tolist()
 
 
+def test_long_names_around_a_topology_do_not_collide():
+    names = [f"{'a rather long name ' * 3}{i}" for i in range(14)]
+    assert_legible(topology_figure(topology(Context.from_array(np.eye(14), names, names))))
+
+
 def test_the_weights_of_the_papers_topology_are_sets_of_objects(examples):
     figure = topology_figure(topology(Context.from_file(examples / "blogger.csv")))
     assert {edge[:2]: edge.label.block[0].text for edge in figure.edges}[3, 6] == "{1, 5, 8}"
