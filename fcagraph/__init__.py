@@ -1,0 +1,69 @@
+"""Formal concept analysis into a graph database.
+
+>>> import fcagraph
+>>> trees = fcagraph.Context.from_dict({"oak": ["broadleaf", "sheds"], "larch": ["conifer", "sheds"]})
+>>> [concept.intent for concept in fcagraph.mine(trees).layer(0)]
+[('sheds',)]
+"""
+
+from typing import TYPE_CHECKING
+
+from fcagraph.errors import FcaError, InputError, LimitError, NotFoundError, OptionError, StoreError
+from fcagraph.lazy import exports
+
+if TYPE_CHECKING:
+    from fcagraph.analysis.implications import implications
+    from fcagraph.analysis.reducts import reducts
+    from fcagraph.analysis.topology import topology
+    from fcagraph.context import Context
+    from fcagraph.drawing import draw
+    from fcagraph.formats import write
+    from fcagraph.graph import Graph
+    from fcagraph.lattice import Concept, Lattice
+    from fcagraph.mining.mine import mine
+    from fcagraph.options import Options
+    from fcagraph.store.database import Database, connect
+    from fcagraph.store.stored import StoredGraph
+
+__all__ = [
+    "Concept",
+    "Context",
+    "Database",
+    "FcaError",
+    "Graph",
+    "InputError",
+    "Lattice",
+    "LimitError",
+    "NotFoundError",
+    "OptionError",
+    "Options",
+    "StoreError",
+    "StoredGraph",
+    "connect",
+    "draw",
+    "implications",
+    "mine",
+    "reducts",
+    "topology",
+    "write",
+]
+
+__getattr__ = exports(
+    __name__,
+    {
+        "Concept": "lattice",
+        "Context": "context",
+        "Database": "store.database",
+        "Graph": "graph",
+        "Lattice": "lattice",
+        "Options": "options",
+        "StoredGraph": "store.stored",
+        "connect": "store.database",
+        "draw": "drawing",
+        "implications": "analysis.implications",
+        "mine": "mining.mine",
+        "reducts": "analysis.reducts",
+        "topology": "analysis.topology",
+        "write": "formats",
+    },
+)

@@ -2,8 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+import servers
 from hypothesis import HealthCheck, settings
 
+import fcagraph
 from fcagraph import kernel
 
 settings.register_profile(
@@ -29,3 +31,63 @@ def datasets():
 def both_forms(request, monkeypatch):
     """Run a test with the kernels as Python, and again compiled."""
     monkeypatch.setattr(kernel, "INTERPRETED_STEPS", -1 if request.param == "compiled" else float("inf"))
+
+
+@pytest.fixture(autouse=True)
+def no_user_settings(monkeypatch):
+    """No test may reach a store that the user's environment names."""
+    for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "FCAGRAPH_DB"]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    """One real server for the whole run, with a 512 MB heap."""
+    for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+        del os.environ[name]
+    own = servers.DockerServer() if servers.docker_runs() else servers.MavenServer(tmp_path_factory.mktemp("neo4j"))
+    with servers.running(own) as server:
+        yield server
+
+
+@pytest.fixture
+def neo4j(neo4j_server, monkeypatch):
+    """The server, with its password in the environment. It is emptied after the test."""
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)
+    yield neo4j_server
+    while neo4j_server.run("MATCH ()-[r]->() WITH r LIMIT 50000 DELETE r RETURN count(*)") != [[0]]:
+        pass
+    while neo4j_server.run("MATCH (n) WITH n LIMIT 5000 DELETE n RETURN count(*)") != [[0]]:
+        pass
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def place(request, tmp_path, monkeypatch):
+    """The `--db` of an empty store of each sort, which is also in `FCAGRAPH_DB`."""
+    place = request.getfixturevalue("neo4j").bolt if request.param == "neo4j" else str(tmp_path / "store")
+    monkeypatch.setenv("FCAGRAPH_DB", place)
+    return place
+
+
+@pytest.fixture
+def db(place):
+    """A `Database` on an empty store of each sort."""
+    with fcagraph.connect(place) as database:
+        yield database
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command in a scratch folder. Gives Typer's result: `exit_code`, `stdout` and `stderr`."""
+    from typer.testing import CliRunner
+
+    from fcagraph.cli.app import app
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run

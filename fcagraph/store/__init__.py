@@ -1,0 +1,1 @@
+"""Where graphs are kept, and how they are asked."""

@@ -1,0 +1,145 @@
+"""Commands that ask a stored graph."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from fcagraph.cli.app import Group
+from fcagraph.cli.options import Db, Name, OutputFormat
+from fcagraph.cli.output import Format, print_rows
+from fcagraph.errors import OptionError
+from fcagraph.report import note
+from fcagraph.store import queries
+from fcagraph.store.database import connect
+from fcagraph.store.stored import StoredGraph
+
+
+def _which(
+    attributes: Annotated[
+        list[str] | None, Argument(metavar="[ATTRIBUTE]...", help="The attributes that generate the concept.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option("--not", metavar="A", help="A negated attribute, for the object three-way kind.")
+    ] = None,
+    id: Annotated[int | None, Option(metavar="N", help="The concept's id, in place of attributes.")] = None,
+) -> dict[str, Any]:
+    return {"attributes": attributes or [], "without": without or [], "id": id}
+
+
+Which = Annotated[dict[str, Any], Group(_which)]
+Parameters = Annotated[
+    list[str] | None, Option("--param", metavar="KEY=VALUE", help="A parameter. For a list, repeat it or give JSON.")
+]
+
+
+@contextmanager
+def stored(db: str | None, name: str) -> Iterator[StoredGraph]:
+    with connect(db) as database:
+        yield database[name]
+
+
+def layer(
+    name: Name,
+    k: Annotated[int, Argument(metavar="K", min=0, help="The layer; the top is in 0.")],
+    db: Db = None,
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """The concepts in layer K."""
+    with stored(db, name) as graph:
+        if not (concepts := graph.layer(k)):
+            note(f'"{name}" has {len(graph.summary()["layers"])} layers, numbered from 0.')
+        print_rows(concepts, format)
+
+
+def parents(name: Name, which: Which, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+    """The concepts just above a concept."""
+    with stored(db, name) as graph:
+        print_rows(graph.parents(**which), format)
+
+
+def children(name: Name, which: Which, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+    """The concepts just below a concept."""
+    with stored(db, name) as graph:
+        print_rows(graph.children(**which), format)
+
+
+def concept(name: Name, which: Which, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+    """A concept with its extent."""
+    with stored(db, name) as graph:
+        print_rows([graph.concept(**which)], format)
+
+
+def reduct(
+    name: Name,
+    all: Annotated[bool, Option("--all", help="Every stored reduct.")] = False,
+    db: Db = None,
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """The members of a reduct."""
+    with stored(db, name) as graph:
+        print_rows(graph.reducts(all=all), format)
+        if all and not graph.summary()["all_reducts"]:
+            note("There are more reducts than these. To store more, load the table with a higher --max-reducts.")
+
+
+def topology(name: Name, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+    """The edges of the attribute topology."""
+    with stored(db, name) as graph:
+        print_rows(graph.topology(), format)
+
+
+def query(
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="A stored graph.")] = None,
+    query: Annotated[str | None, Argument(metavar="[QUERY]", help="A stored query.")] = None,
+    parameters: Parameters = None,
+    db: Db = None,
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """Run a stored query. Without one, list them."""
+    if name is None or query is None:
+        rows = [
+            {"query": q.name, "parameters": [p.name for p in q.parameters], "purpose": q.purpose}
+            for q in queries.queries()
+        ]
+        print_rows(rows, format)
+        return
+    lists = [parameter.name for parameter in queries.query(query).parameters if parameter.type in queries.LISTS]
+    given: dict[str, Any] = {}
+    for key, text in _pairs(parameters):
+        if key in lists:
+            given.setdefault(key, []).extend(value if isinstance(value := _value(text), list) else [text])
+        else:
+            given[key] = text
+    with stored(db, name) as graph:
+        print_rows(graph.query(query, **given), format)
+
+
+def cypher(
+    name: Name,
+    text: Annotated[str, Argument(metavar="TEXT", help="A query that reads. $context is the stored name.")],
+    parameters: Annotated[
+        list[str] | None, Option("--param", metavar="KEY=VALUE", help="A parameter: JSON, or else text.")
+    ] = None,
+    db: Db = None,
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """Run your own read-only Cypher."""
+    with stored(db, name) as graph:
+        print_rows(graph.cypher(text, **{key: _value(value) for key, value in _pairs(parameters)}), format)
+
+
+def _pairs(parameters: list[str] | None) -> Iterator[tuple[str, str]]:
+    for parameter in parameters or []:
+        key, equals, text = parameter.partition("=")
+        if not equals:
+            raise OptionError(f'--param "{parameter}" has no value. Write it as {parameter}=VALUE.')
+        yield key, text
+
+
+def _value(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return text

@@ -1,0 +1,113 @@
+"""Standard error: notes, progress and errors. And the rule that no control character reaches a terminal."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock, Timer
+from typing import Any
+
+from fcagraph import report
+
+# Control characters, and the marks that reorder text.
+CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+_PATIENCE = 0.7  # Seconds before progress is shown.
+_LOG_INTERVAL = 10  # Seconds between lines of progress where there is no terminal.
+
+
+def visible(text: str) -> str:
+    """The text with its control characters spelled out."""
+    return CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def say(text: str) -> None:
+    """Write to standard error."""
+    hush()
+    print("\n".join(map(visible, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+def hush() -> None:
+    """Take the progress line away, before anything else is written."""
+    _progress.stop()
+
+
+class _Progress(logging.Handler):
+    """A spinner that appears only once a job has taken a moment."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self.logged = "", time.monotonic()
+        self.timer: Timer | None = None
+        self.status: Any = None
+        self.changing = RLock()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with self.changing:
+            self.text = visible(record.getMessage())
+            if not sys.stderr.isatty():
+                if time.monotonic() > self.logged + _LOG_INTERVAL:
+                    print(self.text, file=sys.stderr, flush=True)
+                    self.logged = time.monotonic()
+            elif self.timer is None:
+                self.timer = Timer(_PATIENCE, self.show)
+                self.timer.daemon = True
+                self.timer.start()
+
+    def show(self) -> None:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.spinner import Spinner
+        from rich.text import Text
+
+        spinner = Spinner("dots")
+
+        def frame() -> Spinner:
+            spinner.update(text=Text(self.text))
+            return spinner
+
+        with self.changing:
+            if self.timer is not None and self.status is None:
+                self.status = Live(
+                    get_renderable=frame,
+                    console=Console(stderr=True),
+                    transient=True,
+                    redirect_stdout=False,
+                    redirect_stderr=False,
+                )
+                self.status.start()
+
+    def stop(self) -> None:
+        with self.changing:
+            if self.timer is not None:
+                self.timer.cancel()
+            if self.status is not None:
+                self.status.stop()
+            self.timer = self.status = None
+            self.logged = time.monotonic()
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"Note: {record.getMessage()}")
+
+
+_progress = _Progress()
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Show the library's notes and progress. The Neo4j driver's own warnings about retries are not for users."""
+    handlers = {report.notes: _Notes(), report.steps: _progress, logging.getLogger("neo4j"): logging.NullHandler()}
+    for logger, handler in handlers.items():
+        logger.addHandler(handler)
+    logging.getLogger("fcagraph").setLevel(logging.DEBUG)
+    hush()
+    try:
+        yield
+    finally:
+        hush()
+        for logger, handler in handlers.items():
+            logger.removeHandler(handler)

@@ -1,0 +1,124 @@
+"""`Graph`: a table with all that is mined from it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fcagraph.analysis.reducts import Reducts, reducts
+from fcagraph.analysis.topology import Topology, topology
+from fcagraph.bits import Array
+from fcagraph.context import Context
+from fcagraph.graph import schema
+from fcagraph.graph.schema import Batch, Head, Table
+from fcagraph.lattice import Lattice
+from fcagraph.mining.mine import solve
+from fcagraph.mining.problem import Problem
+from fcagraph.options import Options
+from fcagraph.report import progress
+from fcagraph.sets import Sets
+
+if TYPE_CHECKING:
+    from fcagraph.analysis.implications import Implications
+
+
+class Outline(NamedTuple):
+    """What the tables other than the concepts and the covers need to know of a lattice."""
+
+    layer_sizes: list[int]
+    covers: int
+    object_concepts: Array
+    column_concepts: Sets
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A context with its lattice, attribute topology and reducts. The last two are computed when first used."""
+
+    problem: Problem
+    lattice: Lattice | None
+    given: Options
+    """The options as the user gave them, which `append` applies to the longer table."""
+
+    @classmethod
+    def mine(cls, context: Context, **options: Any) -> "Graph":
+        """The keywords are the fields of `Options`."""
+        given = Options(**options)
+        problem = Problem.of(context, given)
+        return cls(problem, solve(problem) if given.lattice else None, given)
+
+    @property
+    def table(self) -> Context:
+        """The table after `ignore`, with its decision attributes."""
+        return self.problem.table
+
+    @property
+    def options(self) -> Options:
+        return self.problem.options
+
+    @cached_property
+    def topology(self) -> Topology:
+        progress("Finding the attribute topology")
+        return topology(self.table, self.problem.min_support)
+
+    @cached_property
+    def reducts(self) -> Reducts:
+        progress("Finding the reducts")
+        return reducts(self.table, self.options.decisions, self.options.max_reducts)
+
+    @cached_property
+    def implications(self) -> "Implications | None":
+        if not self.options.implications:
+            return None
+        from fcagraph.analysis.implications import canonical_basis
+
+        return canonical_basis(self.problem)
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        if (lattice := self.lattice) is None:
+            return None
+        return Outline(
+            lattice.layer_sizes, len(lattice.children.members), lattice.object_concepts, lattice.column_concepts
+        )
+
+    @property
+    def summary(self) -> Head:
+        """The options and the counts, less those of the topology, which may be far more work than the lattice."""
+        table, options = self.table, self.options
+        layers = None if self.lattice is None else self.lattice.layer_sizes
+        return {
+            "kind": str(self.problem.kind),
+            "method": str(options.method),
+            "require": options.require,
+            "ignore": options.ignore,
+            "min_support": self.problem.min_support,
+            "max_layer": options.max_layer,
+            "decisions": list(options.decisions),
+            "objects": len(table.objects),
+            "attributes": len(table.attributes),
+            "crosses": table.crosses,
+            "concepts": None if layers is None else sum(layers),
+            "covers": None if self.lattice is None else len(self.lattice.children.members),
+            "layers": layers,
+            "reducts": len(self.reducts.sets),
+            "all_reducts": self.reducts.complete,
+            "consistent": self.reducts.consistent,
+            "implications": None if self.implications is None else len(self.implications),
+        }
+
+    @cached_property
+    def head(self) -> Head:
+        return self.summary | {
+            "tool": schema.TOOL,
+            "format": schema.FORMAT,
+            "edges": len(self.topology),
+            "options": json.dumps(asdict(self.given) | {"threads": None}),
+            "scales": json.dumps(self.table.scales),
+        }
+
+    def batches(self, table: Table) -> Iterator[Batch]:
+        from fcagraph.graph.tables import BATCHES
+
+        return BATCHES[table.name](self, table)

@@ -1,0 +1,136 @@
+"""The embedded store: a folder with one LadybugDB file for each name.
+
+Ladybug gives a reader no protection from a writer. So a file is built aside, checked, and renamed into place, and from
+then on is only ever opened read-only.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from fcagraph.errors import StoreError
+from fcagraph.files import StrPath, publish
+from fcagraph.graph.schema import FORMAT, Head, Source
+from fcagraph.report import note
+from fcagraph.store.embedded.reader import Damaged, opened
+from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
+
+
+class EmbeddedStore:
+    def __init__(self, folder: StrPath) -> None:
+        self.place = os.fspath(folder)
+        self.folder = Path(folder).expanduser().absolute()
+        self.work = self.folder / ".work"
+        if self.folder.exists() and not self.folder.is_dir():
+            raise StoreError(f"{folder} is a file, and the embedded store is a folder. Choose another --db.")
+
+    def file_of(self, name: str) -> Path:
+        """A name's file: readable, safe on every file system, and distinct whatever the case."""
+        digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]
+        return self.folder / f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'graph'}-{digest}.lbug"
+
+    def heads(self) -> list[Head]:
+        heads = []
+        for file in sorted(self.folder.glob("*.lbug")):
+            with suppress(Absent):
+                heads.append(_head(file, file.name))
+        return heads
+
+    def head(self, name: str) -> Head:
+        return _head(self.file_of(name), name)
+
+    def leftovers(self) -> list[Leftover]:
+        found = []
+        for scratch in self.work.glob("*.part"):
+            with suppress(FileNotFoundError), _tried(scratch) as free:
+                found.append(Leftover((scratch / "name").read_text(encoding="utf-8"), not free))
+        return found
+
+    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+        with opened(self.file_of(name)) as snapshot:
+            return reading(snapshot)
+
+    @contextmanager
+    def writing(self, name: str, *, force: bool = False) -> Iterator[Writer]:
+        from filelock import Timeout
+
+        writer = _Writer(name, self.file_of(name), self.work / self.file_of(name).with_suffix(".part").name)
+        try:
+            self.work.mkdir(parents=True, exist_ok=True)
+            self._clear_leftovers()
+            lock = _lock(writer.scratch)
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                note(f'Waiting for another writer of "{name}".')
+                lock.acquire(timeout=WAIT)
+            try:
+                shutil.rmtree(writer.scratch, ignore_errors=True)
+                yield writer
+            finally:
+                shutil.rmtree(writer.scratch, ignore_errors=True)
+                lock.release()
+        except Timeout:
+            raise StoreError(
+                f'Another process has been writing "{name}" for {WAIT} s. Wait for it, or stop it.'
+            ) from None
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno else error
+            raise StoreError(f"Cannot write to {self.place}: {cause}. Check the folder and its free space.") from error
+
+    def _clear_leftovers(self) -> None:
+        for scratch in self.work.glob("*.part"):
+            with _tried(scratch) as free:
+                if free:
+                    shutil.rmtree(scratch, ignore_errors=True)
+
+    def close(self) -> None:
+        """Nothing stays open between calls."""
+
+
+class _Writer:
+    def __init__(self, name: str, file: Path, scratch: Path) -> None:
+        self.name, self.file, self.scratch = name, file, scratch
+
+    def publish(self, source: Source) -> None:
+        from fcagraph.store.embedded.builder import build
+
+        self.scratch.mkdir()
+        (self.scratch / "name").write_text(self.name, encoding="utf-8")
+        publish(build(source, self.name, self.scratch), self.file)
+
+    def drop(self) -> None:
+        self.file.unlink(missing_ok=True)
+
+
+def _head(file: Path, name: str) -> Head:
+    """A damaged file still has a head of sorts, so that it can be listed, replaced and dropped."""
+    try:
+        with opened(file) as snapshot:
+            return snapshot.head
+    except Damaged:
+        return {"name": name, "format": FORMAT, "damaged": True}
+
+
+def _lock(scratch: Path) -> Any:
+    """The system frees it when its holder is killed."""
+    from filelock import FileLock
+
+    return FileLock(scratch.with_suffix(".lock"))
+
+
+@contextmanager
+def _tried(scratch: Path) -> Iterator[bool]:
+    """Hold a name's lock if it is free, and tell whether it was."""
+    lock = _lock(scratch)
+    with suppress(OSError):
+        lock.acquire(blocking=False)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()

@@ -1,0 +1,137 @@
+"""The Neo4j store.
+
+A large graph does not fit one transaction, and a read is no snapshot. So every node carries the build that wrote it,
+one small transaction publishes a build, and a reader checks afterwards that its build is still the current one.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from neo4j import graph
+
+from fcagraph.errors import FcaError, StoreError
+from fcagraph.graph.schema import Batch, Head, Table
+from fcagraph.report import progress
+from fcagraph.store.neo4j import builds
+from fcagraph.store.neo4j.server import FAILURES, Server
+from fcagraph.store.paging import pages
+from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
+
+_PAGE_CELLS = 1 << 17
+_PAUSE = 0.02
+
+
+class Neo4jStore:
+    def __init__(self, address: str, **login: str) -> None:
+        self.server = Server(address, **login)
+        self.place = self.server.address
+
+    def heads(self) -> list[Head]:
+        with self.server.translating():
+            return builds.heads(self.server)
+
+    def head(self, name: str) -> Head:
+        with self.server.translating():
+            for head in builds.heads(self.server, name):
+                return head
+        raise Absent
+
+    def leftovers(self) -> list[Leftover]:
+        with self.server.translating():
+            names = {marked.name for marked in builds.marked(self.server) if not marked.at_once}
+            busy = builds.being_written(self.server) if names else set()
+        return [Leftover(name, name in busy) for name in names]
+
+    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+        deadline = time.monotonic() + WAIT
+        with self.server.translating():
+            while time.monotonic() < deadline:
+                heads = builds.heads(self.server, name)
+                if self._settled(name, alone):
+                    try:
+                        if not heads:
+                            raise Absent
+                        answer = reading(Neo4jSnapshot(self.server, heads[0]))
+                    except (Absent, FcaError, LookupError, TypeError, ValueError, *FAILURES):
+                        if self._still(name, heads, alone):
+                            raise
+                    else:
+                        if self._still(name, heads, alone):
+                            return answer
+                time.sleep(_PAUSE)
+        raise StoreError(f'"{name}" has been changing for {WAIT} s. Try again when its writers have finished.')
+
+    def _still(self, name: str, heads: list[Head], alone: bool) -> bool:
+        return self._settled(name, alone) and builds.heads(self.server, name) == heads
+
+    def _settled(self, name: str, alone: bool) -> bool:
+        """Whether a read can be trusted. Neo4j shows a commit piece by piece, so one that swaps builds is awaited."""
+        for _ in range(5):  # A writer lets go of its lock for a moment after it publishes.
+            in_the_way = [marked for marked in builds.marked(self.server, name) if alone or marked.at_once]
+            if not in_the_way:
+                return True
+            if name in builds.being_written(self.server):
+                progress(f'Waiting for a write of "{name}" to finish')
+                return False
+            if all(marked.at_once for marked in in_the_way):
+                return True
+            time.sleep(10 * _PAUSE)
+        raise StoreError(
+            f'A stopped write left nodes beside "{name}", which your query could match. Clear them with `fcagraph clean`.'
+        )
+
+    @contextmanager
+    def writing(self, name: str, *, force: bool = False) -> Iterator[Writer]:
+        from fcagraph.store.neo4j.writer import writing
+
+        with self.server.translating(), writing(self.server, name, force) as writer:
+            yield writer
+
+    def close(self) -> None:
+        self.server.driver.close()
+
+
+class Neo4jSnapshot:
+    def __init__(self, server: Server, head: Head) -> None:
+        self.server, self.head = server, head
+
+    def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
+        def stream() -> Iterator[list[Any]]:
+            with self.server.session(read_only=True) as session:
+                result = session.run(cypher, dict(parameters))
+                yield list(result.keys())
+                yield from ([_plain(value) for value in record] for record in result)
+
+        rows = stream()
+        return next(rows), rows
+
+    def batches(self, table: Table) -> Iterator[Batch]:
+        import pyarrow as pa
+
+        from fcagraph.graph.arrow import schema_of
+
+        for match, columns, parameters in pages(self.head, table, _PAGE_CELLS):
+            progress(f"Reading :{table.label}")
+            # One long list is far quicker to receive than many records.
+            ((rows,),) = self.server.read(f"{match} RETURN collect([{', '.join(columns)}])", **parameters)
+            if rows:
+                yield pa.record_batch(list(zip(*rows, strict=True)), schema=schema_of(table))
+
+
+def _plain(value: Any) -> Any:
+    """A node or relationship becomes the map of its properties, and a path the list of those, in order."""
+    if value is None or isinstance(value, int | str | float):
+        return value
+    if isinstance(value, list):
+        return [member if type(member) is str else _plain(member) for member in value]
+    if isinstance(value, graph.Path):
+        steps = [*value.nodes, *value.relationships]
+        steps[::2], steps[1::2] = value.nodes, value.relationships
+        return _plain(steps)
+    if isinstance(value, graph.Node):
+        return {"label": ":".join(sorted(value.labels)), **_plain(dict(sorted(value.items())))}
+    if isinstance(value, graph.Relationship):
+        return {"type": value.type, **_plain(dict(sorted(value.items())))}
+    return {key: _plain(member) for key, member in value.items()} if isinstance(value, dict) else str(value)

@@ -1,0 +1,63 @@
+"""Which builds of a name are in a Neo4j database.
+
+The published one is named by the `:Context` node. Any other, being written or being deleted, has *markers*: one node for
+each connection that writes it. Only nodes of a published or a marked build are ever deleted, so users' own nodes are
+safe, whatever their labels.
+"""
+
+from typing import NamedTuple
+
+from fcagraph.graph import schema
+from fcagraph.graph.schema import Head
+from fcagraph.store.neo4j.server import Server
+
+MARKER = "FcagraphUnfinished"
+LOCK = "FcagraphLock"
+OUR_CONTEXT = f"(x:Context {{context: $context, tool: '{schema.TOOL}'}})"
+
+INDEXES = {
+    "fcagraph_lock": f"CONSTRAINT fcagraph_lock IF NOT EXISTS FOR (n:{LOCK}) REQUIRE n.context IS UNIQUE",
+    "fcagraph_context": "INDEX fcagraph_context IF NOT EXISTS FOR (n:Context) ON (n.context)",
+} | {
+    (
+        name := f"fcagraph_{table.label.lower()}_{key}"
+    ): f"INDEX {name} IF NOT EXISTS FOR (n:{table.label}) ON (n.context, n.{key})"
+    for table in schema.NODES
+    for key in table.indexed
+}
+
+
+class Marked(NamedTuple):
+    name: str
+    build: str
+    at_once: bool
+    """The build is written and published in one transaction, so none of it is ever left behind."""
+
+
+def create_indexes(server: Server) -> None:
+    """Before any lock is taken, since a new index waits for every open writer."""
+    states = dict(map(tuple, server.read("SHOW INDEXES YIELD name, state")))  # type: ignore[arg-type]
+    if all(states.get(name) == "ONLINE" for name in INDEXES):
+        return
+    with server.session() as session:
+        session.execute_write(
+            lambda tx: [tx.run(f"CREATE {text}").consume() for name, text in INDEXES.items() if name not in states]
+        )
+    server.write("CALL db.awaitIndexes(86400)")
+
+
+def heads(server: Server, name: str | None = None) -> list[Head]:
+    match = f"(x:Context {{tool: '{schema.TOOL}'}})" if name is None else OUR_CONTEXT
+    found = server.read(f"MATCH {match} RETURN properties(x)", context=name)
+    return [dict.fromkeys(schema.CONTEXT.properties) | properties for (properties,) in found]
+
+
+def marked(server: Server, name: str | None = None) -> list[Marked]:
+    text = f"MATCH (m:{MARKER}) WHERE m.context = $context OR $context IS NULL RETURN DISTINCT m.context, m.build, m.at_once"
+    return [Marked(*row) for row in server.read(text, context=name) if None not in row]
+
+
+def being_written(server: Server) -> set[str]:
+    """The names whose lock a living writer holds or awaits."""
+    text = f"SHOW TRANSACTIONS YIELD metaData WHERE metaData.{schema.TOOL} IS NOT NULL RETURN metaData.{schema.TOOL}"
+    return {name for (name,) in server.read(text)}

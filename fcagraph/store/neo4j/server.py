@@ -1,0 +1,121 @@
+"""Reaching a Neo4j server, and putting its errors into our words."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j import exceptions
+
+from fcagraph.errors import OptionError, StoreError
+
+COMPOSE_ADDRESS, COMPOSE_PASSWORD = "bolt://127.0.0.1:7687", "fcagraph"
+FAILURES = (exceptions.Neo4jError, exceptions.DriverError)
+
+_SCHEMES = [base + security for base in ("bolt", "neo4j") for security in ("", "+s", "+ssc")]
+_RETRY_SECONDS = 15
+
+
+class Server:
+    def __init__(
+        self, address: str, username: str | None = None, password: str | None = None, database: str | None = None
+    ) -> None:
+        self.address = _checked(os.environ.get("NEO4J_URI") or COMPOSE_ADDRESS if address == "neo4j" else address)
+        self.username = username or os.environ.get("NEO4J_USERNAME") or "neo4j"
+        self.database = database or os.environ.get("NEO4J_DATABASE") or None
+        with self.translating():
+            self.driver = neo4j.GraphDatabase.driver(
+                self.address,
+                auth=(self.username, password or os.environ.get("NEO4J_PASSWORD") or COMPOSE_PASSWORD),
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                connection_timeout=5,
+                connection_acquisition_timeout=8,
+                max_transaction_retry_time=_RETRY_SECONDS,
+                initial_retry_delay=0.05,
+                liveness_check_timeout=1,
+            )
+            # In a cluster, each session must see what the others have committed.
+            self.bookmarks = neo4j.GraphDatabase.bookmark_manager()
+            try:
+                self.driver.verify_connectivity()
+            except BaseException:
+                self.driver.close()
+                raise
+
+    def session(self, *, read_only: bool = False) -> neo4j.Session:
+        mode = neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS
+        return self.driver.session(
+            database=self.database, default_access_mode=mode, bookmark_manager=self.bookmarks, fetch_size=5000
+        )
+
+    def read(self, cypher: str, /, **parameters: Any) -> list[list[Any]]:
+        with self.session(read_only=True) as session:
+            return session.run(cypher, parameters).values()
+
+    def write(self, cypher: str, /, **parameters: Any) -> list[list[Any]]:
+        """Run a statement in a transaction of its own. It may be tried more than once, so that must do no harm."""
+        with self.session() as session:
+            try:
+                return session.execute_write(lambda tx: tx.run(cypher, parameters).values())
+            except exceptions.IncompleteCommit:
+                return session.execute_write(lambda tx: tx.run(cypher, parameters).values())
+
+    @contextmanager
+    def translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (exceptions.AuthError, exceptions.TokenExpired):
+            raise StoreError(
+                f'{self.address} refused the login of "{self.username}". Set NEO4J_USERNAME and NEO4J_PASSWORD.'
+            ) from None
+        except exceptions.Neo4jError as error:
+            raise _server_error(self.address, error) from error
+        except (
+            exceptions.ServiceUnavailable,
+            exceptions.SessionExpired,
+            exceptions.ConnectionAcquisitionTimeoutError,
+        ) as error:
+            cure = "Start it (`docker compose up -d`), or check --db."
+            raise StoreError(f"Neo4j does not answer at {self.address}. {cure}") from error
+        except exceptions.DriverError as error:
+            raise StoreError(
+                f"The connection to {self.address} failed: {_first_line(str(error))} Check --db."
+            ) from error
+
+
+def _server_error(address: str, error: exceptions.Neo4jError) -> Exception:
+    cause, title = _first_line(error.message), error.code.rpartition(".")[2]
+    if title == "AccessMode":
+        return OptionError("Only a query that reads can run here. Leave out what writes.")
+    if title == "ParameterMissing":
+        return OptionError(f"{cause} Add --param NAME=VALUE.")
+    if title == "DatabaseNotFound":
+        return StoreError(f"{address}: {cause} Check NEO4J_DATABASE.")
+    if error.code.startswith("Neo.ClientError.Statement"):
+        return StoreError(f"The query failed: {cause}")
+    return StoreError(f"{address}: {cause} Check the server's log, memory and disk, and try again.")
+
+
+def _checked(address: str) -> str:
+    """No part of a bad address is repeated, since it may hold a password."""
+    if "@" in address:
+        raise OptionError("A Neo4j address cannot hold a login. Give that in NEO4J_USERNAME and NEO4J_PASSWORD.")
+    try:
+        parts = urlsplit(address)
+        if (
+            parts.scheme in _SCHEMES
+            and parts.hostname
+            and parts.port != 0
+            and not (parts.path.strip("/") or parts.query or parts.fragment)
+        ):
+            return address.rstrip("/")
+    except ValueError:
+        pass
+    raise OptionError("That is no Neo4j address. Give one such as bolt://localhost:7687 or neo4j+s://example.org.")
+
+
+def _first_line(message: str) -> str:
+    return message.partition("\n")[0].rstrip(".") + "."

@@ -1,0 +1,63 @@
+"""What a store does. `Database` builds everything else on this."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from fcagraph.graph.schema import Head, Source
+
+Answer = TypeVar("Answer")
+
+WAIT = 600  # Seconds that a writer waits for another writer of the same name.
+
+
+class Absent(Exception):
+    """No graph has this name."""
+
+
+class Leftover(NamedTuple):
+    """A build that is not published."""
+
+    name: str
+    in_progress: bool
+
+
+class Snapshot(Source, Protocol):
+    """One build of one graph."""
+
+    def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
+        """The columns and the rows of a query, which may not write. Nodes and relationships come as plain maps."""
+
+
+class Writer(Protocol):
+    """The right to change one name, which one writer has at a time."""
+
+    def publish(self, source: Source) -> None:
+        """Store a graph. It takes the old one's place at one stroke, once it is whole."""
+
+    def drop(self) -> None: ...
+
+
+class Store(Protocol):
+    @property
+    def place(self) -> str:
+        """The folder or the address, without any secret."""
+
+    def heads(self) -> list[Head]:
+        """The `:Context` node of every graph."""
+
+    def head(self, name: str) -> Head:
+        """The `:Context` node of one. Raises `Absent`."""
+
+    def leftovers(self) -> list[Leftover]: ...
+
+    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+        """Call `reading` on one whole build; again if that is replaced meanwhile. Raises `Absent`.
+
+        With `alone`, no other build of the name is in sight either, which users' own Cypher counts on.
+        """
+
+    def writing(self, name: str, *, force: bool = False) -> AbstractContextManager[Writer]:
+        """Wait for a name, and clear what earlier writers left. `force` lets users' own relationships be destroyed."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,70 @@
+"""`Result`: the rows of a query."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import IO, Any, overload
+
+Row = dict[str, Any]
+
+_PAGE = 2_000
+
+
+class Result(Sequence[Row]):
+    """A sequence of dicts. All but the first page wait in a temporary file, so memory does not grow with the result.
+
+    Nothing is handed out until the store has confirmed that every row comes from one build.
+    """
+
+    def __init__(self, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        self.columns = list(columns)
+        waiting = iter(rows)
+        self._first = list(islice(waiting, _PAGE))
+        self._count, self._offsets = len(self._first), [0]
+        self._file: IO[bytes] | None = None
+        while page := list(islice(waiting, _PAGE)):
+            self._spill(page)
+
+    def _spill(self, page: list[Sequence[Any]]) -> None:
+        import pickle
+        import tempfile
+        import weakref
+
+        if self._file is None:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        self._offsets.append(self._file.tell())
+        pickle.dump(page, self._file)
+        self._count += len(page)
+
+    def _page(self, number: int) -> list[Sequence[Any]]:
+        if self._file is None or number == 0:
+            return self._first
+        import pickle
+
+        self._file.seek(self._offsets[number])
+        return pickle.load(self._file)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Row]:
+        return (
+            dict(zip(self.columns, row, strict=True)) for page in range(len(self._offsets)) for row in self._page(page)
+        )
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            start, stop, step = index.indices(len(self))
+            return list(islice(self, start, stop, step)) if step > 0 else list(self)[index]
+        page, place = divmod(range(len(self))[index], _PAGE)
+        return dict(zip(self.columns, self._page(page)[place], strict=True))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self)) if len(self) <= 100 else f"<Result: {len(self):,} rows of {', '.join(self.columns)}>"
