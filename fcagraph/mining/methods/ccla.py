@@ -1,0 +1,143 @@
+"""CCLA: a constrained lattice, built by inserting one object after another.
+
+Zhang, Zhang and Hu: Constrained concept lattice and its construction method. CAAI Transactions on Intelligent Systems
+1(2), 2006. The paper has no minimum support; `Insertion.promote` adds it.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from fcagraph.lattice import Lattice
+from fcagraph.mining.methods.bitsets import from_sets, full, members
+from fcagraph.mining.methods.table import Table, Watch, lattice_of
+from fcagraph.mining.problem import Problem
+
+
+def build(problem: Problem, watch: Watch) -> Lattice:
+    return Insertion.of(problem, watch).lattice(problem)
+
+
+class Insertion:
+    """The kept concepts of the rows so far. A concept is known by its intent, which no insertion changes."""
+
+    def __init__(self, table: Table, watch: Watch) -> None:
+        self.table, self.watch = table, watch
+        self.extents: dict[int, int] = {}
+        self.parents: dict[int, list[int]] = {}
+        self.by_size: defaultdict[int, list[int]] = defaultdict(list)
+
+    @classmethod
+    def empty(cls, table: Table, watch: Watch) -> "Insertion":
+        """The lattice of a table's columns before any of its rows: the bottom alone, if it is kept."""
+        insertion = cls(replace(table, rows=[], columns=[0] * len(table.columns), counted=0), watch)
+        if not table.min_support:
+            insertion.add(table.all_columns, 0, [])
+        return insertion
+
+    @classmethod
+    def of(cls, problem: Problem, watch: Watch) -> "Insertion":
+        """Insert every row. `--ignore` has blanked them already."""
+        table = Table.of(problem)
+        insertion = cls.empty(table, watch)
+        for row, weight in zip(table.rows, problem.rows.weights.tolist(), strict=True):
+            insertion.insert(row, weight)
+        return insertion
+
+    @classmethod
+    def resuming(cls, lattice: Lattice, watch: Watch) -> "Insertion":
+        """Go on from a lattice from which neither `--max-layer` nor `--ignore` has dropped concepts."""
+        insertion = cls(Table.of(lattice.problem), watch)
+        intents = from_sets(lattice.intents, len(insertion.table.columns))
+        for intent, parents in zip(intents, lattice.parents, strict=True):
+            insertion.add(intent, insertion.table.extent(intent), [intents[parent] for parent in parents])
+            watch(len(insertion.extents))
+        return insertion
+
+    def insert(self, row: int, weight: int = 1) -> None:
+        """Add a row to the extents of the concepts whose intent it has, and make a concept of each new intersection."""
+        table, newcomer = self.table, 1 << len(self.table.rows)
+        table.rows.append(row)
+        table.counted |= newcomer * weight
+        for column in members(row):
+            table.columns[column] |= newcomer
+        if not self.is_wanted(row):
+            return
+        generators = self.generators(row)
+        for meet, generator in generators.items():
+            if meet == generator:
+                self.extents[meet] |= newcomer
+            else:
+                self.split(generator, row, self.extents[generator] | newcomer)
+        if table.min_support and weight:
+            self.promote(row, list(generators))
+        self.watch(len(self.extents))
+
+    def is_wanted(self, intent: int) -> bool:
+        return any(term & intent == term for term in self.table.required)
+
+    def generators(self, row: int) -> dict[int, int]:
+        """Each wanted intersection of the row with an intent, and the smallest intent that gives it."""
+        sizes = sorted(self.by_size, reverse=True)
+        smallest = {intent & row: intent for size in sizes for intent in self.by_size[size]}
+        if self.table.required == [0]:
+            return smallest
+        return {meet: intent for meet, intent in smallest.items() if self.is_wanted(meet)}
+
+    def split(self, generator: int, row: int, extent: int) -> None:
+        """Put the new concept directly above its generator, and mend the covers.
+
+        Its parents are the lowest intersections of the row with the generator's parents. It comes between the generator
+        and those of its parents that the row has.
+        """
+        above = self.parents[generator]
+        parents: list[int] = []
+        for meet in sorted({parent & row for parent in above}, key=int.bit_count, reverse=True):
+            if not any(meet & lower == meet for lower in parents) and self.is_wanted(meet):
+                parents.append(meet)
+        self.add(generator & row, extent, parents)
+        self.parents[generator] = [generator & row, *(parent for parent in above if parent & row != parent)]
+
+    def promote(self, row: int, marked: list[int]) -> None:
+        """Add the concepts that the row has just made frequent. Each is a top, or a child of one that has the row."""
+        table = self.table
+        for extent, intent in table.tops().items():
+            if intent not in self.extents:
+                self.add(intent, extent, [])
+                marked.append(intent)
+
+        def just_frequent(extent: int) -> int | None:
+            return table.intent(extent) if table.support(extent) == table.min_support else None
+
+        for parent in marked:  # The list grows as it is read.
+            for extent, intent in table.children(self.extents[parent], parent, row, just_frequent)[0]:
+                if intent not in self.extents:
+                    self.add(intent, extent, [])
+                    marked.append(intent)
+                    self.watch(len(self.extents))
+                self.parents[intent].append(parent)
+
+    def widen(self, width: int) -> None:
+        """Add columns that no row so far has. Only the bottom changes."""
+        bottom = self.table.all_columns
+        self.table.columns += [0] * (width - len(self.table.columns))
+        if self.table.min_support or bottom == full(width):
+            return
+        if self.extents[bottom]:
+            self.add(full(width), 0, [bottom])
+        else:
+            self.by_size[bottom.bit_count()].remove(bottom)
+            self.add(full(width), self.extents.pop(bottom), self.parents.pop(bottom))
+
+    def add(self, intent: int, extent: int, parents: list[int]) -> None:
+        self.extents[intent], self.parents[intent] = extent, parents
+        self.by_size[intent.bit_count()].append(intent)
+
+    def lattice(self, problem: Problem) -> Lattice:
+        """The lattice so far. The problem's minimum support may have risen, if it is a share of the objects."""
+        kept = {
+            extent: intent
+            for intent, extent in self.extents.items()
+            if self.table.support(extent) >= problem.min_support
+        }
+        covers = ((intent, parent) for intent in kept.values() for parent in self.parents[intent])
+        return lattice_of(problem, self.table, kept, covers)

@@ -1,0 +1,52 @@
+"""Watching a method's lattice grow, so that one past the limits is refused early."""
+
+import time
+
+from fcagraph.errors import LimitError
+from fcagraph.memory import require_memory
+from fcagraph.mining.problem import Problem
+from fcagraph.report import progress
+
+_PATIENCE = 1.0  # Seconds before the engine counts ahead. A small lattice is done by then, and never waits for it.
+_SMALL_BYTES = 1 << 26
+
+
+def bytes_per_concept(problem: Problem) -> int:
+    """What a method holds for a concept at its peak: the two bit sets, the covers, and the arrays that number it."""
+    sets, _, width = problem.rows
+    return 1500 + len(sets) // 6 + width // 3 + 20 * len(sets.members) // max(len(sets), 1)
+
+
+class Growth:
+    """A `Watch` for work whose end the caller chooses. It stops at `--max-concepts`, or when memory gets short."""
+
+    def __init__(self, problem: Problem, cure: str) -> None:
+        self.limit, self.size, self.cure = problem.options.max_concepts, bytes_per_concept(problem), cure
+        self.checked = 0
+
+    def __call__(self, count: int) -> None:
+        if count > self.limit:
+            raise LimitError(f"The lattice has more than {self.limit:,} concepts, which is --max-concepts. {self.cure}")
+        if count > self.checked * 1.1:
+            require_memory(count * self.size, f"Going on from {count:,} concepts", self.cure)
+            self.checked = count
+
+
+class Forecast:
+    """A `Watch` for a whole lattice. Once the work proves large, the far quicker engine counts its concepts."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.size, self.counted = problem, bytes_per_concept(problem), False
+        self.small = min(problem.options.max_concepts, _SMALL_BYTES // self.size)
+        self.due = time.monotonic() + _PATIENCE
+
+    def __call__(self, count: int) -> None:
+        late = time.monotonic() > self.due
+        if not self.counted and (late or count > self.small):
+            from fcagraph.mining.limits import refuse_if_too_large
+
+            refuse_if_too_large(self.problem, self.size)
+            self.counted = True
+        if late:
+            progress(f"Mining by {self.problem.options.method}: {count:,} concepts")
+            self.due = time.monotonic() + _PATIENCE / 4

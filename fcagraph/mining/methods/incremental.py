@@ -1,0 +1,108 @@
+"""`IncrementalLattice`: named objects go in one by one, by the method `ccla`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fcagraph.context import Context
+from fcagraph.errors import InputError, OptionError
+from fcagraph.lattice import Lattice
+from fcagraph.mining.formula import parse
+from fcagraph.mining.methods import check_fit
+from fcagraph.mining.methods.bitsets import from_sets
+from fcagraph.mining.methods.ccla import Insertion
+from fcagraph.mining.methods.growth import Growth
+from fcagraph.mining.problem import Problem
+from fcagraph.options import Kind, Method, Options
+from fcagraph.sets import Sets
+
+_CURE = "Use --require or a higher --min-support."
+
+
+class IncrementalLattice:
+    """A lattice that grows with each object, from nothing or from a `Lattice`, whose options it keeps.
+
+    The keywords are those of `mine`. The columns are `attributes`, then any others that the options name, then new ones
+    as objects bring them.
+
+    >>> trees = IncrementalLattice()
+    >>> trees.insert("oak", ["broadleaf", "sheds"])
+    >>> trees.insert("larch", ["conifer", "sheds"])
+    >>> trees.lattice().concept(["sheds"]).extent
+    ('oak', 'larch')
+    """
+
+    def __init__(self, start: Lattice | None = None, *, attributes: Iterable[str] = (), **options: Any) -> None:
+        if start is not None and options:
+            raise OptionError("A lattice keeps the options that it was mined with. Mine it again to change them.")
+        self._options = replace(Options(**options) if start is None else start.options, method=Method.CCLA)
+        table = Context((), (), Sets.of([])) if start is None else start.problem.table
+        names = dict.fromkeys([*table.attributes, *map(str, attributes), *_named_in(self._options)])
+        self._parts = [replace(table, attributes=tuple(names))]
+        self._objects = set(table.objects)
+        problem = self._problem()
+        check_fit(problem)
+        self._insertion: Insertion | None = None
+        if start is not None and not problem.forbidden and problem.context.attributes == start.context.attributes:
+            self._insertion = Insertion.resuming(start, Growth(problem, _CURE))
+
+    def insert(self, name: str, attributes: Iterable[str] | Mapping[str, float]) -> None:
+        """Add an object with its attributes, or with the degree of each. If this fails, nothing has changed."""
+        row = _in_columns(Context.from_dict({name: attributes}), self._parts[-1].attributes)
+        if row.objects[0] in self._objects:
+            raise InputError(f'There is an object "{name}" already. Give the new one another name.')
+        problem = Problem.of(row, self._options)
+        if (
+            problem.kind in (Kind.OBJECT_THREE_WAY, Kind.ATTRIBUTE_THREE_WAY)
+            and row.attributes != self._parts[-1].attributes
+        ):
+            # Every earlier object gains the new attribute's negation, so their rows go in afresh.
+            earlier = self._problem(row.attributes)
+            insertion = Insertion.of(earlier, Growth(earlier, _CURE))
+        else:
+            insertion = self._current()
+        self._insertion = None  # Were the next lines cut short, the lattice would be built again from the table.
+        insertion.widen(problem.rows.width)
+        for bits, weight in zip(
+            from_sets(problem.rows.sets, problem.rows.width), problem.rows.weights.tolist(), strict=True
+        ):
+            insertion.insert(bits, weight)
+        self._parts.append(row)
+        self._objects.update(row.objects)
+        self._insertion = insertion
+
+    def lattice(self) -> Lattice:
+        """The lattice of the objects so far, as `mine` would give it."""
+        return self._current().lattice(self._problem())
+
+    def _current(self) -> Insertion:
+        if self._insertion is None:
+            problem = self._problem()
+            self._insertion = Insertion.of(problem, Growth(problem, _CURE))
+        return self._insertion
+
+    def _problem(self, attributes: tuple[str, ...] = ()) -> Problem:
+        parts = self._parts
+        degrees = [np.ones(part.crosses) if part.degrees is None else part.degrees for part in parts]
+        objects = tuple(name for part in parts for name in part.objects)
+        rows = Sets.joined([part.rows for part in parts])
+        self._parts = [Context(objects, parts[-1].attributes, rows, np.concatenate(degrees), parts[0].scales)]
+        return Problem.of(replace(self._parts[0], attributes=attributes or parts[-1].attributes), self._options)
+
+
+def _named_in(options: Options) -> list[str]:
+    formulas = {"--require": options.require, "--ignore": options.ignore}
+    terms = [term for option, text in formulas.items() if text is not None for term in parse(text, option)]
+    return [*sorted({name for term in terms for name in term}), *options.decisions]
+
+
+def _in_columns(row: Context, known: tuple[str, ...]) -> Context:
+    """A table of one object, with the known attributes first."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys([*known, *row.attributes]))}
+    had = np.array([numbers[row.attributes[m]] for m in row.rows.members], np.int32)
+    degrees = None if row.degrees is None else row.degrees[np.argsort(had)]
+    return Context(
+        row.objects, known if len(numbers) == len(known) else tuple(numbers), Sets.of([had.tolist()]), degrees
+    )
