@@ -44,8 +44,8 @@ def draw(
     and `min_support` keep the upper part. Of what is kept, the `count` best `by` support or stability are drawn: by
     default all of up to 200, and 100 of more.
     """
+    from fcagraph.drawing.choices import Pick
     from fcagraph.drawing.hasse import hasse_figure
-    from fcagraph.drawing.part import Pick
 
     pick = Pick(around, without, max_layer, min_support, by, count)
     _write(lambda: hasse_figure(lattice, pick, labels, title), path, inputs)
@@ -63,7 +63,7 @@ def draw_topology(
     inputs: Iterable[StrPath] = (),
 ) -> None:
     """Write the attribute topology: the `count` heaviest edges (60), of all or of those at the attributes `around`."""
-    from fcagraph.drawing.part import Pick
+    from fcagraph.drawing.choices import Pick
     from fcagraph.drawing.ring import topology_figure
 
     pick = Pick(around, min_support=min_support, count=count)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fcagraph.drawing.choices import Labels
+from fcagraph.drawing.choices import Labels, Pick
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Figure, Node, size_of
 from fcagraph.drawing.layout import place
 from fcagraph.drawing.lettering import arrange, spots
-from fcagraph.drawing.part import Part, Pick, part_of
+from fcagraph.drawing.part import Part, part_of
 from fcagraph.drawing.wording import word
 from fcagraph.lattice import Lattice
 from fcagraph.options import choose

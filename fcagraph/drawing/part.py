@@ -1,43 +1,15 @@
 """Which concepts of a lattice to draw, the order between them, and the sentence that says what was picked."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.bits import Array
-from fcagraph.drawing.choices import MOST_CONCEPTS, MOST_LINES, PICKED_CONCEPTS, WHOLE_CONCEPTS, Measure
+from fcagraph.drawing.choices import MOST_LINES, Measure, Pick
 from fcagraph.drawing.text import counted, listed
 from fcagraph.errors import LimitError, OptionError
 from fcagraph.lattice import Concept, Lattice
-from fcagraph.options import Options, choose, support_count
-
-
-@dataclass(frozen=True)
-class Pick:
-    """The options that pick a part. Each has the name of its command-line option."""
-
-    around: Iterable[str] | None = None
-    without: Iterable[str] = ()
-    max_layer: int | None = None
-    min_support: int | str = 0
-    by: str = Measure.SUPPORT
-    count: int | None = None
-
-    def __post_init__(self) -> None:
-        Options(max_layer=self.max_layer, min_support=self.min_support)
-        choose(Measure, self.by, "--by")
-        if self.count is not None and not 1 <= self.count <= MOST_CONCEPTS:
-            raise OptionError(f"--count is {self.count}. Give a whole number from 1 to {MOST_CONCEPTS:,}.")
-
-    @property
-    def has_focus(self) -> bool:
-        return self.around is not None or bool(self.without)
-
-    def room(self, candidates: int) -> int:
-        """How many of so many concepts are drawn."""
-        return min(candidates, self.count or (candidates if candidates <= WHOLE_CONCEPTS else PICKED_CONCEPTS))
+from fcagraph.options import support_count
 
 
 class Part(NamedTuple):

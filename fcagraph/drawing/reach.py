@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from fcagraph.context import Context
-from fcagraph.drawing.choices import WHOLE_CONCEPTS, Measure
-from fcagraph.drawing.part import Pick
+from fcagraph.drawing.choices import WHOLE_CONCEPTS, Measure, Pick
 from fcagraph.errors import NotFoundError
 from fcagraph.lattice import Lattice
 from fcagraph.mining import engine
@@ -26,7 +25,8 @@ def lattice_for(context: Context, options: Options, pick: Pick) -> Lattice:
     budget = SEARCH_BUDGET if deep else ICEBERG_BUDGET
     enough = budget // 4 if deep else max(pick.count or 0, WHOLE_CONCEPTS) + 1
     lattice = _upper_part(problem, budget, enough)
-    if pick.has_focus:
+    cut = (lattice.problem.min_support, lattice.options.max_layer) != (problem.min_support, options.max_layer)
+    if pick.has_focus and cut:
         try:
             lattice.concept(pick.around or (), pick.without)
         except NotFoundError:

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fcagraph.bits import Array
-from fcagraph.drawing.choices import PICKED_EDGES, Labels
+from fcagraph.drawing.choices import PICKED_EDGES, Labels, Pick
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Facts, Figure, Label, Line, Names, Node, size_of
 from fcagraph.drawing.geometry import chord_crossings
 from fcagraph.drawing.lettering import arrange, collide
-from fcagraph.drawing.part import Pick
 from fcagraph.drawing.text import counted, listed, paragraph, shortened, text_width, visible
 from fcagraph.drawing.wording import MOST_LISTED
 from fcagraph.options import choose, support_count

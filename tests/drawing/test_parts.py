@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from fcagraph.analysis.stability import deltas
 from fcagraph.context import Context
 from fcagraph.drawing import reach
-from fcagraph.drawing.choices import Labels
+from fcagraph.drawing.choices import Labels, Pick
 from fcagraph.drawing.hasse import hasse_figure
-from fcagraph.drawing.part import Pick, part_of
+from fcagraph.drawing.part import part_of
 from fcagraph.drawing.wording import word
 from fcagraph.errors import LimitError, NotFoundError, OptionError
 from fcagraph.mining.mine import mine

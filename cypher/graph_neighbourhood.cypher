@@ -1,0 +1,10 @@
+// To draw: a concept with its parents and children, the best-supported first.
+// $context (text): the stored name
+// $id (concept, default 0): the concept's id
+// $limit (integer, default 300): the most neighbours
+MATCH (x:Context {context: $context})
+MATCH (c:Concept {context: $context, id: $id, build: x.build})
+OPTIONAL MATCH (c)-[cover:SUBCONCEPT_OF]-(n:Concept)
+RETURN c AS concept, cover, n AS neighbour
+ORDER BY n.support DESC, n.id
+LIMIT $limit

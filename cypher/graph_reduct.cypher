@@ -1,0 +1,10 @@
+// To draw: a reduct with its members.
+// $context (text): the stored name
+// $reduct (integer, default 1): the reduct's number, from 1
+// $limit (integer, default 300): the most members
+MATCH (x:Context {context: $context})
+MATCH (r:Reduct {context: $context, id: $reduct, build: x.build})
+OPTIONAL MATCH (r)-[inclusion:INCLUDES]->(a:Attribute)
+RETURN r AS reduct, inclusion, a AS member
+ORDER BY a.id
+LIMIT $limit

@@ -1,0 +1,1 @@
+"""Neo4j Browser: its address with a query filled in, and the style and favourites to drop on it."""

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+
+def test_a_stored_graph_and_its_file_give_the_same_pictures(place, cli, examples):
+    table, kind = examples / "patients.csv", ["--kind", "object-three-way"]
+    cli("load", table, *kind)
+    for options in (
+        [],
+        ["--around", "a", "--not", "b"],
+        ["--max-layer", 1],
+        ["--min-support", "40%", "--labels", "full"],
+        ["--by", "stability", "--count", 5],
+        ["--topology"],
+    ):
+        cli("draw", "patients", "-o", "stored.html", *options)
+        cli("draw", table, "-o", "file.html", *kind, *options)
+        assert Path("stored.html").read_bytes() == Path("file.html").read_bytes()
+
+
+def test_an_id_stands_for_its_concepts_attributes(cli, examples):
+    cli("load", examples / "animals.csv")
+    assert "above or below {milk, fur}" in cli("draw", "animals", "--id", 1, "-o", "a.svg").stderr
+
+
+def test_drawing_a_file_stores_nothing(cli, examples):
+    cli("draw", examples / "animals.csv", "-o", "a.svg")
+    assert [path.name for path in Path().iterdir()] == ["a.svg"]
+
+
+def test_a_table_whose_lattice_is_out_of_reach_is_drawn(cli, datasets):
+    assert "100 best-supported" in cli("draw", datasets / "data/chess.dat", "-o", "chess.svg").stderr
+    assert Path("chess.svg").read_text("utf-8").count('class="node"') == 100
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["animal"], 1, 'Did you mean "animals"'),
+        (["animals.csv"], 1, "no file animals.csv"),
+        (["animals", "--kind", "fuzzy"], 2, "Draw from its file"),
+        (["animals", "--no-header"], 2, "Draw from its file"),
+        (["animals", "--topology", "--max-layer", 1], 2, "--topology has none"),
+        (["animals", "--id", 1, "--around", "eggs"], 2, "Give one of the two"),
+        (["animals", "--around", "egg"], 1, 'Did you mean "eggs"'),
+    ],
+)
+def test_a_wrong_call_names_its_cure_and_writes_nothing(cli, examples, arguments, status, words):
+    cli("load", examples / "animals.csv")
+    assert words in cli("draw", *arguments, "-o", "a.svg", status=status).stderr
+    assert [path.name for path in Path().iterdir()] == ["fcagraph.db"]
