@@ -82,10 +82,6 @@ class Source:
             content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return content.removesuffix(b"\x1a")
 
-    @property
-    def lines(self) -> list[str]:
-        return self.utf8.decode().removesuffix("\n").split("\n")
-
     def _decoded(self) -> str:
         encoding = self.encoding or self._detected()
         try:

@@ -1,0 +1,90 @@
+"""Burmeister's `.cxt`: B, a title, the numbers of objects and attributes, their names, and rows of X and dots."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from fcagraph.context import Context
+from fcagraph.errors import InputError
+from fcagraph.formats.cells import trimmed
+from fcagraph.formats.names import counted, kept_apart, quoted
+from fcagraph.formats.source import Source, check_cells
+from fcagraph.report import note
+from fcagraph.sets import Sets
+
+OPENING = re.compile(rb"\s*B[ \t]*\n(?:[^\n]*\n)?\s*[0-9]+[ \t]*\n\s*[0-9]+[ \t]*(?:\n|$)")
+
+_HEAD = re.compile(
+    r"\s*B[ \t]*\n(?:[^\n]*\n(?=[0-9 \t]+\n[0-9 \t]+\n[ \t]*\n)|[^\n]*[^0-9\s][^\n]*\n)?"
+    r"\s*([0-9]{1,18})[ \t]*\n\s*([0-9]{1,18})[ \t]*(?:\n[ \t]*(?=\n))?\n"
+)
+_CELLS_AT_ONCE = 1 << 22
+
+
+def read(source: Source) -> Context:
+    text = source.utf8.decode() + "\n"
+    if not (head := _HEAD.match(text)):
+        raise InputError(
+            f"{source.place} is {'not a Burmeister context' if text.strip() else 'empty'}. It should open with lines "
+            "for B, a title or a blank, the number of objects and the number of attributes."
+        )
+    height, width = int(head[1]), int(head[2])
+    check_cells(source.place, height, width, 0)
+    lines = [line for line in map(trimmed, text[head.end() :].split("\n")) if line]
+    if len(lines) != (wanted := height + width + (height if width else 0)):
+        lines = _with_blank_names(text[head.end() :], wanted) or lines
+    if len(lines) != wanted:
+        raise InputError(
+            f"{source.place} declares {counted(height, 'object')} and {counted(width, 'attribute')}, which take "
+            f"{wanted:,} lines of names and rows, but has {len(lines):,}. Correct the numbers, or copy the file again."
+        )
+    rows = [row.replace(" ", "").replace("\t", "") for row in lines[height + width :]] if width else [""] * height
+    return from_lines(source.place, lines[:height], lines[height : height + width], rows)
+
+
+def from_lines(place: str, objects: Sequence[str], attributes: Sequence[str], rows: Sequence[str]) -> Context:
+    """A context from rows with one character for each cell."""
+    for name, row in zip(objects, rows, strict=True):
+        if len(row) != len(attributes):
+            raise InputError(
+                f"{place}, row {quoted(name)}: {quoted(row)} has {counted(len(row), 'cell')} for "
+                f"{counted(len(attributes), 'attribute')}. Give the row one mark for each."
+            )
+    marks = "".join(rows).replace("×", "X").encode("ascii", "replace")
+    if stray := marks.translate(None, b"Xx1.0-"):
+        row, column = divmod(marks.index(stray[0]), len(attributes))
+        raise InputError(
+            f"{place}, row {quoted(objects[row])}, column {quoted(attributes[column])}: {quoted(rows[row][column])} "
+            "is not a mark. Write X or 1 for yes, and a dot or 0 for no."
+        )
+    matrix = np.frombuffer(marks, np.uint8).reshape(len(objects), len(attributes)) > ord("0")
+    return Context(kept_apart(objects, "object"), kept_apart(attributes, "attribute"), Sets.from_matrix(matrix))
+
+
+def write(context: Context, path: Path) -> None:
+    height, width = len(context.objects), len(context.attributes)
+    names = [*_on_one_line(context.objects, "object"), *_on_one_line(context.attributes, "attribute")]
+    with path.open("wb") as file:
+        file.write("".join(f"{line}\n" for line in ["B", "", height, width, "", *names]).encode(errors="replace"))
+        step = max(1, _CELLS_AT_ONCE // (width + 1))
+        for start in range(0, height, step):
+            rows = context.rows.span(start, start + step)
+            block = np.full((len(rows), width + 1), ord("."), np.uint8)
+            block[rows.owners, rows.members] = ord("X")
+            block[:, -1] = ord("\n")
+            file.write(block.tobytes())
+
+
+def _with_blank_names(text: str, wanted: int) -> list[str] | None:
+    """The lines with the blank ones too, if only then they are as many as declared."""
+    lines = [trimmed(line) for line in text.rstrip().split("\n")]
+    return lines if len(lines) == wanted else None
+
+
+def _on_one_line(names: Sequence[str], what: str) -> Sequence[str]:
+    lines = [" ".join(name.splitlines()) for name in names]
+    if lines != list(names):
+        note(f"A .cxt file has one line for each name: line breaks in {what} names became spaces.")
+    return kept_apart(lines, what)

@@ -1,0 +1,207 @@
+"""`Column`: the cells of one column, held so that each distinct text is looked at once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from fcagraph.bits import Array
+from fcagraph.formats import cells
+from fcagraph.sets import offsets_of
+
+SAMPLE = 1_000
+"""A column with more values than this is converted by Arrow, and judged by this many where a guess will do."""
+
+
+class Numbering(defaultdict[Any, int]):
+    """Gives each key a number from 0, in order of first appearance."""
+
+    def __init__(self) -> None:
+        super().__init__(count().__next__)
+
+    def codes(self, keys: Iterable[Any]) -> Array:
+        return np.fromiter(map(self.__getitem__, keys), np.int32)
+
+
+def first_seen(codes: Array, bound: int) -> tuple[Array, Array]:
+    """The codes that occur, in order of first appearance, and each entry's place among them."""
+    first = np.full(bound, len(codes), np.int32)
+    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
+    used = np.flatnonzero(first < len(codes))
+    used = used[np.argsort(first[used], kind="stable")]
+    places = np.zeros(bound, np.int32)
+    places[used] = np.arange(len(used))
+    return used, places.take(codes)
+
+
+def arrow_strings(texts: Iterable[str]) -> Any:
+    """An Arrow array of the texts. `pyarrow.array` would import pandas."""
+    import pyarrow as pa
+
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def arrow_numbers(numbers: Array) -> Any:
+    """The same for a NumPy vector."""
+    import pyarrow as pa
+
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row r holds value `codes[r]`. Every value is used, in order of first appearance, but two may be equal."""
+
+    codes: Array
+    values: Any
+    """A list of trimmed texts or, if there are many, an Arrow array of texts or numbers."""
+    _numbers: dict[str, Array] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of_texts(cls, codes: Array, texts: Sequence[str]) -> "Column":
+        values = [cells.trimmed(text) for text in texts]
+        return cls(codes.astype(np.min_scalar_type(len(values))), values)
+
+    @classmethod
+    def of_arrow(cls, array: Any) -> "Column":
+        """From a chunked Arrow array of texts, Booleans or numbers."""
+        whole = array.combine_chunks()
+        if len(whole[: 4 * SAMPLE].unique()) > SAMPLE * 2:
+            return cls(np.arange(len(whole), dtype=np.int32), whole)
+        encoded = whole.dictionary_encode(null_encoding="encode")
+        codes = np.from_dlpack(encoded.indices) if len(whole) else np.zeros(0, np.int32)
+        if len(encoded.dictionary) > SAMPLE:
+            return cls(codes, encoded.dictionary)
+        return cls.of_texts(codes, _texts(encoded.dictionary))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return self.texts_at(self.codes[[row]])[0]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The text of each value."""
+        return self.values if isinstance(self.values, list) else _texts(self.values)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The text of the first values."""
+        return self.texts_at(np.arange(min(len(self.values), SAMPLE)))
+
+    @property
+    def cells(self) -> list[str]:
+        """The text of each row."""
+        return self.texts if len(self.values) == len(self) else [self.texts[code] for code in self.codes.tolist()]
+
+    @cached_property
+    def counts(self) -> Array:
+        """The number of rows that hold each value."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def texts_at(self, values: Array) -> list[str]:
+        if isinstance(self.values, list):
+            return [self.values[value] for value in values.tolist()]
+        return _texts(self.values.take(arrow_numbers(values)))
+
+    def among(self, texts: Iterable[str]) -> Array:
+        """Marks the values that are one of these texts."""
+        wanted = frozenset(texts)
+        if isinstance(self.values, list):
+            return np.fromiter(map(wanted.__contains__, self.values), bool, len(self.values))
+        import pyarrow.compute as pc
+
+        if not _holds_text(self.values):
+            return _flags(pc.is_null(self.values, nan_is_null=True)) & ("" in wanted)
+        found = pc.is_in(self._trimmed, value_set=arrow_strings(wanted).cast(self.values.type))
+        return _flags(found) | (_flags(self.values.is_null()) & ("" in wanted))
+
+    @cached_property
+    def blanks(self) -> Array:
+        """Marks the values that are blank."""
+        return self.among([""])
+
+    def first_row(self, values: Array) -> int:
+        """The first row that holds one of the marked values."""
+        return int(np.argmax(values[self.codes]))
+
+    def numbers(self, decimal: str) -> Array:
+        """Each value as a number, or NaN."""
+        if decimal not in self._numbers:
+            self._numbers[decimal] = self._read(cells.number, decimal)
+        return self._numbers[decimal]
+
+    def degrees(self, decimal: str) -> Array:
+        """Each value as a mark or degree, or NaN."""
+        degrees = self._read(cells.degree, decimal)
+        degrees[(degrees < 0) | (degrees > 1)] = np.nan
+        return degrees
+
+    def take(self, rows: Array) -> "Column":
+        used, codes = first_seen(self.codes[rows], len(self.values))
+        if isinstance(self.values, list):
+            return Column(codes.astype(self.codes.dtype), self.texts_at(used))
+        return Column(codes, self.values.take(arrow_numbers(used)))
+
+    @cached_property
+    def _trimmed(self) -> Any:
+        import pyarrow.compute as pc
+
+        return pc.utf8_trim_whitespace(self.values)
+
+    def _read(self, meaning: Callable[[str, str], float], decimal: str) -> Array:
+        if len(self.values) <= SAMPLE:
+            return np.array([meaning(text, decimal) for text in self.texts], np.float64)
+        numbers = self._plain_numbers(decimal)
+        others, numbering = np.flatnonzero(~np.isfinite(numbers)), Numbering()
+        codes = numbering.codes(self.texts_at(others))
+        numbers[others] = np.array([meaning(text, decimal) for text in numbering], np.float64)[codes]
+        return numbers
+
+    def _plain_numbers(self, decimal: str) -> Array:
+        """The values that Arrow reads as numbers, and NaN for the rest."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        values = arrow_strings(self.values) if isinstance(self.values, list) else self.values
+        if values.type == pa.float32():
+            values = values.cast(pa.string())  # Widened bit for bit, 0.1 would become 0.10000000149.
+        if _holds_text(values) and decimal == ",":
+            values = pc.replace_substring(pc.replace_substring(values, ".", "_"), ",", ".")
+        try:
+            numbers = values.cast(pa.float64(), safe=False)
+        except pa.ArrowInvalid:
+            values = pc.ascii_trim_whitespace(values)
+            plain = pc.match_substring_regex(values, r"^-?[0-9]*\.?[0-9]+([eE][+-]?[0-9]{1,3})?$")
+            numbers = pc.if_else(plain, values, pa.nulls(len(values), values.type)).cast(pa.float64())
+        read = np.frombuffer(numbers.buffers()[1], np.float64, len(numbers), numbers.offset * 8).copy()
+        if numbers.null_count:
+            read[_flags(numbers.is_null())] = np.nan
+        return read
+
+
+def _holds_text(array: Any) -> bool:
+    return str(array.type) in ("string", "large_string")
+
+
+def _flags(booleans: Any) -> Array:
+    return np.from_dlpack(booleans.cast("uint8")).view(bool) if len(booleans) else np.zeros(0, bool)
+
+
+def _texts(array: Any) -> list[str]:
+    if not _holds_text(array):
+        floats = str(array.type) in ("float", "double")
+        texts = array.cast("string").to_pylist()
+        if floats:
+            return ["" if text in (None, "nan") else cells.number_text(float(text)) for text in texts]
+        return [text or "" for text in texts]
+    return [(text.strip() if text.isascii() else cells.trimmed(text)) if text else "" for text in array.to_pylist()]

@@ -1,0 +1,75 @@
+"""Which column of a table names the objects."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from fcagraph.formats import cells
+from fcagraph.formats.columns import SAMPLE, Column
+from fcagraph.formats.outline import CORNERS
+from fcagraph.formats.table import Table
+
+_NAMING = re.compile(r"(?i:(?:.*[\W_])?(?:id|no|nr|name|code|key)s?\.?|#|index|row|.*[编序学]号)|.*[a-z](?:Id|ID)")
+_UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1")
+
+
+def is_naming(header: str) -> bool:
+    """Whether a header such as `name` or `patient_id` says that its column holds names."""
+    return header.lower() in CORNERS or bool(_NAMING.fullmatch(header[-100:]))
+
+
+def has_row_counter(table: Table) -> bool:
+    """Whether the first column is the unnamed row counter that pandas and R write."""
+    return bool(len(table) and _UNNAMED.fullmatch(table.names[0]) and _counts_rows(table.columns[0]))
+
+
+def holds_names(header: str, column: Column, scaled: bool) -> bool:
+    """Whether a column is names, and not marks, repeated values or measurements."""
+    if header.lower() in CORNERS or not len(column):
+        return header.lower() in CORNERS or is_naming(header) or not len(column)
+    texts = [column.sample[code] if code < SAMPLE else "" for code in column.codes[:SAMPLE].tolist()]
+    if _mostly_repeats(column):
+        return False
+    numbers = np.array([cells.number(text) for text in texts if text not in cells.MISSING])
+    marks = [cells.degree(text) >= 0 for text in texts]
+    if all(marks):
+        return is_naming(header) and header.lower() != "no" and _counts_rows(column)
+    if is_naming(header) or _counts_rows(column):
+        return True
+    if 2 * sum(marks) > len(texts) and (len(set(texts)) < len(texts) or not np.isnan(numbers).all()):
+        return not scaled and not np.isnan(numbers).any() and _are_identifiers(numbers, texts)
+    if 2 * np.isnan(numbers).sum() >= len(numbers):
+        return True
+    numbers = numbers[~np.isnan(numbers)]
+    if (numbers % 1).any() or (numbers < 0).any():
+        return False
+    # With scaling, whole numbers may as well be ages. Leading zeros mark a code, and so does length without a header.
+    is_code = any(re.fullmatch(r"0[0-9]+", text) for text in texts) or (header.isdecimal() and numbers.min() >= 10_000)
+    return not scaled or is_code
+
+
+def place_as_before(table: Table, known: Collection[str], numbered: bool) -> int | None:
+    """The column of names in a table that continues one with the `known` columns, if it has one."""
+    for place, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
+        if name not in known or name in table.names[place + 1 :]:
+            if (not numbered and not place) or holds_names(name, column, scaled=False):
+                return place
+            if not all(cells.degree(text) >= 0 for text in column.sample) and not numbered:
+                return place
+    return None
+
+
+def _mostly_repeats(column: Column) -> bool:
+    distinct = len(set(column.texts)) if len(column.values) <= SAMPLE else len(column.values)
+    return len(column) > 2 and 2 * distinct <= len(column)
+
+
+def _are_identifiers(numbers: np.ndarray, texts: list[str]) -> bool:
+    return len(set(numbers.tolist())) == len(texts) and not (numbers % 1).any()
+
+
+def _counts_rows(column: Column) -> bool:
+    """Whether the cells are whole numbers that go up by one."""
+    numbers = np.array([cells.number(text) for text in column.sample])
+    return len(column.values) == len(column) and not (numbers % 1 != 0).any() and bool((np.diff(numbers) == 1).all())

@@ -1,0 +1,153 @@
+"""Spreadsheets: `.xlsx`, `.ods` and `.xls`."""
+
+import datetime
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any
+from xml.etree import ElementTree
+
+import python_calamine as calamine
+
+from fcagraph.errors import InputError, LimitError, unknown
+from fcagraph.formats.cells import number_text
+from fcagraph.formats.names import listed, quoted
+from fcagraph.formats.outline import split_head
+from fcagraph.formats.source import SMALLER, Source, check_bytes, check_cells
+from fcagraph.formats.table import Record, Table
+from fcagraph.report import note, progress
+
+_BYTES_PER_CELL = 100
+_UNCOMPUTED = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
+
+
+def read(source: Source, name: str | None, header: bool) -> Table:
+    place, rows, merged = _sheet(source, name)
+    head, _ = split_head(place, _as_text(rows), header)
+    first = 0 if head is None else head[0]
+    if head is None:
+        first = next(number for number, row in _as_text(rows) if any(row)) - 1
+    for (top, left), (bottom, right) in merged:
+        if first <= top < len(rows) and left < len(rows[top]):
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    return Table.of_records(place, head and head[1], enumerate(_hashable(rows[first:]), first + 1), _text)
+
+
+def records(source: Source, name: str | None) -> Iterator[Record]:
+    """The rows of a sheet as text, from the first that holds any."""
+    rows = _as_text(_sheet(source, name)[1])
+    yield next(record for record in rows if any(record[1]))
+    yield from rows
+
+
+def _sheet(source: Source, name: str | None) -> tuple[str, list[list[Any]], list[Any]]:
+    """What errors call the sheet, its cells from A1 on, and its merged ranges."""
+    progress(f"Reading {source.place}")
+    try:
+        archive = zipfile.ZipFile(BytesIO(source.content)) if source.content.startswith(b"PK") else None
+        check_bytes(source.place, sum(member.file_size for member in archive.infolist()) if archive else 0)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            book = calamine.CalamineWorkbook.from_filelike(BytesIO(source.content))
+            sheet = _first_table(source.place, book) if name is None else _named(source.place, book, name)
+        place = f"{source.place}, sheet {quoted(sheet.name)}" if len(book.sheet_names) > 1 else source.place
+        if sheet.end is None:
+            raise InputError(f"{place} is empty. Choose a sheet that holds a table with --sheet.")
+        check_cells(place, sheet.end[0] + 1, sheet.end[1] + 1, _BYTES_PER_CELL)
+        if archive and "xl/workbook.xml" in archive.namelist():
+            _check_formulas(place, archive, sheet.name)
+        return place, sheet.to_python(skip_empty_area=False, preserve_errors=True), _merged(sheet)
+    except calamine.PasswordError:
+        raise InputError(f"{source.place} has a password. Save a copy without one.") from None
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        ElementTree.ParseError,
+        *(EOFError, KeyError, NotImplementedError, OSError, RuntimeError, ValueError),
+    ) as error:
+        if "limit exceeded" in str(error):
+            raise LimitError(f"{source.place} spans too many cells ({error}). {SMALLER}") from None
+        raise InputError(
+            f"{source.place} is not a workbook that can be read ({error}). Save it again as .xlsx."
+        ) from None
+
+
+def _named(place: str, book: Any, name: str) -> Any:
+    if name in book.sheet_names:
+        return book.get_sheet_by_name(name)
+    if name in (positions := [str(number + 1) for number in range(len(book.sheet_names))]):
+        return book.get_sheet_by_index(positions.index(name))
+    raise unknown("sheet", name, book.sheet_names, place)
+
+
+def _first_table(place: str, book: Any) -> Any:
+    """The first visible sheet with at least two rows and two columns, or else the first with any cell."""
+    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+    chosen = None
+    for sheet in map(book.get_sheet_by_name, names):
+        if chosen is None or not chosen.height or min(sheet.height, sheet.width) > 1:
+            chosen = sheet
+        if min(sheet.height, sheet.width) > 1:
+            break
+    if chosen is None:
+        raise InputError(f"{place} has no visible sheet. Choose one with --sheet: {listed(book.sheet_names)}.")
+    if others := [name for name in names if name != chosen.name]:
+        note(f"{place}: reading sheet {quoted(chosen.name)}. For {listed(others)}, add --sheet.")
+    return chosen
+
+
+def _merged(sheet: Any) -> list[Any]:
+    try:
+        return sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:
+        return []
+
+
+def _check_formulas(place: str, archive: zipfile.ZipFile, name: str) -> None:
+    """Refuse a formula whose result was never saved, as scripts leave them: it would be read as a blank."""
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
+    links = {
+        value for sheet in sheets if sheet.get("name") == name for key, value in sheet.items() if key.endswith("}id")
+    }
+    for link in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels")):
+        if link.get("Id") in links:
+            target = link.attrib["Target"]
+            xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+            for formula in _UNCOMPUTED.finditer(xml) if b"<f" in xml else ():
+                cell = xml[xml.rfind(b"<c ", 0, formula.start()) : formula.start()].partition(b">")[0]
+                if b't="str"' not in cell and (reference := re.search(rb'r="(\w+)"', cell)):
+                    raise InputError(
+                        f"{place}, cell {reference[1].decode()} is a formula without a saved result. "
+                        "Open the workbook in a spreadsheet program and save it."
+                    )
+
+
+def _hashable(rows: list[list[Any]]) -> Iterator[list[Any]]:
+    """The rows with Booleans and errors as text: True would be taken for 1.0 where equal cells are merged."""
+    special = {bool, calamine.CellError}
+    for row in rows:
+        yield (
+            row
+            if special.isdisjoint(map(type, row))
+            else [_text(cell) if type(cell) in special else cell for cell in row]
+        )
+
+
+def _as_text(rows: list[list[Any]]) -> Iterator[Record]:
+    return ((number, list(map(_text, row))) for number, row in enumerate(rows, 1))
+
+
+def _text(cell: Any) -> str:
+    """A cell as a spreadsheet shows it without a format: to 15 digits, so that 0.1 + 0.2 is 0.3."""
+    if isinstance(cell, float):
+        return number_text(cell if cell.is_integer() else float(f"{cell:.15g}"))
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return cell.value if isinstance(cell, calamine.CellError) else str(cell)
