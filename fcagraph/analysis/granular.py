@@ -14,9 +14,9 @@ import numpy as np
 from fcagraph.analysis.batches import batches
 from fcagraph.bits import Array
 from fcagraph.context import Context
+from fcagraph.intersections import intersections
 from fcagraph.kernel import kernel
 from fcagraph.memory import require_memory
-from fcagraph.mining.labelling import intersections
 from fcagraph.sets import Sets
 
 _CURE = "Use fewer attributes."

@@ -5,8 +5,14 @@ Mathematics 170, 2014.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from fcagraph.mining.methods.bitsets import common, from_sets, full, members, to_sets
+
+_LOOKAHEAD = 1000
+
+_State = tuple[int, list[int], int, int]
+"""The chosen members, the sets that each alone hits, the sets not yet hit, and the members that may still be chosen."""
 
 
 def holders(family: Sequence[int], width: int) -> list[int]:
@@ -30,14 +36,15 @@ def minimal_sets(family: Iterable[int], width: int) -> list[int]:
 def hitting_sets(family: Sequence[int], width: int) -> Iterator[int]:
     """Each minimal set that meets every set of the family, once.
 
-    Every chosen member keeps some sets that it alone hits. A branch ends when one would lose its last.
+    Every chosen member keeps some sets that it alone hits. A branch ends when one would lose its last. Branching
+    on the set with the fewest choices, most useful member first, keeps the search out of long dead ends.
     """
     holding = holders(family, width)
 
     def branches(chosen: int, hit_alone: list[int], unhit: int, allowed: int) -> Iterator[_State]:
-        choices = family[(unhit & -unhit).bit_length() - 1] & allowed
+        choices = min((family[i] & allowed for i in islice(members(unhit), _LOOKAHEAD)), key=int.bit_count)
         allowed &= ~choices
-        for member in members(choices):
+        for member in sorted(members(choices), key=lambda member: -(holding[member] & unhit).bit_count()):
             missed = ~holding[member]
             if all(still := [sets & missed for sets in hit_alone]):
                 yield chosen | 1 << member, [*still, unhit & holding[member]], unhit & missed, allowed
@@ -51,6 +58,3 @@ def hitting_sets(family: Sequence[int], width: int) -> Iterator[int]:
             stack.append(branches(*state))
         else:
             yield state[0]
-
-
-_State = tuple[int, list[int], int, int]

@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 
 import numpy as np
 import oracle
@@ -154,8 +155,6 @@ def test_similarity_and_significance_match_the_papers_example(examples):
     ],
 )
 def test_an_inconsistent_table_is_noted_with_a_decision_and_an_object(caplog, rows, proof):
-    import re
-
     with caplog.at_level(logging.INFO, "fcagraph.notes"):
         assert not reducts(Context.from_dict(rows), "sheds").consistent
     assert re.search(proof, caplog.text)
@@ -167,3 +166,35 @@ def test_wrong_calls_are_refused():
         reducts(context, ["shed"])
     with pytest.raises(OptionError, match="--max-reducts"):
         reducts(context, max_reducts=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "decision"),
+    [
+        ("australian", -1),
+        ("breast-cancer-wisconsin", -1),
+        ("dermatology", -1),
+        ("heart", -1),
+        ("iris", -1),
+        ("wine", 0),
+    ],
+)
+def test_decision_reducts_of_uci_tables_do_as_well_as_all_conditions(datasets, name, decision):
+    lines = [line.split(",") for line in (datasets / f"data/{name}.data").read_text().split() if "?" not in line]
+    if name == "iris":
+        lines = [[*line[:-1], ["Iris-setosa", "Iris-versicolor", "Iris-virginica"].index(line[-1])] for line in lines]
+    cells = np.array(lines, float)
+    cells = ((cells - cells.min(axis=0)) / np.ptp(cells, axis=0)).round(1)
+    # No condition lies above the class itself, so a second decision is made that some of them do reproduce.
+    context = Context.from_array(np.column_stack([cells[:, 1:4].min(axis=1), cells]))
+    decisions = ["1", context.attributes[1:][decision]]
+    columns = columns_of(context)
+    decided = [columns.pop(name) for name in decisions]
+
+    def best(chosen):
+        return [best_from([columns[m] for m in chosen], column) for column in decided]
+
+    found = reducts(context, decisions)
+    assert found.complete and not found.consistent
+    for reduct in found.names:
+        assert best(reduct) == best(columns) and all(best(set(reduct) - {m}) != best(columns) for m in reduct)

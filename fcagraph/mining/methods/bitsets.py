@@ -7,6 +7,8 @@ import numpy as np
 from fcagraph.bits import Array
 from fcagraph.sets import Sets
 
+_FEW = 32  # Taking off one member copies the whole set, so a set with more is spelt out once instead.
+
 
 def full(count: int) -> int:
     """The set of the numbers below `count`."""
@@ -20,6 +22,12 @@ def bitset(numbers: Iterable[int]) -> int:
 
 def members(bits: int) -> Iterator[int]:
     """The members of a set, in rising order."""
+    if bits.bit_count() < _FEW:
+        while bits:
+            lowest = bits & -bits
+            yield lowest.bit_length() - 1
+            bits ^= lowest
+        return
     digits = f"{bits:b}"
     at = last = len(digits) - 1
     while (at := digits.rfind("1", 0, at + 1)) >= 0:

@@ -5,7 +5,9 @@ Zhang, Zhang and Hu: Constrained concept lattice and its construction method. CA
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from heapq import heappop, heappush
 
 from fcagraph.lattice import Lattice
 from fcagraph.mining.methods.bitsets import from_sets, full, members
@@ -25,6 +27,8 @@ class Insertion:
         self.extents: dict[int, int] = {}
         self.parents: dict[int, list[int]] = {}
         self.by_size: defaultdict[int, list[int]] = defaultdict(list)
+        self.frequent: dict[int, int] = {}
+        """For some concepts, columns that are known to cut a frequent extent out of theirs."""
 
     @classmethod
     def empty(cls, table: Table, watch: Watch) -> "Insertion":
@@ -69,7 +73,7 @@ class Insertion:
             else:
                 self.split(generator, row, self.extents[generator] | newcomer)
         if table.min_support and weight:
-            self.promote(row, list(generators))
+            self.promote(row, generators)
         self.watch(len(self.extents))
 
     def is_wanted(self, intent: int) -> bool:
@@ -97,24 +101,40 @@ class Insertion:
         self.add(generator & row, extent, parents)
         self.parents[generator] = [generator & row, *(parent for parent in above if parent & row != parent)]
 
-    def promote(self, row: int, marked: list[int]) -> None:
-        """Add the concepts that the row has just made frequent. Each is a top, or a child of one that has the row."""
+    def promote(self, row: int, marked: Iterable[int]) -> None:
+        """Add the concepts that the row has just made frequent: tops, or children of the `marked`, which have the row.
+
+        Parents go first, since a column can cut a frequent extent out of a concept only if it does out of each parent.
+        """
         table = self.table
-        for extent, intent in table.tops().items():
-            if intent not in self.extents:
-                self.add(intent, extent, [])
-                marked.append(intent)
+        waiting = sorted((intent.bit_count(), intent) for intent in [*marked, *self.promoted_tops(row)])
+        while waiting:
+            intent = heappop(waiting)[1]
+            known = self.frequent.get(intent, intent)
+            doubtful = row & ~known
+            for parent in self.parents[intent]:
+                doubtful &= self.frequent[parent]
+            cuts = table.cuts(self.extents[intent], doubtful) if doubtful else {}
+            self.frequent[intent] = known = known | sum(cuts.values())
+            for cut, adding in cuts.items():
+                child = intent | adding
+                if table.support(cut) == table.min_support and table.holds_none(cut, known & ~child):
+                    if child not in self.extents:
+                        self.add(child, cut, [])
+                        heappush(waiting, (child.bit_count(), child))
+                        self.watch(len(self.extents))
+                    self.parents[child].append(intent)
 
-        def just_frequent(extent: int) -> int | None:
-            return table.intent(extent) if table.support(extent) == table.min_support else None
-
-        for parent in marked:  # The list grows as it is read.
-            for extent, intent in table.children(self.extents[parent], parent, row, just_frequent)[0]:
-                if intent not in self.extents:
-                    self.add(intent, extent, [])
-                    marked.append(intent)
-                    self.watch(len(self.extents))
-                self.parents[intent].append(parent)
+    def promoted_tops(self, row: int) -> list[int]:
+        """Add the highest concepts that the row has just made frequent."""
+        table = self.table
+        terms = (term for term in table.required if term & row == term)
+        if all(table.support(table.extent(term)) != table.min_support for term in terms):
+            return []
+        tops = {intent: extent for extent, intent in table.tops().items() if intent not in self.extents}
+        for intent, extent in tops.items():
+            self.add(intent, extent, [])
+        return list(tops)
 
     def widen(self, width: int) -> None:
         """Add columns that no row so far has. Only the bottom changes."""

@@ -79,24 +79,20 @@ class Descent:
 
     def below(self, layer: dict[int, int], last: bool) -> dict[int, int]:
         """Record the covers under a layer, and give the concepts that are new. Under the last layer, none are."""
-        following = {}
-        intent_of = self.concepts.get if last else self.intent_of
+        table, following = self.table, {}
         for extent, intent in layer.items():
-            children, live = self.table.children(
-                extent, intent, self.live.pop(intent, self.table.all_columns), intent_of
-            )
-            for cut, child in children:
-                if cut not in self.concepts:
-                    if not self.allows(child):
-                        continue
+            cuts = table.candidates(extent, intent, self.live.pop(intent, table.all_columns))
+            live = sum(cuts.values())
+            for cut, adding in cuts.items():
+                child = intent | adding
+                is_new = not last and cut not in self.concepts
+                if is_new and table.holds_none(cut, live & ~adding) and self.allows(child):
                     self.concepts[cut] = following[cut] = child
                     self.live[child] = live
-                self.covers.append((child, intent))
+                if self.concepts.get(cut) == child:
+                    self.covers.append((self.concepts[cut], intent))
             self.watch(len(self.concepts))
         return following
-
-    def intent_of(self, extent: int) -> int:
-        return self.concepts.get(extent) or self.table.intent(extent)
 
     def allows(self, intent: int) -> bool:
         return not any(term & intent == term for term in self.forbidden)

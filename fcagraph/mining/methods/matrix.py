@@ -30,23 +30,23 @@ def upper_triangle(pairs: Sequence[int]) -> Iterator[list[int]]:
     return ([pair & other for other in pairs[place:]] for place, pair in enumerate(pairs))
 
 
-def concepts_of(table: Table, kind: Kind, watch: Watch = unwatched) -> dict[int, int]:
-    """The intent of each extent. The closed entries are the extents, or for the object matrix the intents.
-
-    The other half of a concept names the entries that contain it. An entry lies inside the two on the diagonal in its
-    row and column, so those alone decide: they are the table's derivation.
-    """
-    entries = _distinct_entries(diagonal(table, kind), watch)
-    if kind == Kind.ATTRIBUTE_THREE_WAY:
-        extents = closed_under_intersection(entries, table.is_frequent, watch)
-        return table.tops() | {extent: table.intent(extent) for extent in extents}
-    intents = closed_under_intersection(entries, lambda _: True, watch) | {table.all_columns}
-    return {table.extent(intent): intent for intent in intents}
+def closed_entries(table: Table, kind: Kind, watch: Watch = unwatched) -> set[int]:
+    """The entries and all their intersections: the extents, or for the object matrix the intents."""
+    keep = table.is_frequent if kind == Kind.ATTRIBUTE_THREE_WAY else lambda _: True
+    return closed_under_intersection(_distinct_entries(diagonal(table, kind), watch), keep, watch)
 
 
 def build(problem: Problem, watch: Watch) -> Lattice:
+    """The other half of a concept is the attributes, or the objects, of the entries that contain its pair.
+
+    An entry lies inside the two on the diagonal in its row and column, so those alone decide: that is the derivation.
+    """
     table = Table.of(problem)
-    concepts = concepts_of(table, problem.kind, watch)
+    pairs = closed_entries(table, problem.kind, watch)
+    if problem.kind == Kind.ATTRIBUTE_THREE_WAY:
+        concepts = table.tops() | {extent: table.intent(extent) for extent in pairs}
+    else:
+        concepts = {table.extent(intent): intent for intent in pairs | {table.all_columns}}
     return lattice_of(problem, table, concepts, covers_among(table, concepts, watch))
 
 
@@ -54,10 +54,9 @@ def _distinct_entries(pairs: Sequence[int], watch: Watch) -> set[int]:
     distinct = list(dict.fromkeys(pairs))
     if (count := len(distinct) * (len(distinct) + 1) // 2) > MAX_ENTRIES:
         raise LimitError(f"The matrix has {count:,} entries, and the limit is {MAX_ENTRIES:,}. Use --method auto.")
+    require_memory(count * (max(distinct, default=0).bit_length() // 7 + 100), "The matrix", "Use --method auto.")
     entries: set[int] = set()
-    size = max(distinct, default=0).bit_length() // 7 + 100
     for row in upper_triangle(distinct):
         entries.update(row)
-        watch(0)
-        require_memory((len(entries) + 4 * len(row)) * size // 4, "The rest of the matrix", "Use --method auto.")
+        watch(len(entries))
     return entries

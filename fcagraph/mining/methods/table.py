@@ -71,29 +71,29 @@ class Table:
         extents = dict.fromkeys(filter(self.is_frequent, map(self.extent, self.required)))
         return {e: self.intent(e) for e in extents if not any(e & other == e != other for other in extents)}
 
-    def narrowed(self, extent: int, columns: int) -> dict[int, int]:
-        """Each frequent extent that one of these columns cuts out of `extent`, and the columns that do so."""
+    def cuts(self, extent: int, columns: int) -> dict[int, int]:
+        """Each frequent extent, not empty, that one of these columns cuts out of `extent`, and the columns that do.
+
+        A cut is a lower cover when those columns are all that it adds to the intent (Lindig's test).
+        """
         cuts: dict[int, int] = {}
         for m in members(columns):
             if cut := extent & self.columns[m]:
                 cuts[cut] = cuts.get(cut, 0) | 1 << m
         return {cut: adding for cut, adding in cuts.items() if self.is_frequent(cut)} if self.min_support else cuts
 
-    def children(self, extent: int, intent: int, live: int, intent_of: Callable[[int], int | None]) -> "Children":
-        """The frequent lower covers of a concept, as far as `intent_of` knows them.
+    def candidates(self, extent: int, intent: int, live: int) -> dict[int, int]:
+        """The cuts by the `live` columns, which are those that cut a parent. Without any, the bottom is the child."""
+        cuts = self.cuts(extent, live & ~intent)
+        if cuts or self.min_support or intent == self.all_columns:
+            return cuts
+        return {0: self.all_columns & ~intent}
 
-        A narrowed extent is a cover when the columns that cut it out are all that it adds to the intent (Lindig's
-        test). The empty extent is one only when there is no other, so `live` need not hold the columns that lead to it.
-        """
-        cuts = self.narrowed(extent, live & ~intent)
-        if not cuts and not self.min_support and intent != self.all_columns:
-            cuts = {0: self.all_columns & ~intent}
-        covers = [(cut, intent | adding) for cut, adding in cuts.items() if intent_of(cut) == intent | adding]
-        return covers, sum(cuts.values())
-
-
-Children = tuple[list[tuple[int, int]], int]
-"""The (extent, intent) of some lower covers, and the columns that are still live below them."""
+    def holds_none(self, extent: int, columns: int) -> bool:
+        """Whether none of these columns has all of the extent. One that has must be in its first and last rows."""
+        if extent:
+            columns &= self.rows[extent.bit_length() - 1] & self.rows[(extent & -extent).bit_length() - 1]
+        return not any(self.columns[m] & extent == extent for m in members(columns))
 
 
 def closed_under_intersection(sets: Iterable[int], keep: Callable[[int], bool], watch: Watch) -> set[int]:
@@ -114,10 +114,12 @@ def covers_among(table: Table, concepts: Mapping[int, int], watch: Watch) -> Ite
     live: dict[int, int] = {}
     for extent in sorted(concepts, key=int.bit_count, reverse=True):
         intent = concepts[extent]
-        children, below = table.children(extent, intent, live.pop(intent, table.all_columns), concepts.get)
-        for _, child in children:
-            live[child] = live.get(child, below) & below
-            yield child, intent
+        cuts = table.candidates(extent, intent, live.pop(intent, table.all_columns))
+        below = sum(cuts.values())
+        for cut, adding in cuts.items():
+            if (child := concepts[cut]) == intent | adding:
+                live[child] = live.get(child, below) & below
+                yield child, intent
         watch(len(concepts))
 
 
