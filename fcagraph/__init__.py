@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fcagraph.analysis.implications import implications
     from fcagraph.analysis.reducts import reducts
     from fcagraph.analysis.topology import topology
+    from fcagraph.cluster import mine_on_cluster
     from fcagraph.context import Context
     from fcagraph.drawing import draw
     from fcagraph.formats import write
@@ -43,6 +44,7 @@ __all__ = [
     "draw",
     "implications",
     "mine",
+    "mine_on_cluster",
     "reducts",
     "topology",
     "write",
@@ -62,6 +64,7 @@ __getattr__ = exports(
         "draw": "drawing",
         "implications": "analysis.implications",
         "mine": "mining.mine",
+        "mine_on_cluster": "cluster",
         "reducts": "analysis.reducts",
         "topology": "analysis.topology",
         "write": "formats",

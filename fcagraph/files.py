@@ -11,6 +11,12 @@ from fcagraph.errors import InputError
 StrPath = str | os.PathLike[str]
 
 
+def is_folder(path: StrPath) -> bool:
+    """Whether a path names a folder: one that is there, an fsspec address, or one that ends in a slash."""
+    text = os.fspath(path)
+    return os.path.isdir(text) or "://" in text or text.endswith(("/", os.sep))
+
+
 @contextmanager
 def written_whole(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
     """Give a temporary path to write to, which becomes `path` if the block ends well. Never replaces an input."""

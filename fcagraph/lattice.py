@@ -60,16 +60,16 @@ class Lattice:
     @cached_property
     def object_concepts(self) -> Array:
         """For each object, the id of its object concept, or -1 if the constraints leave that out."""
-        from fcagraph.mining.labelling import object_concepts
+        from fcagraph.mining.labelling import Labels
 
-        return object_concepts(self.problem, self.intents)
+        return Labels(self.problem).object_concepts(self.intents)
 
     @cached_property
     def column_concepts(self) -> Sets:
         """For each column, the highest concepts that hold it: one, unless constraints leave none or several."""
-        from fcagraph.mining.labelling import column_concepts
+        from fcagraph.mining.labelling import Labels
 
-        return column_concepts(self.problem, self.intents)
+        return Labels(self.problem).column_concepts(self.intents)
 
     def __len__(self) -> int:
         return len(self.supports)

@@ -53,7 +53,9 @@ class Options:
         if self.kind is not None:
             choose(Kind, self.kind, "--kind")
         choose(Method, self.method, "--method")
-        support_count(self.min_support, 0)
+        count = support_count(self.min_support, 0)
+        if "%" not in str(self.min_support):
+            object.__setattr__(self, "min_support", count)
         decisions = [self.decisions] if isinstance(self.decisions, str) else self.decisions
         object.__setattr__(self, "decisions", tuple(decisions))
         least = {"max_layer": 0, "max_concepts": 1, "max_reducts": 1, "max_implications": 1, "threads": 1}

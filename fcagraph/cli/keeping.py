@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Exit, Option
 
 from fcagraph import formats
+from fcagraph.cli import folders
 from fcagraph.cli.asking import stored
-from fcagraph.cli.options import Db, Force, Name, OutputFormat, Replace, What
+from fcagraph.cli.options import OUTPUT, Db, Force, Name, OutputFormat, Replace, ReplaceFolder, What
 from fcagraph.cli.output import Format, print_rows, print_summary
 from fcagraph.cli.terminal import say
 from fcagraph.report import note
@@ -39,17 +40,15 @@ def check(name: Name, db: Db = None, format: OutputFormat = Format.TABLE) -> Non
 
 
 def export(
-    name: Name,
-    output: Annotated[
-        str, Option("--output", "-o", metavar="OUT", help="A file to write, in the format of its extension.")
-    ],
-    what: What = None,
-    db: Db = None,
+    name: Name, output: Annotated[str, OUTPUT], what: What = None, replace: ReplaceFolder = False, db: Db = None
 ) -> None:
-    """Write a stored context, lattice or topology to a file."""
-    formats.check_output(output, what)
+    """Write a stored context, lattice or topology to a file, or the whole graph to a folder."""
     with stored(db, name) as graph:
-        formats.write(graph.graph(), output, what=what)
+        if folders.wants_folder(output, what):
+            folders.write_to_folder(graph.read, output, what, name, replace)
+        else:
+            formats.check_output(output, what)
+            formats.write(graph.graph(), output, what=what)
 
 
 def copy(

@@ -5,9 +5,27 @@ from typing import Annotated
 from typer import Option
 
 from fcagraph import formats
-from fcagraph.cli.options import Db, File, Force, Mining, Name, OutputFormat, Reading, Replace, Threads, What
+from fcagraph.cli import folders
+from fcagraph.cli.options import (
+    OUTPUT,
+    Db,
+    File,
+    Force,
+    Mining,
+    Name,
+    OutputFormat,
+    Reading,
+    Replace,
+    ReplaceFolder,
+    Threads,
+    What,
+)
 from fcagraph.cli.output import Format, print_summary
-from fcagraph.store.database import connect
+from fcagraph.cli.terminal import say
+from fcagraph.errors import OptionError
+from fcagraph.files import is_folder
+from fcagraph.store.database import connect, valid_name
+from fcagraph.store.stored import summary_of
 
 NoLattice = Annotated[bool, Option("--no-lattice", help="Only the topology and the reducts.")]
 Implications = Annotated[bool, Option("--implications", help="Also the canonical basis of implications.")]
@@ -25,13 +43,18 @@ def load(
     db: Db = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
-    """Mine a table, and store it with its lattice, attribute topology and reducts."""
+    """Mine a table, and store it with its lattice, attribute topology and reducts. FILE may be a mined folder."""
     name = formats.stem(file) if name is None else name
     with connect(db) as database:
         database.require_free(name, replace=replace)
-        context = formats.read_context(file, **reading)
         stored = database.load(
-            context, name, replace=replace, force=force, lattice=not no_lattice, implications=implications, **mining
+            file if is_folder(file) else formats.read_context(file, **reading),
+            name,
+            replace=replace,
+            force=force,
+            lattice=not no_lattice,
+            implications=implications,
+            **mining,
         )
         print_summary(stored.summary(), format)
 
@@ -40,20 +63,37 @@ def mine(
     file: File,
     reading: Reading,
     mining: Mining,
-    output: Annotated[
-        str | None, Option("--output", "-o", metavar="OUT", help="A file to write, in the format of its extension.")
-    ] = None,
+    output: Annotated[str | None, OUTPUT] = None,
     what: What = None,
     no_lattice: NoLattice = False,
+    cluster: Annotated[str | None, Option(metavar="local|ADDRESS", help="Mine on Dask, into the folder OUT.")] = None,
+    name: Annotated[str | None, Option(help="The stored name, for neo4j-admin. By default, the file's stem.")] = None,
+    replace: ReplaceFolder = False,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Mine a table without a database."""
     from fcagraph.graph import Graph
+    from fcagraph.graph.folder import Folder
 
+    name = valid_name(formats.stem(file) if name is None else name) if what == folders.IMPORTER else ""
+    to_folder = folders.wants_folder(output, what)
+    if cluster is not None and not to_folder:
+        raise OptionError("--cluster writes a folder. Add -o FOLDER, with no extension.")
     if output is not None:
-        formats.check_output(output, what, [file])
-    graph = Graph.mine(formats.read_context(file, **reading), lattice=not no_lattice, **mining)
-    if output is not None:
+        Folder(output).require_free(replace=replace) if to_folder else formats.check_output(output, what, [file])
+    context = formats.read_context(file, **reading)
+    if cluster is not None and output is not None:
+        from fcagraph.cluster import mine_on_cluster
+
+        folder = mine_on_cluster(context, output, cluster, replace=replace, lattice=not no_lattice, **mining)
+        if what == folders.IMPORTER:
+            say(folders.for_importer(folder, name, folder))
+        print_summary(summary_of(folder.head), format)
+        return
+    graph = Graph.mine(context, lattice=not no_lattice, **mining)
+    if output is not None and to_folder:
+        folders.write_to_folder(lambda fill: fill(graph), output, what, name, replace)
+    elif output is not None:
         formats.write(graph, output, what=what, inputs=[file])
     print_summary(graph.summary | ({"edges": len(graph.topology)} if no_lattice else {}), format)
 

@@ -21,8 +21,12 @@ OutputFormat = Annotated[Format, Option("--format", help="How to print the resul
 Replace = Annotated[bool, Option("--replace", help="Replace a graph of that name, once the new one is whole.")]
 Force = Annotated[bool, Option("--force", help="Go on even if that destroys relationships of your own.")]
 What = Annotated[
-    str | None, Option(metavar="context|lattice|topology", help="What to write, where the extension serves several.")
+    str | None, Option(metavar="PART", help="context, lattice or topology, where OUT could be several; or neo4j-admin.")
 ]
+OUTPUT = Option(
+    "--output", "-o", metavar="OUT", help="A file, in the format of its extension; or a folder for Parquet."
+)
+ReplaceFolder = Annotated[bool, Option("--replace", help="Write over an earlier result in the folder OUT.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to mine with. By default, one for each core.")]
 
 

@@ -13,6 +13,11 @@ from fcagraph.graph.parquet import write_batches
 from fcagraph.graph.schema import Batch, Head, Source, Table
 
 MANIFEST = "manifest.json"
+UNFINISHED = "unfinished"
+SHELF = f"{UNFINISHED}/shelf"
+IMPORT_NOTES = ("import.txt", "finish.cypher")
+_CLAIM = f"{UNFINISHED}/fcagraph"
+_OF_A_STORE = {"id", "name", "sizes"}
 
 Part = tuple[str, int]
 """A file's path within the folder, and its number of rows."""
@@ -38,8 +43,39 @@ class Folder:
             ) from error
         self.files = fs.PyFileSystem(fs.FSSpecHandler(system))
 
+    @property
+    def location(self) -> str:
+        """An address that means the same in every working directory."""
+        return self.address if "://" in self.address else self.root
+
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"
+
+    def has(self, name: str) -> bool:
+        from pyarrow import fs
+
+        return self.files.get_file_info(self.path(name)).type != fs.FileType.NotFound
+
+    def require_free(self, *, replace: bool = False) -> None:
+        """Raise unless the folder is new, empty or ours."""
+        from pyarrow import fs
+
+        if self.files.get_file_info(self.root).type == fs.FileType.File:
+            raise InputError(f"{self.address} is a file, and this result is a folder. Choose another.")
+        if self.has(MANIFEST) and self.manifest:
+            if not replace:
+                raise InputError(f"{self.address} already holds a result. Add --replace, or choose another folder.")
+        elif not self.has(_CLAIM) and self.files.get_file_info(fs.FileSelector(self.root, allow_not_found=True)):
+            raise InputError(f"{self.address} is not empty. Choose a new or an empty folder.")
+
+    def begin(self, *, replace: bool = False) -> None:
+        """Make the folder ready to write. Only what an earlier run of ours put there is ever deleted."""
+        self.require_free(replace=replace)
+        self.create(_CLAIM).close()
+        for name in filter(self.has, (MANIFEST, *IMPORT_NOTES)):
+            self.files.delete_file(self.path(name))
+        for name in filter(self.has, (SHELF, schema.CONTEXT.name, *(table.name for table in schema.TABLES))):
+            self.files.delete_dir(self.path(name))
 
     def create(self, name: str) -> Any:
         self.files.create_dir(self.path(name).rpartition("/")[0])
@@ -51,11 +87,17 @@ class Folder:
         rows, _ = write_batches(batches, partial(self.create, name), compression="snappy")
         return [(name, rows)] if rows else []
 
+    def write_tables(self, source: Source, tables: Iterable[Table] = schema.TABLES) -> dict[str, list[Part]]:
+        return {table.name: self.write(table, 0, source.batches(table)) for table in tables}
+
     def finish(self, head: Head, parts: Mapping[str, Sequence[Part]]) -> None:
         """Mark the folder as whole."""
-        with self.create(f"{MANIFEST}.part") as file:
+        head = {key: value for key, value in head.items() if key in schema.CONTEXT.properties.keys() - _OF_A_STORE}
+        with self.create(f"{UNFINISHED}/{MANIFEST}") as file:
             file.write(json.dumps({"head": head, "parts": parts}, indent=1).encode())
-        self.files.move(self.path(f"{MANIFEST}.part"), self.path(MANIFEST))
+        self.files.move(self.path(f"{UNFINISHED}/{MANIFEST}"), self.path(MANIFEST))
+        self.files.delete_dir(self.path(UNFINISHED))
+        vars(self).pop("manifest", None)
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
@@ -80,6 +122,8 @@ class Folder:
 
         from fcagraph.graph.arrow import schema_of
 
+        if not self.manifest["parts"]:
+            raise InputError(f"{self.address} holds files for neo4j-admin. Run the command in its import.txt.")
         for name, rows in self.manifest["parts"][table.name]:
             try:
                 with pq.ParquetFile(self.path(name), filesystem=self.files) as file:
@@ -89,11 +133,3 @@ class Folder:
                         yield from file.read_row_group(group).cast(schema_of(table)).to_batches()
             except (OSError, ValueError, pa.ArrowException) as error:
                 raise InputError(f"Cannot read {name} in {self.address}: {error}. Mine the table again.") from error
-
-
-def write_folder(source: Source, address: StrPath) -> None:
-    folder = Folder(address)
-    parts = {table.name: folder.write(table, 0, source.batches(table)) for table in schema.TABLES}
-    folder.finish(
-        {key: value for key, value in source.head.items() if key not in ("id", "name", "sizes", *schema.STAMP)}, parts
-    )

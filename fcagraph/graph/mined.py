@@ -40,6 +40,8 @@ class Graph:
     lattice: Lattice | None
     given: Options
     """The options as the user gave them, which `append` applies to the longer table."""
+    elsewhere: Outline | None = None
+    """The outline of a lattice that a cluster holds."""
 
     @classmethod
     def mine(cls, context: Context, **options: Any) -> "Graph":
@@ -78,7 +80,7 @@ class Graph:
     @cached_property
     def outline(self) -> Outline | None:
         if (lattice := self.lattice) is None:
-            return None
+            return self.elsewhere
         return Outline(
             lattice.layer_sizes, len(lattice.children.members), lattice.object_concepts, lattice.column_concepts
         )
@@ -87,7 +89,9 @@ class Graph:
     def summary(self) -> Head:
         """The options and the counts, less those of the topology, which may be far more work than the lattice."""
         table, options = self.table, self.options
-        layers = None if self.lattice is None else self.lattice.layer_sizes
+        layers, covers = self.elsewhere[:2] if self.elsewhere else (None, None)
+        if self.lattice is not None:
+            layers, covers = self.lattice.layer_sizes, len(self.lattice.children.members)
         return {
             "kind": str(self.problem.kind),
             "method": str(options.method),
@@ -100,7 +104,7 @@ class Graph:
             "attributes": len(table.attributes),
             "crosses": table.crosses,
             "concepts": None if layers is None else sum(layers),
-            "covers": None if self.lattice is None else len(self.lattice.children.members),
+            "covers": covers,
             "layers": layers,
             "reducts": len(self.reducts.sets),
             "all_reducts": self.reducts.complete,

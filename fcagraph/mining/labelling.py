@@ -1,32 +1,14 @@
 """Closures, and with them the reduced labelling: where each object and each attribute is introduced."""
 
+from functools import cached_property
+
 import numpy as np
 
-from fcagraph.bits import Array, lowest, popcount
-from fcagraph.kernel import allocating_kernel, kernel
+from fcagraph.bits import Array
+from fcagraph.intersections import intersections
 from fcagraph.mining.kinds import Rows, object_intents
 from fcagraph.mining.problem import Problem
 from fcagraph.sets import Sets
-
-_BATCH_STEPS = 1 << 28  # Between two batches, Ctrl-C is heard.
-
-
-def intersections(family: Sets, width: int, picks: Sets) -> Sets:
-    """For each pick, the members common to the sets that it names; all `width` members if it names none."""
-    words = family.to_words(width) if len(family) * width <= 256 * len(family.members) else None
-    cost = width // 64 + 1 if words is not None else len(family.members) // max(len(family), 1) + 1
-    steps = (len(picks.members) + len(picks)) * cost + len(family.members)
-    batch = max(1, len(picks) * _BATCH_STEPS // max(steps, 1))
-    parts = []
-    for start in range(0, len(picks), batch):
-        some = picks.span(start, start + batch)
-        if words is not None:
-            parts.append(Sets(*_common_bits.sized(steps)(words, width, some.offsets, some.members)))
-        else:
-            parts.append(
-                Sets(*_common_members.sized(steps)(family.offsets, family.members, width, some.offsets, some.members))
-            )
-    return parts[0] if len(parts) == 1 else Sets.joined(parts)
 
 
 def extents(rows: Rows, intents: Sets) -> Sets:
@@ -39,40 +21,48 @@ def closures(rows: Rows, generators: Sets) -> Sets:
     return intersections(rows.sets, rows.width, extents(rows, generators))
 
 
-def object_concepts(problem: Problem, intents: Sets) -> Array:
-    """For each object, the place of its object concept among `intents`, or -1."""
-    return intents.find(object_intents(problem.context, problem.kind))
+class Labels:
+    """The intents at which names are introduced, to be looked for among any concepts of a lattice."""
 
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
 
-def column_intents(problem: Problem) -> tuple[Array, Sets]:
-    """The intents at which columns are introduced, and the column of each.
+    @cached_property
+    def of_objects(self) -> Sets:
+        return object_intents(self.problem.context, self.problem.kind)
 
-    Under `--require` a column is introduced where it meets each term, unless another term meets it higher up.
-    """
-    rows = problem.rows
-    supports = np.bincount(rows.sets.members, np.repeat(rows.weights, rows.sets.sizes), rows.width)
-    # A column that no row has leads to the bottom. Its closure is taken once, since each copy holds every column.
-    occurs = np.bincount(rows.sets.members, minlength=rows.width) > 0
-    columns = np.flatnonzero((supports >= problem.min_support) & occurs)
-    terms = problem.required
-    intents = closures(rows, Sets.of({column, *term} for column in columns.tolist() for term in terms))
-    kept = np.arange(len(intents))
-    if len(terms) > 1:
-        kept = np.array(
-            [at + i for at in range(0, len(intents), len(terms)) for i in highest(intents.span(at, at + len(terms)))],
-            np.int64,
+    @cached_property
+    def of_columns(self) -> tuple[Array, Array, Sets]:
+        """Pairs of a column and the number of an intent, and those intents.
+
+        Under `--require` a column is introduced where it meets each term, unless another term meets it higher up.
+        """
+        rows, terms = self.problem.rows, self.problem.required
+        supports = np.bincount(rows.sets.members, np.repeat(rows.weights, rows.sets.sizes), rows.width)
+        occurs = np.bincount(rows.sets.members, minlength=rows.width) > 0
+        columns = np.flatnonzero((supports >= self.problem.min_support) & occurs)
+        intents = closures(rows, Sets.of({column, *term} for column in columns.tolist() for term in terms))
+        kept = np.arange(len(intents))
+        if len(terms) > 1:
+            starts = range(0, len(intents), len(terms))
+            kept = np.array([at + i for at in starts for i in highest(intents.span(at, at + len(terms)))], np.int64)
+        # The columns that no row has share one copy of the bottom's intent.
+        unused = np.flatnonzero(~occurs)
+        return (
+            np.concatenate([columns[kept // len(terms)], unused]),
+            np.concatenate([kept, np.full(len(unused), len(intents))]),
+            Sets.joined([intents, Sets.of([range(rows.width)])]),
         )
-    return columns[kept // len(terms)], intents.take(kept)
 
+    def object_concepts(self, intents: Sets) -> Array:
+        """For each object, the place of its object concept among `intents`, or -1."""
+        return intents.find(self.of_objects)
 
-def column_concepts(problem: Problem, intents: Sets) -> Sets:
-    """For each column, the places among `intents` of the highest concepts that hold it."""
-    width = problem.rows.width
-    columns, wanted = column_intents(problem)
-    unused = np.flatnonzero(np.bincount(problem.rows.sets.members, minlength=width) == 0)
-    places = intents.find(Sets.joined([wanted, Sets.of([range(width)])]))
-    columns, places = np.concatenate([columns, unused]), np.concatenate([places[:-1], places[-1:].repeat(len(unused))])
-    return Sets.from_pairs(columns[places >= 0], places[places >= 0], width)
+    def column_concepts(self, intents: Sets) -> Sets:
+        """For each column, the places among `intents` of the highest concepts that hold it."""
+        columns, numbers, wanted = self.of_columns
+        places = intents.find(wanted)[numbers]
+        return Sets.from_pairs(columns[places >= 0], places[places >= 0], self.problem.rows.width)
 
 
 def highest(intents: Sets) -> list[int]:
@@ -83,77 +73,3 @@ def highest(intents: Sets) -> list[int]:
         if not any(sets[other] <= sets[place] for other in kept):
             kept.append(place)
     return kept
-
-
-@allocating_kernel
-def _with_room(members: Array, size: int) -> Array:
-    if size <= len(members):
-        return members
-    grown = np.empty(2 * size, np.int32)
-    for i in range(len(members)):
-        grown[i] = members[i]
-    return grown
-
-
-@allocating_kernel
-def _common_bits(words: Array, width: int, pick_offsets: Array, picked: Array) -> tuple[Array, Array]:
-    offsets, members = np.zeros(len(pick_offsets), np.int64), np.empty(0, np.int32)
-    common = np.empty(words.shape[1], np.int64)
-    for pick in range(len(pick_offsets) - 1):
-        at = offsets[pick]
-        members = _with_room(
-            members, at + _intersect_words(words, picked[pick_offsets[pick] : pick_offsets[pick + 1]], common)
-        )
-        for i, word in enumerate(common):
-            while word and 64 * i + lowest(word) < width:
-                members[at] = 64 * i + lowest(word)
-                at += 1
-                word &= word - 1
-        offsets[pick + 1] = at
-    return offsets, members[: offsets[-1]]
-
-
-@kernel
-def _intersect_words(words: Array, picked: Array, common: Array) -> int:
-    common[:] = -1
-    for index in picked:
-        other = words[index]
-        for i in range(len(common)):
-            common[i] &= other[i]
-    size = 0
-    for word in common:
-        size += popcount(word)
-    return size
-
-
-@allocating_kernel
-def _common_members(
-    starts: Array, family: Array, width: int, pick_offsets: Array, picked: Array
-) -> tuple[Array, Array]:
-    offsets, members = np.zeros(len(pick_offsets), np.int64), np.empty(0, np.int32)
-    everything = np.arange(width, dtype=np.int32)
-    for pick in range(len(pick_offsets) - 1):
-        chosen, smallest = picked[pick_offsets[pick] : pick_offsets[pick + 1]], everything
-        for index in chosen:
-            if starts[index + 1] - starts[index] < len(smallest):
-                smallest = family[starts[index] : starts[index + 1]]
-        at = offsets[pick]
-        members = _with_room(members, at + len(smallest))
-        for member in smallest:
-            members[at] = member
-            at += _in_all(starts, family, chosen, member)
-        offsets[pick + 1] = at
-    return offsets, members[: offsets[-1]]
-
-
-@kernel
-def _in_all(starts: Array, family: Array, chosen: Array, member: int) -> bool:
-    for index in chosen:
-        low, size = starts[index], starts[index + 1] - starts[index]
-        while size > 1:
-            half = size >> 1
-            low += half if family[low + half] <= member else 0
-            size -= half
-        if size == 0 or family[low] != member:
-            return False
-    return True

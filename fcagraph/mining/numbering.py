@@ -48,13 +48,16 @@ def assemble(problem: Problem, intents: Sets, supports: Array, covers: Array) ->
     return number(problem, [run])
 
 
+def lectic_keys(intents: Sets, ranks: Array) -> Any:
+    """Byte strings that sort so that, of two intents, the one with the first-ranked column that the other lacks is later."""
+    ranked = Sets.from_pairs(intents.owners, ranks[intents.members], len(intents))
+    return Sets(ranked.offsets, (len(ranks) - ranked.members).astype(">u4")).to_bytes()
+
+
 def lectic_order(intents: Sets, ranks: Array) -> Array:
-    """Sort intents so that, of two, the one with the first-ranked column that the other lacks comes later."""
     import pyarrow.compute as pc
 
-    ranked = Sets.from_pairs(intents.owners, ranks[intents.members], len(intents))
-    keys = Sets(ranked.offsets, (len(ranks) - ranked.members).astype(">u4"))
-    return np.from_dlpack(pc.sort_indices(keys.to_bytes())).astype(np.int64)
+    return np.from_dlpack(pc.sort_indices(lectic_keys(intents, ranks))).astype(np.int64)
 
 
 def number(problem: Problem, runs: Sequence[Run], spread: Spread = map) -> Lattice:

@@ -7,8 +7,9 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from fcagraph.errors import OptionError, StoreError
-from fcagraph.files import StrPath
+from fcagraph.files import StrPath, is_folder
 from fcagraph.graph.schema import Head, Source, require_known_format
+from fcagraph.options import Options
 from fcagraph.store.protocol import Absent, Store
 from fcagraph.store.result import Row
 from fcagraph.store.stored import StoredGraph, no_graph, summary_of
@@ -50,7 +51,7 @@ class Database:
         force: bool = False,
         **options: Any,
     ) -> StoredGraph:
-        """Mine a context, or the table in a file, and store it. The other keywords are the fields of `Options`."""
+        """Mine a context or a file, and store it; or store a mined folder. Other keywords are fields of `Options`."""
         from fcagraph.context import Context
         from fcagraph.formats import stem
         from fcagraph.graph import Graph
@@ -59,12 +60,18 @@ class Database:
             raise OptionError('A context needs a name to be stored under: db.load(context, "name").')
         name = stem(table) if name is None else name  # type: ignore[arg-type]
         self.require_free(name, replace=replace)
+        if not isinstance(table, Context) and is_folder(table):
+            from fcagraph.graph.folder import Folder
+
+            if Options(**options) != Options():
+                raise OptionError(f"{table} is already mined. Leave out the mining options.")
+            return self.save(Folder(table), name, replace=replace, force=force)
         context = table if isinstance(table, Context) else Context.from_file(table)
         return self.save(Graph.mine(context, **options), name, replace=replace, force=force)
 
     def save(self, graph: Source, name: str, *, replace: bool = False, force: bool = False) -> StoredGraph:
         """Store a graph that is already mined."""
-        _require_valid(name)
+        valid_name(name)
         require_known_format(graph.head, "The graph")  # Also finishes the mining, before anything is written.
         with self.store.writing(name, force=force) as writer:
             self.require_free(name, replace=replace)
@@ -94,15 +101,16 @@ class Database:
         """Copy a graph, to another store or another name, without mining it again."""
         from tempfile import TemporaryDirectory
 
-        from fcagraph.graph.folder import Folder, write_folder
+        from fcagraph.graph.folder import Folder
 
         new_name = name if new_name is None else new_name
         self[name].summary()
         to.require_free(new_name, replace=replace)
         # The copy is set down first, since only a finished read is known to come from one build.
         with TemporaryDirectory(prefix="fcagraph-") as scratch:
-            self[name].read(lambda snapshot: write_folder(snapshot, scratch))
-            return to.save(Folder(scratch), new_name, replace=replace, force=force)
+            folder = Folder(scratch)
+            folder.finish(*self[name].read(lambda snapshot: (snapshot.head, folder.write_tables(snapshot))))
+            return to.save(folder, new_name, replace=replace, force=force)
 
     def drop(self, name: str, *, force: bool = False) -> None:
         """Delete a graph, and whatever unfinished writes left under its name."""
@@ -131,7 +139,7 @@ class Database:
 
     def require_free(self, name: str, *, replace: bool = False) -> None:
         """Raise unless a graph may be stored under this name."""
-        _require_valid(name)
+        valid_name(name)
         if self._head(name) is not None and not replace:
             raise StoreError(f'"{name}" is already in {self.store.place}. Add --replace, or choose another --name.')
 
@@ -158,10 +166,11 @@ class Database:
         self.close()
 
 
-def _require_valid(name: str) -> None:
+def valid_name(name: str) -> str:
     if not 0 < len(name) <= MAX_NAME or any(
         letter < " " or "\x7f" <= letter <= "\x9f" or "\ud800" <= letter <= "\udfff" for letter in name
     ):
         raise OptionError(
             f"A stored name has 1 to {MAX_NAME} characters and no control characters. Choose another --name."
         )
+    return name

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from fcagraph.bits import Array
+from fcagraph.intersections import intersections
 from fcagraph.lattice import Lattice
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.layerwise import joined, top_layers
@@ -15,7 +16,6 @@ from fcagraph.mining.engine.search import Found
 from fcagraph.mining.engine.searcher import Path, Plan, Searcher
 from fcagraph.mining.engine.threads import Team, available_threads
 from fcagraph.mining.kinds import Rows
-from fcagraph.mining.labelling import intersections
 from fcagraph.mining.limits import Budget
 from fcagraph.mining.numbering import Run, assemble, number
 from fcagraph.mining.problem import Problem, Terms

@@ -65,8 +65,8 @@ class Plan(NamedTuple):
 class Searcher:
     """One thread's stack and output."""
 
-    def __init__(self, plan: Plan, *, with_leads: bool = False) -> None:
-        self.plan, self.with_leads = plan, with_leads
+    def __init__(self, plan: Plan, *, with_leads: bool = False, part_size: int = _PART_CONCEPTS) -> None:
+        self.plan, self.with_leads, self.part_size = plan, with_leads, min(part_size, _PART_CONCEPTS)
         self.stack = copied(plan.top, TOP_LEVEL)
         self.cursor = np.zeros(search.CURSOR_SIZE, np.int64)
         self.cursor[LEVEL] = TOP_LEVEL
@@ -194,7 +194,7 @@ class Searcher:
             self.free = Found(
                 *(new if lacks else old for old, new, lacks in zip(self.free, fresh, [*short, short[-1]], strict=True))
             )
-        self.out = self.free._replace(keys=self.free.keys[:_PART_CONCEPTS])
+        self.out = self.free._replace(keys=self.free.keys[: self.part_size])
         self.cursor[search.CONCEPTS : search.COVERS + 1] = 0
 
 

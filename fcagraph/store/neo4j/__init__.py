@@ -49,6 +49,9 @@ class Neo4jStore:
         with self.server.translating():
             while time.monotonic() < deadline:
                 heads = builds.heads(self.server, name)
+                if heads and heads[0].get(builds.IMPORTED):
+                    builds.finish_import(self.server)
+                    continue
                 if self._settled(name, alone):
                     try:
                         if not heads:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Head
+from fcagraph.report import note, progress
 from fcagraph.store.neo4j.server import Server
 
 MARKER = "FcagraphUnfinished"
 LOCK = "FcagraphLock"
+IMPORTED = "imported"  # Set on a graph from neo4j-admin, until `FINISH_IMPORT` has run.
 OUR_CONTEXT = f"(x:Context {{context: $context, tool: '{schema.TOOL}'}})"
 
 INDEXES = {
@@ -25,6 +27,22 @@ INDEXES = {
     for table in schema.NODES
     for key in table.indexed
 }
+
+# The importer stores no empty list, and in the Community edition creates no index.
+_IMPORTED_CONTEXT = f"MATCH (x:Context {{tool: '{schema.TOOL}', {IMPORTED}: true}})"
+FINISH_IMPORT = (
+    f"""{_IMPORTED_CONTEXT}
+WITH x, x.kind = 'object-three-way' AS negated
+MATCH (c:Concept {{context: x.context, build: x.build}})
+WHERE 0 <= c.layer <= CASE WHEN negated THEN size(x.layers) ELSE 0 END
+  AND (c.intent IS NULL OR (negated AND c.negative_intent IS NULL))
+CALL (c, negated) {{
+  SET c.intent = coalesce(c.intent, []), c.negative_intent = CASE WHEN negated THEN coalesce(c.negative_intent, []) END
+}} IN TRANSACTIONS""",
+    f"""{_IMPORTED_CONTEXT}
+SET x.decisions = coalesce(x.decisions, []), x.layers = CASE x.concepts WHEN 0 THEN [] ELSE x.layers END
+REMOVE x.{IMPORTED}""",
+)
 
 
 class Marked(NamedTuple):
@@ -39,11 +57,20 @@ def create_indexes(server: Server) -> None:
     states = dict(map(tuple, server.read("SHOW INDEXES YIELD name, state")))  # type: ignore[arg-type]
     if all(states.get(name) == "ONLINE" for name in INDEXES):
         return
+    progress("Creating the indexes")
     with server.session() as session:
         session.execute_write(
             lambda tx: [tx.run(f"CREATE {text}").consume() for name, text in INDEXES.items() if name not in states]
         )
     server.write("CALL db.awaitIndexes(86400)")
+
+
+def finish_import(server: Server) -> None:
+    note("Finishing an import: creating its indexes. This happens once.")
+    create_indexes(server)
+    with server.session() as session:
+        for statement in FINISH_IMPORT:
+            session.run(statement).consume()
 
 
 def heads(server: Server, name: str | None = None) -> list[Head]:

@@ -1,0 +1,46 @@
+"""Through the real `neo4j-admin`, into a server of this test's own."""
+
+import shlex
+
+import pytest
+import servers
+
+from fcagraph import Context
+
+NAMES = ["a, b", '"quoted"', "semi;colon", "back\\slash\\", "two\nlines", "unit\x1fseparator", " 甜 "]
+
+
+@pytest.mark.parametrize("table", ["awkward", "mushroom"])
+def test_the_printed_command_imports_a_graph_that_the_stored_queries_answer(cli, tmp_path, table, request):
+    import fcagraph
+
+    with fcagraph.connect(tmp_path / "embedded") as embedded:
+        if table == "mushroom":
+            file = request.getfixturevalue("datasets") / "data/mushroom.dat"
+            told = cli("mine", file, "-o", "files", "--what", "neo4j-admin", "--cluster", "local").stderr
+            expected = embedded.load(file)
+        else:
+            context = Context.from_dict({name: [name, NAMES[i - 1]] for i, name in enumerate(NAMES)})
+            expected = embedded.load(context, table, kind="object-three-way", implications=True)
+            told = cli("export", table, "-o", "files", "--what", "neo4j-admin", "--db", "embedded").stderr
+        command = (tmp_path / "files/import.txt").read_text()
+        assert command in told
+        _, folder, _, _, *arguments = shlex.split(command.replace("\\\n", ""))
+        (tmp_path / "server").mkdir()
+        server = servers.MavenServer(tmp_path / "server")
+        imported = server.admin(*arguments, cwd=folder)
+        assert imported.returncode == 0, imported.stdout[-2000:] + imported.stderr
+
+        with servers.running(server), server.connect() as database:
+            stored = database[table]
+            assert stored.summary() == expected.summary()
+            assert stored.layer(0) == expected.layer(0)
+            assert stored.layer(2) == expected.layer(2)
+            assert stored.parents(id=20) == expected.parents(id=20)
+            assert stored.reducts() == expected.reducts()
+            indexes = server.run("SHOW INDEXES YIELD name, state WHERE state = 'ONLINE' RETURN name")
+            assert ["fcagraph_concept_layer"] in indexes
+            if table == "awkward":
+                assert stored.check() == []
+                database.drop(table)
+                assert server.run("MATCH (n) RETURN count(n)") == [[0]]
