@@ -1,7 +1,8 @@
-"""Files and frames to contexts, and results to files. Each name loads its module when it is first used."""
+"""Files and frames to contexts, and results to files."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from fcagraph.lazy import exports
 
 if TYPE_CHECKING:
     from fcagraph.formats.frames import read_frame
@@ -11,19 +12,8 @@ if TYPE_CHECKING:
     from fcagraph.formats.writing import check_output, write, write_context
 
 __all__ = ["check_output", "join", "read_context", "read_frame", "stem", "write", "write_context"]
-
-_MODULES = {
-    "check_output": "writing",
-    "join": "joining",
-    "read_context": "reading",
-    "read_frame": "frames",
-    "stem": "source",
-    "write": "writing",
-    "write_context": "writing",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = exports(
+    __name__,
+    {"join": "joining", "read_context": "reading", "read_frame": "frames", "stem": "source"}
+    | dict.fromkeys(["check_output", "write", "write_context"], "writing"),
+)

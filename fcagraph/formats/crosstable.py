@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -172,7 +172,7 @@ def _assembled(
 def _names_as_before(table: Table, like: Context) -> list[str]:
     known, stored = _known(table, like), columns_of(like)
     names = [known.get(name, name) for name in table.names]
-    absent = [name for name in stored if name not in set(names)]
+    absent = list(filterfalse(set(names).__contains__, stored))
     if stored and len(absent) == len(stored):
         raise InputError(
             f"{table.place} has none of the stored table's columns ({listed(stored)}). Give it the same header."

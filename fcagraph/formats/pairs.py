@@ -36,7 +36,7 @@ def read(table: Table, may_have_header: bool, before: Sequence[str]) -> Context:
     if table.columns[0].blanks.any():
         raise table.wrong_cell(0, table.columns[0].blanks, "is no name. Name the object in every row.")
     (objects, owners), (attributes, members) = _numbered(table.columns[0]), _numbered(table.columns[1])
-    if again := [name for name in objects if name in set(before)] if before else []:
+    if again := sorted(set(before).intersection(objects)):
         raise InputError(
             f"{table.place} has pairs for {listed(again)}, already stored. Append adds new objects only; "
             "to change stored ones, load the joined file with --replace."

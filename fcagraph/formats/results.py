@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?")
-_as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], stream: TextIO) -> None:
@@ -39,7 +39,7 @@ def unguarded(text: str) -> str:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, list | tuple | dict | bool):
-        return _as_json(value)
+        return as_json(value)
     return value if value is None or isinstance(value, int | float) else guarded(str(value))
 
 
