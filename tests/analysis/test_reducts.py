@@ -198,3 +198,13 @@ def test_decision_reducts_of_uci_tables_do_as_well_as_all_conditions(datasets, n
     assert found.complete and not found.consistent
     for reduct in found.names:
         assert best(reduct) == best(columns) and all(best(set(reduct) - {m}) != best(columns) for m in reduct)
+
+
+def test_decision_reducts_are_listed_where_a_blind_search_meets_long_dead_ends():
+    lacking = np.random.default_rng(0).random((5000, 100)) < 0.1
+    found = reducts(Context.from_array(np.hstack([np.zeros((5000, 1)), ~lacking])), ["1"])
+    assert (len(set(found.sets)), found.complete) == (100, False)
+    for reduct in found.sets:
+        hits = lacking[:, np.array(reduct) - 1]
+        assert np.array_equal(hits.any(axis=1), lacking.any(axis=1))
+        assert hits[hits.sum(axis=1) == 1].any(axis=0).all()
