@@ -54,9 +54,9 @@ def from_lines(place: str, objects: Sequence[str], attributes: Sequence[str], ro
             )
     marks = "".join(rows).replace("×", "X").encode("ascii", "replace")
     if stray := marks.translate(None, b"Xx1.0-"):
-        row, column = divmod(marks.index(stray[0]), len(attributes))
+        at, column = divmod(marks.index(stray[0]), len(attributes))
         raise InputError(
-            f"{place}, row {quoted(objects[row])}, column {quoted(attributes[column])}: {quoted(rows[row][column])} "
+            f"{place}, row {quoted(objects[at])}, column {quoted(attributes[column])}: {quoted(rows[at][column])} "
             "is not a mark. Write X or 1 for yes, and a dot or 0 for no."
         )
     matrix = np.frombuffer(marks, np.uint8).reshape(len(objects), len(attributes)) > ord("0")

@@ -42,7 +42,7 @@ def read_sheet(table: Table, objects: str | None, rules: Rules, like: Context | 
     elif blank.any() and len(filled) and not rules and outline.blank_means_no(filled):
         # Without names, a row of blanks inside the table is how an object without attributes is written.
         inside = (table.lines < filled.lines[-1]) & (table.lengths == len(table.columns))
-        if count := np.count_nonzero(blank & inside):
+        if count := int((blank & inside).sum()):
             note(f"{table.place}: {counted(count, 'row')} of blank cells read as objects without attributes.")
         table = table.with_rows(~blank | inside)
     else:

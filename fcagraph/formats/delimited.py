@@ -127,7 +127,7 @@ def _regular_table(
     if separator == " " or width < max(2, len(header or ())):
         return None
     body = np.frombuffer(text, np.uint8)[start:stop]
-    height = 1 + sum(np.count_nonzero(body[at : at + (1 << 20)] == 10) for at in range(0, len(body), 1 << 20))
+    height = 1 + sum(int(np.count_nonzero(body[at : at + (1 << 20)] == 10)) for at in range(0, len(body), 1 << 20))
     check_cells(place, height, width, 0)
     names = list(map(str, range(width)))
     try:

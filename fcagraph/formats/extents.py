@@ -53,7 +53,7 @@ def _least_degrees(context: Context, intents: Sets, extents: Sets) -> Array:
         return least
     holders, degrees = intents.transposed(len(context.attributes)), np.zeros(len(context.objects))
     entries = Sets(extents.offsets, np.arange(len(least), dtype=np.int32))
-    for attribute in np.flatnonzero(holders.sizes):
+    for attribute in np.flatnonzero(holders.sizes).tolist():
         start, stop = context.columns.offsets[attribute : attribute + 2]
         degrees[context.columns[attribute]] = context.column_degrees[start:stop]
         # Every object of these extents has the attribute, so no degree left from another column is read.

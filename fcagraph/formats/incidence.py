@@ -1,7 +1,7 @@
 """Putting columns of attributes together into the rows of a context."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def rows_of(place: str, slots: Sequence[Slot], height: int) -> tuple[Sets, Array
         return Sets(np.zeros(height + 1, np.int64), np.zeros(0, np.int32)), None
     fuzzy = any(slot.degrees is not None for slot in slots)
     require_memory(len(slots) * height * (24 if fuzzy else 8), f"Reading {place}", SMALLER)
-    small = np.min_scalar_type(-1 - max(int(slot.attributes.max()) for slot in slots))
+    small = np.min_scalar_type(-2 - max(int(slot.attributes.max()) for slot in slots))
     slots = [slot._replace(attributes=slot.attributes.astype(small)) for slot in slots]
     step = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(slots))
     sizes, members, degrees = [], [], []
@@ -62,7 +62,7 @@ def as_sets(offsets: Array, members: Array) -> Sets:
     if rising.all():
         return runs
     shift = int(members.max()).bit_length()
-    wide = np.uint32 if len(runs) << shift <= 1 << 32 else np.uint64
+    wide: Any = np.uint32 if len(runs) << shift <= 1 << 32 else np.uint64
     pairs = np.repeat(np.arange(len(runs), dtype=wide) << shift, runs.sizes) | members.astype(wide)
     pairs.sort()
     distinct = np.concatenate([[True], pairs[1:] != pairs[:-1]])

@@ -146,11 +146,9 @@ def _with_corner(table: Table) -> Table:
     if not table.header[0] or named >= len(table.columns) or table.columns[named].blanks.all():
         return table
     lengths = table.lengths[~table.rows_of_only([""])]
-    # Where rows may stop early, a header that is one short shows by the rows that pass it being most of them.
-    if lengths.max() == len(table.header) + 1 and 2 * np.count_nonzero(lengths > len(table.header)) > len(lengths):
-        if table.columns[named].blanks[table.columns[named].codes].any() or (lengths > len(table.header)).all():
-            return replace(table, header=["", *table.header])
-    return table
+    # Hand-typed rows may stop early, so most rows, not all, must be one cell longer than the header.
+    is_short = lengths.max() == len(table.header) + 1 and 2 * np.count_nonzero(lengths == lengths.max()) > len(lengths)
+    return replace(table, header=["", *table.header]) if is_short else table
 
 
 def _footnotes(table: Table) -> Array:
@@ -165,7 +163,7 @@ def _footnotes(table: Table) -> Array:
         return np.zeros(0, int)
     full = not any((column.blanks[column.codes] & ~alone).any() for column in table.columns[1:])
     notes: list[int] = []
-    for row in np.flatnonzero(~blank[start:]) + start:
+    for row in (np.flatnonzero(~blank[start:]) + start).tolist():
         if notes or int(blank[row - 1]) + bool(_PROSE.search(first[row])) + full >= 2:
             notes.append(row)
     return np.array(notes, int)
@@ -191,7 +189,7 @@ def _totals(table: Table) -> Array:
         if (stated := cells.number(column[rows[0]], decimal)) == stated:
             above = np.fmax(column.numbers(decimal), column.degrees(decimal))[column.codes[: rows[0]]]
             sums.append((stated, np.nansum(above)))
-    is_total = any(stated > 1 for stated, _ in sums) and np.allclose(*np.transpose(sums), rtol=1e-3)
+    is_total = any(stated > 1 for stated, _ in sums) and all(np.isclose(a, b, rtol=1e-3) for a, b in sums)
     return rows if is_total else rows[:0]
 
 

@@ -19,7 +19,7 @@ _RULE = re.compile(rf"(?:(.*?)\s*=\s*)?((?i:{'|'.join(METHODS)}))\s*(?::(.*))?",
 
 class Rule(NamedTuple):
     method: str
-    count: int | None = None
+    number: int | None = None
     """The number of thresholds or bins or, for the fuzzy scale, of decimals."""
     points: tuple[float, ...] = ()
     """The cut points or, for the fuzzy scale, the ends of the range."""
@@ -31,7 +31,7 @@ def parse_rules(scale: str | Sequence[str] | None) -> dict[str, Rule]:
     """The rule for each column that is named, and under `EVERY` for the others.
 
     >>> parse_rules(["auto", "age=bins:30,50"])["age"]
-    Rule(method='bins', count=None, points=(30.0, 50.0), order=())
+    Rule(method='bins', number=None, points=(30.0, 50.0), order=())
     """
     rules: dict[str, Rule] = {}
     for text in [scale] if isinstance(scale, str) else scale or ():

@@ -47,7 +47,7 @@ def fitted(table: Table, place: int, rule: Rule, named: bool) -> Scale:
         return scale | nominal | {"attributes": [name] if rule.method == "marks" else []}
     if not named and not _holds_numbers(table, place):
         return fitted(table, place, Rule("auto"), named)
-    return scale | _fitted_to_numbers(table, place, rule)
+    return {**scale, **_fitted_to_numbers(table, place, rule)}
 
 
 def applied(table: Table, place: int, scale: Scale) -> tuple[Scale, list[Slot]]:
@@ -148,7 +148,7 @@ def _numbers(table: Table, place: int) -> Array:
 def _fitted_to_numbers(table: Table, place: int, rule: Rule) -> Scale:
     name, numbers = table.names[place], _numbers(table, place)[table.columns[place].codes]
     numbers = np.sort(numbers[~np.isnan(numbers)])
-    count = DEFAULT_COUNTS[rule.method] if rule.count is None else rule.count
+    count = DEFAULT_COUNTS[rule.method] if rule.number is None else rule.number
     if rule.method == "fuzzy":
         ends = rule.points or (numbers[[0, -1]].tolist() if len(numbers) else (0.0, 1.0))
         return {"range": list(ends), "digits": count, "attributes": [name]}

@@ -127,7 +127,7 @@ def _counts_before(flags: Array, places: Array) -> Array:
 
 def _context(place: str, items: Items, objects: tuple[str, ...]) -> Context:
     names, offsets, members = items
-    if empty := np.count_nonzero(offsets[1:] == offsets[:-1]):
+    if empty := int((offsets[1:] == offsets[:-1]).sum()):
         note(f"{place}: {counted(empty, 'line')} without items read as objects without attributes.")
     return Context(objects, tuple(names), as_sets(offsets, members))
 
