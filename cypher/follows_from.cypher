@@ -7,13 +7,13 @@ MATCH (x:Context {context: $context})
 MATCH (o:Object {context: $context, build: x.build})
 WHERE o.id >= 0
 OPTIONAL MATCH (o)-[:HAS]->(a:Attribute)
-WHERE a.name IN $attributes + $without
+WHERE a.name IN $attributes OR a.name IN $without
 WITH x.build AS build, o.id AS object, sum(CASE WHEN a.name IN $attributes THEN 1 ELSE 0 END) AS held,
      sum(CASE WHEN a.name IN $without THEN 1 ELSE 0 END) AS forbidden
 WHERE held = size($attributes) AND forbidden = 0
-WITH build, collect(object) AS extent
-WITH build, extent, size(extent) AS fitting
+WITH build, collect(object) AS extent, count(*) AS fitting
 UNWIND extent AS object
+WITH build, fitting, object
 MATCH (o:Object {context: $context, id: object, build: build})
 OPTIONAL MATCH (o)-[:HAS]->(a:Attribute)
 WITH fitting, a.id AS id, count(*) AS holders

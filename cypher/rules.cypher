@@ -4,7 +4,7 @@
 // $min_support (integer, default 1): the fewest objects with both
 // $conclusion (attributes, default []): names that the conclusion must hold
 // $negative_conclusion (attributes, default []): for the object three-way kind, names that it must negate
-// $limit (integer, default 100): the most rules to give
+// $limit (integer, default 100): the most rules to give; the server's memory grows with it
 // Delta gives the confidence of a concept's best rule, so most concepts are passed over without their covers.
 MATCH (x:Context {context: $context})
 WHERE x.kind IN ['classic', 'object-three-way']
@@ -19,29 +19,37 @@ WHERE c.support >= $min_support AND c.support > 0 AND 1.0 * c.support / p.suppor
   AND (size(unwanted) = 0 OR all(m IN unwanted WHERE m IN c.negative_intent))
 WITH build, objects, p.id AS parent, c.id AS child, c.support AS support, 1.0 * c.support / p.support AS confidence
 ORDER BY support DESC, confidence DESC, parent, child LIMIT $limit
-// What the child adds.
+// The lift needs the support of what the child adds. Covers that add the same are grouped, and the first of them counts
+// it. A cover travels as one number, since lists as keys are slow in both stores.
 MATCH (p:Concept {context: $context, id: parent, build: build})
 MATCH (c:Concept {context: $context, id: child, build: build})
-UNWIND [false, true] AS negated
-WITH build, objects, parent, child, negated, CASE WHEN negated THEN p.negative_intent ELSE p.intent END AS had,
-     CASE WHEN negated THEN c.negative_intent ELSE c.intent END AS has
-UNWIND has AS name
-WITH build, objects, parent, child, negated, name, name IN had AS old
+UNWIND CASE WHEN c.negative_intent IS NULL THEN c.intent ELSE c.intent + c.negative_intent END AS name
+WITH build, objects, parent * 4294967296 + child AS cover, name, name IN c.intent AS had,
+     name IN p.intent OR coalesce(name IN p.negative_intent, false) AS old
 WHERE NOT old
-WITH build, objects, parent, child, coalesce(collect(CASE WHEN NOT negated THEN name END), []) AS conclusion,
-     coalesce(collect(CASE WHEN negated THEN name END), []) AS negative_conclusion
-// Few conclusions are distinct, so the objects of each are counted once.
-WITH build, objects, conclusion, negative_conclusion, collect([parent, child]) AS covers
-UNWIND [''] + conclusion + negative_conclusion AS name
-OPTIONAL MATCH (:Attribute {context: $context, name: name, build: build})<-[:HAS]-(o:Object)
-WITH build, objects, conclusion, negative_conclusion, o.id AS object,
-     sum(CASE WHEN name IN conclusion THEN 1 ELSE -1 END) AS held, collect(CASE WHEN name = '' THEN covers END) AS carried
-WITH build, objects, conclusion, negative_conclusion, count(object) AS touched,
-     sum(CASE WHEN object IS NOT NULL AND held = size(conclusion) THEN 1 ELSE 0 END) AS fitting,
-     collect(CASE WHEN object IS NULL THEN carried END) AS carried
-WITH build, objects, conclusion, negative_conclusion, carried,
-     CASE WHEN size(conclusion) = 0 THEN objects - touched ELSE fitting END AS fitting
-UNWIND carried AS once
-UNWIND once AS covers
+MATCH (a:Attribute {context: $context, name: name, build: build})
+WITH build, objects, cover, collect(CASE WHEN had THEN a.id ELSE -1 - a.id END) AS added,
+     count(CASE WHEN had THEN 1 END) AS wanted
+WITH build, objects, added, wanted, min(cover) AS leader, collect(cover) AS covers
 UNWIND covers AS cover
-RETURN count(*), sum(fitting)
+UNWIND added AS signed
+UNWIND [CASE WHEN cover <> leader THEN -1 WHEN signed < 0 THEN -1 - signed ELSE signed END] AS attribute
+WITH build, objects, leader, cover, wanted, signed, attribute
+OPTIONAL MATCH (:Attribute {context: $context, id: attribute, build: build})<-[:HAS]-(o:Object)
+WITH build, objects, leader, cover, wanted, o.id AS object, sum(CASE WHEN signed < 0 THEN -1 ELSE 1 END) AS held
+WITH build, objects, leader, wanted, collect(CASE WHEN cover <> leader THEN cover END) AS followers,
+     count(object) AS touched, count(CASE WHEN held = wanted THEN object END) AS fitting
+UNWIND CASE WHEN followers IS NULL THEN [leader] ELSE [leader] + followers END AS cover
+UNWIND [cover / 4294967296] AS parent
+UNWIND [cover % 4294967296] AS child
+WITH build, objects, parent, child, CASE WHEN wanted = 0 THEN objects - touched ELSE fitting END AS concluding
+// Then the names.
+MATCH (p:Concept {context: $context, id: parent, build: build})
+WITH build, objects, parent, child, concluding, p.support AS base, p.intent AS premise, p.negative_intent AS negative_premise
+MATCH (c:Concept {context: $context, id: child, build: build})
+UNWIND CASE WHEN c.negative_intent IS NULL THEN c.intent ELSE c.intent + c.negative_intent END AS name
+RETURN parent, child, c.support AS support, 1.0 * c.support / base AS confidence,
+       1.0 * c.support / base * objects / concluding AS lift, premise, negative_premise,
+       coalesce(collect(CASE WHEN name IN c.intent AND NOT name IN premise THEN name END), []) AS conclusion,
+       coalesce(collect(CASE WHEN NOT name IN c.intent AND NOT name IN negative_premise THEN name END), []) AS negative_conclusion
+ORDER BY support DESC, confidence DESC, parent, child

@@ -1,6 +1,6 @@
 """The canonical basis (Guigues and Duquenne, 1986): the fewest implications from which all valid ones follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import comb
 from typing import Any
@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from fcagraph.analysis.pseudo_intents import CURE, search, too_many
-from fcagraph.analysis.statements import Statement, require_plain_extents, sides
+from fcagraph.analysis.statements import Statement, columns_named, require_negations, require_plain_extents, sides
 from fcagraph.bits import Array
 from fcagraph.context import Context
+from fcagraph.errors import unknown
 from fcagraph.frames import Library, name_columns, to_frame
+from fcagraph.intersections import intersections
 from fcagraph.memory import require_memory
 from fcagraph.mining.kinds import rows_of
-from fcagraph.mining.labelling import intersections
 from fcagraph.mining.problem import Problem
 from fcagraph.options import Kind, Options
 from fcagraph.sets import Sets
@@ -52,6 +53,14 @@ class Implications:
     def __iter__(self) -> Iterator[Implication]:
         return (self[id] for id in range(len(self)))
 
+    def leading_to(self, attribute: str, negated: bool = False) -> list[Implication]:
+        """Those that conclude an attribute or its negation, less those of support 0, which conclude everything."""
+        require_negations(self.kind, negated)
+        if attribute not in self.attributes:
+            raise unknown("attribute", attribute, self.attributes)
+        column = self.attributes.index(attribute) + negated * len(self.attributes)
+        return [self[id] for id in np.flatnonzero(self.conclusions.holding([column]) & (self.supports > 0)).tolist()]
+
     def columns(self) -> dict[str, Any]:
         names = name_columns(self.attributes, self.kind, premise=self.premises, conclusion=self.conclusions)
         return {"id": np.arange(len(self)), "support": self.supports} | names
@@ -71,6 +80,23 @@ def implications(context: Context, **options: Any) -> Implications:
     ['broadleaf → sheds']
     """
     return canonical_basis(Problem.of(context, Options(**options)))
+
+
+def follows_from(
+    context: Context, attributes: Iterable[str] = (), without: Iterable[str] = (), **options: Any
+) -> list[dict[str, Any]]:
+    """A row for each attribute, or negation, that these imply. Its support counts the objects that fit them.
+
+    `without` names negated attributes. The keywords are the fields of `Options`; only `kind` and `ignore` matter.
+    """
+    problem = Problem.of(context, Options(**options))
+    require_plain_extents(problem.kind, "implications")
+    names, rows = problem.table.attributes, rows_of(problem.table, problem.kind)
+    given = columns_named(problem.table, problem.kind, attributes, without)
+    extent = rows.sets.take(np.flatnonzero(rows.sets.holding(given)))
+    common = np.flatnonzero(np.bincount(extent.members, minlength=rows.width) == len(extent))
+    implied = np.setdiff1d(common, np.array(given, int)).tolist()
+    return [{"attribute": names[m % len(names)], "negated": m >= len(names), "support": len(extent)} for m in implied]
 
 
 def canonical_basis(problem: Problem) -> Implications:

@@ -15,8 +15,9 @@ from fcagraph.analysis.statements import (
     MIN_CONFIDENCE,
     Statement,
     check_confidence,
+    columns_named,
+    listed,
     refuse_decisions,
-    require_negations,
     require_plain_extents,
     sides,
 )
@@ -100,13 +101,9 @@ def rules(
     """
     require_plain_extents(lattice.kind, "association rules")
     check_confidence(min_confidence)
-    then, then_not = ([names] if isinstance(names, str) else list(names) for names in (then, then_not))
-    refuse_decisions([*then, *then_not], lattice.options.decisions)
-    require_negations(lattice.kind, then_not)
-    context = lattice.context
-    wanted = context.attribute_numbers(then) + [
-        len(context.attributes) + m for m in context.attribute_numbers(then_not)
-    ]
+    then, then_not, context = listed(then), listed(then_not), lattice.context
+    refuse_decisions(then + then_not, lattice.options.decisions)
+    wanted = columns_named(context, lattice.kind, then, then_not)
     objects, supports = len(context.objects), lattice.supports
     parents, children = lattice.children.owners, lattice.children.members
     confidences = supports[children] / supports[parents]

@@ -5,13 +5,12 @@ of a formal concept, 2007). Its delta is the least drop in support to a child, w
 (Buzmakov, Kuznetsov, Napoli: Scalable estimates of concept stability, 2014).
 """
 
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fcagraph.analysis.best_child import best_child_supports as counted_in_table
-from fcagraph.analysis.statements import has_plain_extents, require_plain_extents
+from fcagraph.analysis.statements import Ranking, check_limit, has_plain_extents, require_plain_extents
 from fcagraph.analysis.subsets import count_subsets
 from fcagraph.bits import Array
 from fcagraph.errors import LimitError, OptionError
@@ -21,11 +20,6 @@ from fcagraph.options import choose
 from fcagraph.sets import Sets
 
 MAX_EXACT_CONCEPTS = 1_000_000
-
-
-class Ranking(StrEnum):
-    STABILITY = "stability"
-    SUPPORT = "support"
 
 
 class Stability(NamedTuple):
@@ -111,8 +105,7 @@ def top(lattice: Lattice, by: str = Ranking.STABILITY, limit: int = 10, exactly:
     always ranks by its delta. Kinds that have no notion of stability have None for its bounds.
     """
     ranking = choose(Ranking, by, "--by")
-    if limit < 0:
-        raise OptionError(f"--limit is {limit}. Give a whole number of 0 or more.")
+    check_limit(limit)
     measured = exact(lattice) if exactly else None
     drops = scores = deltas(lattice)
     if measured is not None:  # Rounded, so that the order of summing breaks no tie.
@@ -121,13 +114,15 @@ def top(lattice: Lattice, by: str = Ranking.STABILITY, limit: int = 10, exactly:
     least, most = _bounds(_outside(lattice), drops)
     rows = []
     for id in np.lexsort(keys)[:limit].tolist():
-        row = lattice[id].to_dict() | {"delta": drops.item(id), "stability_min": None, "stability_max": None}
+        row = lattice[id].to_dict()
+        intent = {key: row.pop(key) for key in ("intent", "negative_intent") if key in row}
+        row |= {"delta": drops.item(id), "stability_min": None, "stability_max": None}
         if has_plain_extents(lattice.kind):
             row |= {"stability_min": least.item(id), "stability_max": most.item(id)}
         if measured is not None:
             logarithm = measured.logarithmic.item(id)
             row |= {"stability": measured.values.item(id), "log_stability": None if np.isinf(logarithm) else logarithm}
-        rows.append(row)
+        rows.append(row | intent)
     return rows
 
 

@@ -1,15 +1,24 @@
-"""What implications and rules share: a premise and a conclusion, by name."""
+"""What implications, rules and stability share with their stored queries. It imports nothing heavy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from enum import StrEnum
+from typing import TYPE_CHECKING, TypedDict
 
 from fcagraph.errors import OptionError
 from fcagraph.options import Kind
 
+if TYPE_CHECKING:
+    from fcagraph.context import Context
+
 MIN_CONFIDENCE = 0.9
 
 Names = tuple[str, ...]
+
+
+class Ranking(StrEnum):
+    STABILITY = "stability"
+    SUPPORT = "support"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +71,25 @@ def require_plain_extents(kind: str, what: str) -> None:
         raise OptionError(f"The {kind} kind has no agreed notion of {what}. {cure}.")
 
 
-def require_negations(kind: str, negated: Sequence[str]) -> None:
+def require_negations(kind: str, negated: bool) -> None:
     if negated and kind != Kind.OBJECT_THREE_WAY:
-        raise OptionError(f"Negated attributes need --kind {Kind.OBJECT_THREE_WAY}; this lattice is {kind}.")
+        raise OptionError(f"Negated attributes need --kind {Kind.OBJECT_THREE_WAY}, and the kind here is {kind}.")
+
+
+def listed(names: Iterable[str]) -> list[str]:
+    """One name may stand for a list of one."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def columns_named(context: "Context", kind: str, had: Iterable[str], lacked: Iterable[str]) -> list[int]:
+    negations = [len(context.attributes) + number for number in context.attribute_numbers(lacked)]
+    require_negations(kind, bool(negations))
+    return context.attribute_numbers(had) + negations
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise OptionError(f"--limit is {limit}. Give a whole number of 0 or more.")
 
 
 def check_confidence(min_confidence: float) -> None:
