@@ -1,4 +1,4 @@
-// To draw: the lattice, with its objects if there is room. Of a larger one, the top.
+// The lattice as a graph, with its objects if there is room. Of a larger one, the top.
 // $context (text): the stored name
 // $limit (integer, default 300): the most nodes
 MATCH (x:Context {context: $context})

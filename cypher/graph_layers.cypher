@@ -1,4 +1,4 @@
-// To draw: layers 0 to k, with the covers between their concepts.
+// Layers 0 to k as a graph.
 // $context (text): the stored name
 // $k (integer, default 2): the last layer
 // $limit (integer, default 300): the most nodes

@@ -1,4 +1,4 @@
-// To draw: a concept with its parents and children, the best-supported first.
+// A concept's neighbourhood as a graph: its parents and children, the best-supported first.
 // $context (text): the stored name
 // $id (concept, default 0): the concept's id
 // $limit (integer, default 300): the most neighbours

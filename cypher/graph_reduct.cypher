@@ -1,4 +1,4 @@
-// To draw: a reduct with its members.
+// A reduct with its members, as a graph.
 // $context (text): the stored name
 // $reduct (integer, default 1): the reduct's number, from 1
 // $limit (integer, default 300): the most members

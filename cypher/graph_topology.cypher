@@ -1,4 +1,4 @@
-// To draw: the attribute topology, the heaviest edges first.
+// The attribute topology as a graph, the heaviest edges first.
 // $context (text): the stored name
 // $edges (integer, default 100): the most edges
 MATCH (x:Context {context: $context})

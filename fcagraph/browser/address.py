@@ -17,8 +17,8 @@ _PORTS = {"http": "7474", "https": "7473"}
 
 
 def literal(value: Any) -> str:
-    """A text or a number in Cypher."""
-    return json.dumps(value, ensure_ascii=False)
+    """A text or a number in Cypher. Browser decodes an address before it splits it, so separators become escapes."""
+    return re.sub("[&%#?;/]", lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def filled_in(query: Query, name: str, given: Mapping[str, Any]) -> str:

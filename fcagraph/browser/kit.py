@@ -30,5 +30,6 @@ def write_kit(folder: StrPath, name: str) -> list[Path]:
 def _parameters(name: str) -> str:
     pictures = (query for query in queries() if query.name.startswith(_DRAWING))
     values = {"context": name} | {p.name: json.loads(p.default) for query in pictures for p in query.parameters}
-    pairs = ", ".join(f"{key}: {literal(value)}" for key, value in values.items())
-    return f"// Run this first: it sets the parameters.\n:param {{{pairs}}}\n"
+    # Given as one map, whole numbers would become floats, which LIMIT refuses.
+    commands = "".join(f":param {key} => {literal(value)};\n" for key, value in values.items())
+    return f"// Run this first: it sets the parameters.\n{commands}"

@@ -12,9 +12,11 @@ from fcagraph.cli.asking import stored
 from fcagraph.cli.options import Db, Reading
 from fcagraph.drawing.choices import Labels, Measure, Pick
 from fcagraph.errors import OptionError
-from fcagraph.options import Kind, Options
+from fcagraph.options import Kind, Method, Options
 from fcagraph.store.database import connect
 from fcagraph.store.stored import StoredGraph
+
+READ_CONCEPTS = 20_000
 
 
 def _part(metavar: str | None, help: str, *names: str) -> Any:
@@ -86,7 +88,7 @@ def draw(
             )
         with stored(db, source) as graph:
             pick = pick if id is None else _around_id(graph, pick, id)
-            subject = graph.graph(with_lattice=False).topology if topology else graph.lattice()
+            subject = graph.graph(with_lattice=False).topology if topology else _lattice_of(graph)
     if topology:
         drawing.draw_topology(
             subject, output, around=pick.around, min_support=pick.min_support, count=pick.count, **looks
@@ -114,6 +116,16 @@ def _mined(context: Any, options: Options, pick: Pick, topology: bool) -> Any:
     if topology:
         return Graph.mine(context, **asdict(options) | {"lattice": False}).topology
     return lattice_for(context, replace(options, max_layer=pick.max_layer), pick)
+
+
+def _lattice_of(graph: StoredGraph) -> Any:
+    """A large lattice is mined again from the stored table: that gives the same one, far sooner than reading it."""
+    if (graph.summary()["concepts"] or 0) <= READ_CONCEPTS:
+        return graph.lattice()
+    from fcagraph.mining.mine import solve
+
+    problem = graph.graph(with_lattice=False).problem
+    return solve(replace(problem, options=replace(problem.options, method=Method.AUTO)))
 
 
 def _around_id(graph: StoredGraph, pick: Pick, id: int) -> Pick:

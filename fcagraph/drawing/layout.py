@@ -40,7 +40,6 @@ class _Rows:
     def __init__(self, ranks: Array, above: Array, below: Array) -> None:
         self.ranks, sizes = ranks, np.bincount(ranks)
         self.members = [np.flatnonzero(ranks == rank) for rank in range(len(sizes))]
-        self.poles = (sizes[ranks] == 1) & np.isin(ranks, [0, ranks.max()])
         self.cell = float(np.interp(sizes.max(), [2, 6, 30], [24, 17, 10]).round())
         widths = np.maximum([above[:, 0], below[:, 0]], 2 * RADIUS + 10)
         self.least = ((widths[:, :, None] + widths[:, None]) / 2 + LABEL_GAP).max(axis=0).clip(3 * self.cell)
@@ -76,6 +75,8 @@ class _Search:
 
     def __init__(self, rows: _Rows, graph: Ranked) -> None:
         self.rows, self.graph, self.nodes = rows, graph, range(len(rows.ys))
+        outermost = (set(self.nodes) - set(inner.tolist()) for inner in graph.edges.T)
+        self.poles = {node for nodes in outermost if len(nodes) == 1 for node in nodes}
         self.random = np.random.default_rng(0)
         self.grid = np.arange(int(1.3 * rows.width / rows.cell) + 24) * rows.cell
         self.faults = [graph.crossing(node) for node in self.nodes]
@@ -94,7 +95,7 @@ class _Search:
     def _prices(self, node: int, faults: Intervals) -> Array:
         springs, near = self.springs[node], self.xs[:, self.graph.neighbours[node]]
         # A top or a bottom is held on the middle line.
-        anchor = 1e-7 + 8 * springs.sum() * self.rows.poles[node] * (len(springs) > 1)
+        anchor = 1e-7 + 8 * springs.sum() * (node in self.poles) * (len(springs) > 1)
         stiffness = springs.sum() + anchor
         rest = (near @ springs + anchor * self.grid[len(self.grid) // 2]) / stiffness
         return faults.prices(self.xs, self.rows.cell, len(self.grid)) + stiffness * (self.grid - rest[:, None]) ** 2

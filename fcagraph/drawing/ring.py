@@ -1,4 +1,4 @@
-"""The attribute topology on a circle, where no edge can run through a node."""
+"""The attribute topology, with its attributes on a circle."""
 
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,7 @@ import numpy as np
 from fcagraph.bits import Array
 from fcagraph.drawing.choices import PICKED_EDGES, Labels, Pick
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Facts, Figure, Label, Line, Names, Node, size_of
-from fcagraph.drawing.geometry import chord_crossings
+from fcagraph.drawing.geometry import chord_crossings, clearances
 from fcagraph.drawing.lettering import arrange, collide
 from fcagraph.drawing.text import counted, listed, paragraph, shortened, text_width, visible
 from fcagraph.drawing.wording import MOST_LISTED
@@ -22,7 +22,7 @@ _LEGEND = {
     "arrow": "An arrow leads from an attribute to one that it contains.",
     "double": "A double line joins equal attributes.",
 }
-_MOST_ATTRIBUTES = 60
+_MOST_ATTRIBUTES = 40
 _WIDEST_SET = 75
 
 
@@ -38,14 +38,14 @@ def topology_figure(
     weights, named = _weights(topology, kept, choose(Labels, labels, "--labels"))
     angles = 2 * np.pi * (_places(len(attributes), pairs) + 0.5 * (1 - len(attributes) % 2)) / max(len(attributes), 1)
     outward = np.column_stack([np.sin(angles), -np.cos(angles)])
-    # The circle grows until its labels are clear of each other.
+    # The circle grows until its labels are clear of each other, and its short chords of the nodes they pass.
     for radius in max(70, 11 * len(attributes), (48 if named else 44) * len(kept) ** 0.5) * 1.25 ** np.arange(8):
         points = radius * outward
         nodes = [_node(topology, m, point, away) for m, point, away in zip(attributes, points, outward, strict=True)]
         choices = [node.labels for node in nodes]
         choices += [_along(weight, *points[pair]) for weight, pair in zip(weights, pairs, strict=True)]
         placed = arrange(choices, [*range(len(nodes)), *[-1] * len(pairs)], points, points[pairs])
-        if not collide(placed, points):
+        if not collide(placed, points) and clearances(points, pairs).min(initial=np.inf) > RING + 2:
             break
     styles = [_STYLES[EDGE_KINDS[kind]] for kind in topology.kinds[kept]]
     heaviest = topology.weights[kept].max(initial=1)

@@ -108,6 +108,11 @@ def test_long_names_around_a_topology_do_not_collide():
     assert_legible(topology_figure(topology(Context.from_array(np.eye(14), names, names))))
 
 
+def test_a_short_chord_of_a_full_circle_misses_the_node_between_its_ends():
+    rows = {f"{a}-{b}": [a, b] for first in range(0, 39, 3) for a, b in combinations(range(first, first + 3), 2)}
+    assert_legible(topology_figure(topology(Context.from_dict(rows))))
+
+
 def test_the_weights_of_the_papers_topology_are_sets_of_objects(examples):
     figure = topology_figure(topology(Context.from_file(examples / "blogger.csv")))
     assert {edge[:2]: edge.label.block[0].text for edge in figure.edges}[3, 6] == "{1, 5, 8}"

@@ -1,0 +1,1 @@
+from drawing.outside import chromium, program  # noqa: F401

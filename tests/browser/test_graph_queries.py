@@ -1,0 +1,74 @@
+"""The stored queries that return nodes and relationships."""
+
+import numpy as np
+import pytest
+
+from fcagraph import Context, mine, topology
+from fcagraph.store.queries import queries
+
+PICTURES = [query for query in queries() if query.name.startswith("graph_")]
+
+
+@pytest.fixture
+def animals(examples):
+    return mine(Context.from_file(examples / "animals.csv"))
+
+
+def covers_drawn(rows):
+    return {row["concept"]["id"]: len(row["covers"]) for row in rows}
+
+
+def covers_among(concepts):
+    return {concept.id: len(set(concept.parents) & set(concepts)) for concept in concepts}
+
+
+def test_each_picture_holds_what_it_promises(db, animals):
+    graph = db.load(animals.context, "animals")
+    db.load(animals.context, "twin")
+
+    rows = graph.query("graph_lattice")
+    assert covers_drawn(rows) == covers_among(list(animals))
+    introduced = {row["object"]["id"]: row["concept"]["id"] for row in rows if row["object"]}
+    assert introduced == dict(enumerate(animals.object_concepts))
+
+    assert covers_drawn(graph.query("graph_layers", k=2)) == covers_among([c for c in animals if c.layer <= 2])
+
+    for concept in animals:
+        near = [row["neighbour"]["id"] for row in graph.query("graph_neighbourhood", id=concept.id)]
+        assert sorted(near) == sorted(other.id for other in concept.parents + concept.children)
+
+    edges = {
+        (r["source"]["name"], r["target"]["name"], r["edge"]["weight"])
+        for r in graph.query("graph_topology")
+        if r["edge"]
+    }
+    assert edges == {(edge.source, edge.target, edge.weight) for edge in topology(animals.context)}
+
+    assert [row["member"]["name"] for row in graph.query("graph_reduct", reduct=2)] == graph.reducts()[1]["members"]
+
+
+def test_pictures_of_a_large_graph_stay_within_what_browser_draws(db):
+    lattice = mine(Context.from_array(np.random.default_rng(0).random((40, 20)) < 0.4))
+    graph = db.load(lattice.context, "large")
+    for rows in (graph.query("graph_lattice"), graph.query("graph_layers", k=99)):
+        assert covers_drawn(rows) == covers_among(list(lattice)[:300])
+        assert len(rows) == 300 < len(lattice)
+    weights = [row["edge"]["weight"] for row in graph.query("graph_topology")]
+    assert weights == sorted(topology(lattice.context).weights, reverse=True)[:100]
+
+
+def test_a_lone_concept_and_a_lone_attribute_are_still_drawn(db):
+    graph = db.load(Context.from_dict({"g": ["m"]}), "lone")
+    assert [len(graph.query(query.name)) for query in PICTURES] == [1] * 5
+
+
+def test_no_picture_scans_a_label(neo4j, animals):
+    def operators(plan):
+        return [plan["operatorType"], *(name for child in plan.get("children", ()) for name in operators(child))]
+
+    with neo4j.connect() as db:
+        db.load(animals.context, "animals")
+        with db.store.server.session() as session:
+            for query in PICTURES:
+                plan = session.run(f"EXPLAIN {query.text}", query.bind({}) | {"context": "animals"}).consume().plan
+                assert [name for name in operators(plan) if "Scan" in name] == [], query.name
