@@ -74,6 +74,9 @@ class Column:
     def of_arrow(cls, array: Any) -> "Column":
         """From a chunked Arrow array of texts, Booleans or numbers."""
         whole = array.combine_chunks()
+        if (characters := _single_characters(whole)) is not None:
+            used, codes = first_seen(characters, 128)
+            return cls.of_texts(codes, [chr(character).strip("\0") for character in used.tolist()])
         if len(whole[: 4 * SAMPLE].unique()) > SAMPLE * 2:
             return cls(np.arange(len(whole), dtype=np.int32), whole)
         encoded = whole.dictionary_encode(null_encoding="encode")
@@ -187,6 +190,18 @@ class Column:
         if numbers.null_count:
             read[_flags(numbers.is_null())] = np.nan
         return read
+
+
+def _single_characters(array: Any) -> Array | None:
+    """The byte in each cell, or 0, if no cell is longer. Most cross tables are so, and need no hashing."""
+    if str(array.type) != "string" or array.null_count or not len(array):
+        return None
+    _, ends, content = array.buffers()
+    offsets = np.frombuffer(ends, np.int32, len(array) + 1, 4 * array.offset)
+    if not 0 < offsets[-1] - offsets[0] <= len(array) or (sizes := np.diff(offsets)).max() > 1:
+        return None
+    text = np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]]
+    return text if len(text) == len(array) else text.take(offsets[:-1] - offsets[0], mode="clip") * sizes
 
 
 def _holds_text(array: Any) -> bool:

@@ -11,7 +11,7 @@ from fcagraph.errors import InputError, OptionError
 from fcagraph.formats import cells, outline, scaling
 from fcagraph.formats.incidence import Slot, rows_of
 from fcagraph.formats.names import counted, is_numbered, kept_apart, listed, numbered_on, quoted
-from fcagraph.formats.objects import has_row_counter, holds_names, place_as_before
+from fcagraph.formats.objects import has_row_counter, holds_distinct_words, holds_names, later_names, place_as_before
 from fcagraph.formats.results import unguarded
 from fcagraph.formats.rules import EVERY, Rule
 from fcagraph.formats.scaling import Scale
@@ -94,23 +94,19 @@ def _plan(table: Table, objects: str | None, rules: Rules, like: Context | None)
 
 
 def _guessed_names(table: Table, rules: Rules, counter: bool) -> int | None:
+    name = table.names[0]
     if counter:
-        name, column = table.names[1], table.columns[1]
-        words = any(
-            np.isnan([cells.degree(text), cells.number(text)]).all() for text in set(column.sample) - cells.MISSING
-        )
-        distinct = len(column.values) == len(column) == len(set(column.texts))
-        mostly_marks = 2 * sum(map(cells.is_mark, column.sample)) >= len(column.sample)
-        return int(words and distinct and not mostly_marks and name not in rules)
-    name, column = table.names[0], table.columns[0]
-    if name in rules:
-        return None
-    named = holds_names(name, column, scaled=EVERY in rules)
-    if EVERY in rules and named:
-        note(f"Column {quoted(name) if name else 1} names the objects. To scale it too, add --objects none.")
-    elif EVERY in rules:
-        note(f"The objects are numbered. To name them by a column, add --objects {quoted(name)}.")
-    return 0 if named else None
+        later = later_names(table, rules)
+        second = table.names[1] not in rules and holds_distinct_words(table.columns[1])
+        return 1 if second else later or 0
+    first = name not in rules and holds_names(name, table.columns[0], scaled=EVERY in rules)
+    place = 0 if first else later_names(table, rules)
+    if place is None and EVERY in rules:
+        note("The objects are numbered. To name them by a column, add --objects COLUMN.")
+    elif place is not None and (place or EVERY in rules):
+        column = quoted(table.names[place]) if table.names[place] else place + 1
+        note(f"Column {column} names the objects. To make attributes of it, add --objects none.")
+    return place
 
 
 def _known(table: Table, like: Context) -> dict[str, str]:
@@ -162,7 +158,7 @@ def _assembled(
     if table.labels is None:
         objects = numbered_on(len(table), before)
     else:
-        guards = any(text.startswith("'") for text in table.labels.texts)
+        guards = "'" in "".join(table.labels.texts)
         objects = kept_apart(
             list(map(unguarded, table.labels.cells)) if guards else table.labels.cells, "object", before
         )
@@ -186,8 +182,13 @@ def _cure(table: Table, place: int, like: Context | None) -> str:
     if like is not None:
         return "Correct it or, to treat it as a value, load the whole table with --scale auto."
     cure = "To treat it as a value, add --scale auto."
-    if table.labels is None and place == 0:
-        cure += f" To name the objects by this column, add --objects {quoted(table.names[0])}."
+    name, words = table.names[place], set(table.columns[place].sample) - {""}
+    if any(cells.degree(word) >= 0 for word in words):
+        return cure
+    if table.labels is None:
+        cure += f" To name the objects by this column, add --objects {quoted(name)}."
+    elif any(np.isnan(cells.number(word)) for word in words):
+        cure += f" To leave the column out, add --scale {quoted(name + '=skip')}."
     if len(table.columns) + (table.labels is not None) in (2, 3) and place + (table.labels is not None) < 2:
         cure += " For object,attribute pairs, add --layout pairs."
     return cure

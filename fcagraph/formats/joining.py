@@ -22,9 +22,8 @@ def join(stored: Context, added: Context) -> Context:
     parts, degrees = [], []
     for context in (stored, added):
         places = np.array([numbers[name] for name in context.attributes], np.int32)
-        members, order = places[context.rows.members], slice(None)
-        if (np.diff(places) < 0).any():
-            order = np.argsort(context.rows.owners.astype(np.int64) << 32 | members)  # type: ignore[assignment]
+        members, moved = places[context.rows.members], (np.diff(places) < 0).any()
+        order = np.argsort(context.rows.owners.astype(np.int64) << 32 | members) if moved else slice(None)
         parts.append(Sets(context.rows.offsets, members[order]))
         if not (stored.is_crisp and added.is_crisp):
             degrees.append(np.ones(context.crosses) if context.degrees is None else context.degrees[order])
@@ -65,9 +64,14 @@ def _merged_attributes(stored: Context, added: Context, scales: Sequence[Scale])
     """The stored attributes, each nominal column's new values after its old ones, and then the other new ones."""
     grown = {scale["column"]: scale["attributes"] for scale in scales}
     present = set(stored.attributes)
+    preceding: dict[str | None, list[str]] = {}
     following = {}
     for scale in stored.scales:
+        new = grown[scale["column"]][len(scale["attributes"]) :]
         if own := [name for name in scale["attributes"] if name in present]:
-            following[own[-1]] = grown[scale["column"]][len(scale["attributes"]) :]
-    placed = [other for name in stored.attributes for other in (name, *following.get(name, ()))]
+            following[own[-1]] = new
+        elif new:  # A column that had no value so far is placed by its neighbour in the added table.
+            after = added.attributes[added.attributes.index(new[0]) :]
+            preceding.setdefault(next(filter(present.__contains__, after), None), []).extend(new)
+    placed = (each for name in stored.attributes for each in (*preceding.get(name, ()), name, *following.get(name, ())))
     return tuple(dict.fromkeys([*placed, *added.attributes]))

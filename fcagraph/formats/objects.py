@@ -5,9 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from fcagraph.bits import Array
 from fcagraph.formats import cells
 from fcagraph.formats.columns import SAMPLE, Column
-from fcagraph.formats.outline import CORNERS
+from fcagraph.formats.outline import CORNERS, NAME_HEADERS
 from fcagraph.formats.table import Table
 
 _NAMING = re.compile(r"(?i:(?:.*[\W_])?(?:id|no|nr|name|code|key)s?\.?|#|index|row|.*[编序学]号)|.*[a-z](?:Id|ID)")
@@ -34,7 +35,7 @@ def holds_names(header: str, column: Column, scaled: bool) -> bool:
     numbers = np.array([cells.number(text) for text in texts if text not in cells.MISSING])
     marks = [cells.degree(text) >= 0 for text in texts]
     if all(marks):
-        return is_naming(header) and header.lower() != "no" and _counts_rows(column)
+        return header.lower() in NAME_HEADERS and _counts_rows(column)
     if is_naming(header) or _counts_rows(column):
         return True
     if 2 * sum(marks) > len(texts) and (len(set(texts)) < len(texts) or not np.isnan(numbers).all()):
@@ -49,15 +50,33 @@ def holds_names(header: str, column: Column, scaled: bool) -> bool:
     return not scaled or is_code
 
 
+def holds_distinct_words(column: Column) -> bool:
+    return len(column.values) == len(column) and all(map(_is_word, column.sample))
+
+
+def later_names(table: Table, scaled: Collection[str]) -> int | None:
+    """A column after the first whose cells all differ, and that is headed as names or, unscaled, can be nothing else."""
+    for place, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
+        if place and len(column.values) == len(table) > 1 and name not in scaled:
+            headed = name.lower() in NAME_HEADERS and holds_names(name, column, scaled=True)
+            if headed or (not scaled and holds_distinct_words(column)):
+                return place
+    return None
+
+
 def place_as_before(table: Table, known: Collection[str], numbered: bool) -> int | None:
     """The column of names in a table that continues one with the `known` columns, if it has one."""
     for place, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
         if name not in known or name in table.names[place + 1 :]:
-            if (not numbered and not place) or holds_names(name, column, scaled=False):
-                return place
-            if not all(cells.degree(text) >= 0 for text in column.sample) and not numbered:
+            marks = all(cells.degree(text) >= 0 for text in column.sample)
+            signs = (not numbered, not place, not marks)
+            if table.header is None or sum(signs) >= 2 or holds_names(name, column, scaled=False):
                 return place
     return None
+
+
+def _is_word(text: str) -> bool:
+    return text not in cells.MISSING and bool(np.isnan([cells.degree(text), cells.number(text)]).all())
 
 
 def _mostly_repeats(column: Column) -> bool:
@@ -65,7 +84,7 @@ def _mostly_repeats(column: Column) -> bool:
     return len(column) > 2 and 2 * distinct <= len(column)
 
 
-def _are_identifiers(numbers: np.ndarray, texts: list[str]) -> bool:
+def _are_identifiers(numbers: Array, texts: list[str]) -> bool:
     return len(set(numbers.tolist())) == len(texts) and not (numbers % 1).any()
 
 

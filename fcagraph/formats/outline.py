@@ -19,6 +19,7 @@ Row = Sequence[str]
 TITLE_ROWS = 30
 CORNERS = ("", "object", "objects")
 """First cells of a header that settle that the row is a header, and the column holds names."""
+NAME_HEADERS = (*CORNERS, "id", "name")
 
 _REMARK = re.compile(r"#[ #].*|.*[:：]", re.DOTALL)
 _PROSE = re.compile(r"^[#*(]|: |：|\S \S+ \S+ \S")
@@ -71,7 +72,8 @@ def check_header(table: Table) -> None:
         for name, column in zip(names, columns, strict=True)
         if name
     ]
-    repeats_marks = all(map(cells.is_mark, names)) and len(set(names)) < len(names) and any(names)
+    row = table.names if cells.is_mark(table.names[0]) else names
+    repeats_marks = all(map(cells.is_mark, row)) and len(set(row) - {""}) < len(row) and any(row)
     if repeats_marks or (sum(fitting) > 1 and 2 * sum(fitting) > len(fitting)):
         raise InputError(
             f"{table.place}: the first row ({listed(table.names, 4)}) looks like an object, not a header. "
@@ -143,7 +145,7 @@ def _with_corner(table: Table) -> Table:
     if not table.header or not len(table):
         return table
     named = max(place for place, name in enumerate(table.header) if name) + 1
-    if not table.header[0] or named >= len(table.columns) or table.columns[named].blanks.all():
+    if table.header[0].lower() in NAME_HEADERS or named >= len(table.columns) or table.columns[named].blanks.all():
         return table
     lengths = table.lengths[~table.rows_of_only([""])]
     # Hand-typed rows may stop early, so most rows, not all, must be one cell longer than the header.
@@ -189,7 +191,8 @@ def _totals(table: Table) -> Array:
         if (stated := cells.number(column[rows[0]], decimal)) == stated:
             above = np.fmax(column.numbers(decimal), column.degrees(decimal))[column.codes[: rows[0]]]
             sums.append((stated, np.nansum(above)))
-    is_total = any(stated > 1 for stated, _ in sums) and all(np.isclose(a, b, rtol=1e-3) for a, b in sums)
+    least = 1 if table.names[0] == "object" else 0  # A table that we wrote may have an object of this name.
+    is_total = any(stated > least for stated, _ in sums) and all(np.isclose(a, b, rtol=1e-3) for a, b in sums)
     return rows if is_total else rows[:0]
 
 

@@ -39,8 +39,7 @@ def read(source: Source, stated: bool, named: bool, before: Sequence[str]) -> Co
         return from_baskets(source.place, _baskets(source), named, before)
     items = items or _named_items(_baskets(source))
     context = _context(source.place, items, numbered_on(len(items[1]) - 1, before))
-    sizes = np.diff(items[1])
-    if not stated and len(sizes) > 1 and np.ptp(sizes[1:]) == 0 and _repeats_items(context, sizes):
+    if not stated and _may_be_matrix(context, np.diff(items[1])):
         raise _unclear(source.place)
     return context
 
@@ -67,7 +66,8 @@ def write(context: Context, path: Path) -> None:
 
 def _baskets(source: Source) -> Iterable[Sequence[str]]:
     text, separator = delimited.separated(source)
-    if separator.encode() not in text or separator == " " or not re.search(rb"[^0-9\s]", text):
+    by_spaces = separator == " " or (separator.encode() not in text and source.suffix not in (".csv", ".tsv"))
+    if by_spaces or not re.search(rb"[^0-9\s]", text):
         return (line.split() for line in text.decode().removesuffix("\n").split("\n"))
     return (row for _, row in delimited.records(source.place, text, separator))
 
@@ -75,7 +75,12 @@ def _baskets(source: Source) -> Iterable[Sequence[str]]:
 def _named_items(baskets: Iterable[Sequence[str]]) -> Items:
     sizes: list[int] = []
     typed, names = Numbering(), Numbering()
-    codes = typed.codes(chain.from_iterable(sizes.append(len(basket)) or basket for basket in baskets))  # type: ignore[func-returns-value]
+
+    def measured(basket: Sequence[str]) -> Sequence[str]:
+        sizes.append(len(basket))
+        return basket
+
+    codes = typed.codes(chain.from_iterable(map(measured, baskets)))
     numbers = np.array([names[name] if (name := trimmed(text)) else -1 for text in typed], np.int32)[codes]
     return list(names), offsets_of(numbers >= 0)[offsets_of(np.array(sizes, np.int64))], numbers[numbers >= 0]
 
@@ -132,8 +137,9 @@ def _context(place: str, items: Items, objects: tuple[str, ...]) -> Context:
     return Context(objects, tuple(names), as_sets(offsets, members))
 
 
-def _repeats_items(context: Context, sizes: Array) -> bool:
-    return bool(2 * np.count_nonzero(context.rows.sizes < sizes) > len(sizes))
+def _may_be_matrix(context: Context, sizes: Array) -> bool:
+    """Whether the lines below the first are equally long, and most lines repeat an item."""
+    return bool(len(sizes) > 1 and not np.ptp(sizes[1:]) and 2 * (context.rows.sizes < sizes).sum() > len(sizes))
 
 
 def _unclear(place: str) -> InputError:

@@ -89,6 +89,9 @@ def test_one_table_reads_alike_however_it_was_saved(read, both_readers, content)
     [
         (PLAIN.partition("\n")[2], "a.csv", "--no-header"),
         (CROSSED.partition("\n")[2], "a.csv", "--no-header"),
+        ("1,0,1\n0,1,1\n", "a.csv", "--no-header"),
+        ("oak,x,\npine,,x\n", "a.csv", "--no-header"),
+        ("name,a,b\noak,1,0,1\n", "a.csv", "without a name"),
         (PLAIN.replace("hard", ""), "a.csv", "without a name"),
         (PLAIN.replace("pine,0", "pine,2"), "a.csv", 'row "pine", column "leaf": "2"'),
         (PLAIN.replace("pine,0", "pine,-0.5"), "a.csv", "--scale"),
@@ -149,6 +152,8 @@ def test_encodings_are_found_or_stated(read):
         ("patient_id,b\n37,0\n23,1\n", {"scale": "auto"}, ("37", "23")),
         ("hue,b\nred,0\nred,1\nblue,1\nblue,1\n", {"scale": "auto"}, ("1", "2", "3", "4")),
         ("a,who\n1,p\n0,q\n", {"objects": "who"}, ("p", "q")),
+        ("a,who\n1,p\n0,q\n", {}, ("p", "q")),
+        ("age,name\n31,p\n20,q\n", {"scale": "auto"}, ("p", "q")),
         ("1,p\n0,q\n", {"objects": "2", "header": False}, ("p", "q")),
         (",a\nfrog,x\nfrog,\nfrog (2),x\n,x\n", {}, ("frog", "frog (3)", "frog (2)", "4")),
     ],
@@ -178,7 +183,8 @@ def test_pairs_may_have_degrees_that_do_not_clash(read):
 def test_baskets_hold_names(read):
     baskets = read('whole milk, bread,,\n"jam, red",bread,bread\n', layout="transactions")
     assert baskets == Context.from_dict({1: ["whole milk", "bread"], 2: ["jam, red", "bread"]})
-    assert read("oak leaf hard\npine cone\nlarch hard cone\n", layout="transactions", objects="1") == TREES
+    assert read("whole milk\njam\n", layout="transactions").attributes == ("whole milk", "jam")
+    assert read("oak leaf hard\npine cone\nlarch hard cone\n", "a.dat", objects="1") == TREES
 
 
 @given(st.lists(st.lists(st.sampled_from(["0", "1", "7", "07", "12", "999999999999", "-1"]), max_size=40), min_size=1))
