@@ -11,7 +11,6 @@ import numpy as np
 
 from fcagraph.bits import Array
 from fcagraph.formats import cells
-from fcagraph.sets import offsets_of
 
 SAMPLE = 1_000
 """A column with more values than this is converted by Arrow, and judged by this many where a guess will do."""
@@ -36,24 +35,6 @@ def first_seen(codes: Array, bound: int) -> tuple[Array, Array]:
     places = np.zeros(bound, np.int32)
     places[used] = np.arange(len(used))
     return used, places.take(codes)
-
-
-def arrow_strings(texts: Iterable[str]) -> Any:
-    """An Arrow array of the texts. `pyarrow.array` would import pandas."""
-    import pyarrow as pa
-
-    encoded = [text.encode(errors="replace") for text in texts]
-    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
-
-
-def arrow_numbers(numbers: Array) -> Any:
-    """The same for a NumPy vector."""
-    import pyarrow as pa
-
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +95,7 @@ class Column:
     def texts_at(self, values: Array) -> list[str]:
         if isinstance(self.values, list):
             return [self.values[value] for value in values.tolist()]
-        return _texts(self.values.take(arrow_numbers(values)))
+        return _texts(_taken(self.values, values))
 
     def among(self, texts: Iterable[str]) -> Array:
         """Marks the values that are one of these texts."""
@@ -125,7 +106,7 @@ class Column:
 
         if not _holds_text(self.values):
             return _flags(pc.is_null(self.values, nan_is_null=True)) & ("" in wanted)
-        found = pc.is_in(self._trimmed, value_set=arrow_strings(wanted).cast(self.values.type))
+        found = pc.is_in(self._trimmed, value_set=_arrow_texts(wanted).cast(self.values.type))
         return _flags(found) | (_flags(self.values.is_null()) & ("" in wanted))
 
     @cached_property
@@ -153,7 +134,7 @@ class Column:
         used, codes = first_seen(self.codes[rows], len(self.values))
         if isinstance(self.values, list):
             return Column(codes.astype(self.codes.dtype), self.texts_at(used))
-        return Column(codes, self.values.take(arrow_numbers(used)))
+        return Column(codes, _taken(self.values, used))
 
     @cached_property
     def _trimmed(self) -> Any:
@@ -175,7 +156,7 @@ class Column:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        values = arrow_strings(self.values) if isinstance(self.values, list) else self.values
+        values = _arrow_texts(self.values) if isinstance(self.values, list) else self.values
         if values.type == pa.float32():
             values = values.cast(pa.string())  # Widened bit for bit, 0.1 would become 0.10000000149.
         if _holds_text(values) and decimal == ",":
@@ -202,6 +183,18 @@ def _single_characters(array: Any) -> Array | None:
         return None
     text = np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]]
     return text if len(text) == len(array) else text.take(offsets[:-1] - offsets[0], mode="clip") * sizes
+
+
+def _arrow_texts(texts: Iterable[str]) -> Any:
+    from fcagraph.graph import arrow
+
+    return arrow.texts(texts)
+
+
+def _taken(array: Any, places: Array) -> Any:
+    from fcagraph.graph import arrow
+
+    return array.take(arrow.numbers(places))
 
 
 def _holds_text(array: Any) -> bool:

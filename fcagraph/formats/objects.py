@@ -55,7 +55,7 @@ def holds_distinct_words(column: Column) -> bool:
 
 
 def later_names(table: Table, scaled: Collection[str]) -> int | None:
-    """A column after the first whose cells all differ, and that is headed as names or, unscaled, can be nothing else."""
+    """A later column whose cells all differ, and that is headed as names or, unscaled, can be nothing else."""
     for place, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
         if place and len(column.values) == len(table) > 1 and name not in scaled:
             headed = name.lower() in NAME_HEADERS and holds_names(name, column, scaled=True)

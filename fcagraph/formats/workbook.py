@@ -1,12 +1,12 @@
 """Spreadsheets: `.xlsx`, `.ods` and `.xls`."""
 
 import datetime
-import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import dropwhile
 from typing import Any
 from xml.etree import ElementTree
 
@@ -16,12 +16,12 @@ from fcagraph.errors import InputError, LimitError, unknown
 from fcagraph.formats.cells import number_text
 from fcagraph.formats.names import listed, quoted
 from fcagraph.formats.outline import split_head
+from fcagraph.formats.sheet_xml import Range, check_xlsx_formulas, ods_merges
 from fcagraph.formats.source import SMALLER, Source, check_bytes, check_cells
 from fcagraph.formats.table import Record, Table
 from fcagraph.report import note, progress
 
 _BYTES_PER_CELL = 100
-_UNCOMPUTED = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
 
 
 def read(source: Source, name: str | None, header: bool) -> Table:
@@ -39,12 +39,10 @@ def read(source: Source, name: str | None, header: bool) -> Table:
 
 def records(source: Source, name: str | None) -> Iterator[Record]:
     """The rows of a sheet as text, from the first that holds any."""
-    rows = _as_text(_sheet(source, name)[1])
-    yield next(record for record in rows if any(record[1]))
-    yield from rows
+    return dropwhile(lambda record: not any(record[1]), _as_text(_sheet(source, name)[1]))
 
 
-def _sheet(source: Source, name: str | None) -> tuple[str, list[list[Any]], list[Any]]:
+def _sheet(source: Source, name: str | None) -> tuple[str, list[list[Any]], list[Range]]:
     """What errors call the sheet, its cells from A1 on, and its merged ranges."""
     progress(f"Reading {source.place}")
     try:
@@ -57,9 +55,8 @@ def _sheet(source: Source, name: str | None) -> tuple[str, list[list[Any]], list
         if sheet.end is None:
             raise InputError(f"{place} is empty. Choose a sheet that holds a table with --sheet.")
         check_cells(place, sheet.end[0] + 1, sheet.end[1] + 1, _BYTES_PER_CELL)
-        if archive and "xl/workbook.xml" in archive.namelist():
-            _check_formulas(place, archive, sheet.name)
-        return place, sheet.to_python(skip_empty_area=False, preserve_errors=True), _merged(sheet)
+        merged = _checked_merges(place, archive, sheet)
+        return place, sheet.to_python(skip_empty_area=False, preserve_errors=True), merged
     except calamine.PasswordError:
         raise InputError(f"{source.place} has a password. Save a copy without one.") from None
     except (
@@ -101,30 +98,13 @@ def _first_table(place: str, book: Any) -> Any:
     return chosen
 
 
-def _merged(sheet: Any) -> list[Any]:
-    try:
-        return sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
-        return []
-
-
-def _check_formulas(place: str, archive: zipfile.ZipFile, name: str) -> None:
-    """Refuse a formula whose result was never saved, as scripts leave them: it would be read as a blank."""
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
-    links = {
-        value for sheet in sheets if sheet.get("name") == name for key, value in sheet.items() if key.endswith("}id")
-    }
-    for link in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels")):
-        if link.get("Id") in links:
-            target = link.attrib["Target"]
-            xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-            for formula in _UNCOMPUTED.finditer(xml) if b"<f" in xml else ():
-                cell = xml[xml.rfind(b"<c ", 0, formula.start()) : formula.start()].partition(b">")[0]
-                if b't="str"' not in cell and (reference := re.search(rb'r="(\w+)"', cell)):
-                    raise InputError(
-                        f"{place}, cell {reference[1].decode()} is a formula without a saved result. "
-                        "Open the workbook in a spreadsheet program and save it."
-                    )
+def _checked_merges(place: str, archive: zipfile.ZipFile | None, sheet: Any) -> list[Range]:
+    members = archive.namelist() if archive else []
+    if archive and "content.xml" in members:
+        return ods_merges(place, archive, sheet.name)
+    if archive and "xl/workbook.xml" in members:
+        check_xlsx_formulas(place, archive, sheet.name)
+    return sheet.merged_cell_ranges
 
 
 def _hashable(rows: list[list[Any]]) -> Iterator[list[Any]]:

@@ -47,10 +47,10 @@ def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
     assert read_context(path, scale="auto").extent(["team=red"]) == ("Ana", "Bo")
 
 
-@pytest.mark.parametrize("cell, words", [("#DIV/0!", '"#DIV/0!"'), ("=1-0", "cell B4 is a formula")])
-def test_errors_and_uncomputed_formulas_are_not_blanks(tmp_path, cell, words):
+@pytest.mark.parametrize("content, words", [("#DIV/0!", '"#DIV/0!"'), ("=1-0", "cell B4 is a formula")])
+def test_errors_and_uncomputed_formulas_are_not_blanks(tmp_path, content, words):
     with pytest.raises(InputError, match=words):
-        read_context(workbook(tmp_path, trees=[*MARKS, ["fir", cell, 1]]))
+        read_context(workbook(tmp_path, trees=[*MARKS, ["fir", content, 1]]))
 
 
 def test_a_sheet_with_a_cell_in_the_far_corner_is_refused(tmp_path):
@@ -67,17 +67,30 @@ def test_workbooks_hold_pairs_and_baskets_too(tmp_path):
     assert read_context(path, layout="transactions") == Context.from_dict({1: ["oak", "leaf"], 2: ["oak", 7]})
 
 
-def test_an_ods_sheet_is_read(tmp_path):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = [["tree", "leaf", "cone"], ["oak", "x", "0"], ["pine", "0", "0,3"]]
-    table = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows)
-    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+def ods(path, *rows):
+    spaces = {name: f"urn:oasis:names:tc:opendocument:xmlns:{name}:1.0" for name in ("office", "table", "text")}
+    spaces["calcext"] = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
+    declared = " ".join(f'xmlns:{name}="{address}"' for name, address in spaces.items())
+    table = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path / "a.ods", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr(
-            "content.xml", f'<office:spreadsheet><table:table table:name="a">{table}</table:table></office:spreadsheet>'
-        )
-    assert read_context(tmp_path / "a.ods") == TREES
+        sheet = f'<table:table table:name="a">{table}</table:table>'
+        archive.writestr("content.xml", f"<office:spreadsheet {declared}>{sheet}</office:spreadsheet>")
+    return path / "a.ods"
+
+
+def cell(text, more=""):
+    return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+
+
+def test_an_ods_sheet_is_read_with_its_merged_cells_and_errors(tmp_path):
+    head, covered = [cell("tree"), cell("leaf"), cell("cone")], "<table:covered-table-cell/>"
+    rows = [cell("oak"), cell("x", 'table:number-rows-spanned="2"'), cell(0)], [cell("pine"), covered, cell("0,3")]
+    assert read_context(ods(tmp_path, head, *rows)).to_array().tolist() == [[1, 0], [1, 0.3]]
+    error = cell("#DIV/0!", 'office:string-value="" calcext:value-type="error"')
+    with pytest.raises(InputError, match="row 2, column 3"):
+        read_context(ods(tmp_path, head, [cell("oak"), cell("x"), error]))
 
 
 @pytest.mark.parametrize(
