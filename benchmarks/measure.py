@@ -1,8 +1,15 @@
 """Timing two ways of doing one job in the same run."""
 
 import gc
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -27,3 +34,37 @@ def best_of(runs: int, job: Callable[[], Any]) -> tuple[float, Any]:
         result = job()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def peak_memory(warm_up: Callable[[], Any], job: Callable[[], Any]) -> tuple[int, Any]:
+    """How far a job raises the peak resident memory of a new process that has warmed up (Linux), and its result."""
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_peak_memory, warm_up, job).result()
+
+
+def _peak_memory(warm_up: Callable[[], Any], job: Callable[[], Any]) -> tuple[int, Any]:
+    def peak() -> int:
+        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+    warm_up()
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    result = job()
+    return peak() - before, result
+
+
+def command(*arguments: object, **settings: str) -> int:
+    """Run a program to its end, without its output. Returns its peak resident memory."""
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=errors, env=os.environ | settings
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        errors.seek(0)
+        assert status == 0, errors.read().decode()
+    return usage.ru_maxrss * 1024
+
+
+def fcagraph(*arguments: object, **settings: str) -> int:
+    return command(sys.executable, "-m", "fcagraph", *arguments, **settings)

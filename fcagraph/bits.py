@@ -45,6 +45,12 @@ def lowest(word: Word) -> int:
 
 
 @Instruction
+def highest(word: Word) -> int:
+    """The highest member of a word that is not empty."""
+    return (int(word) % 2**64).bit_length() - 1
+
+
+@Instruction
 def shift_down(word: Word, count: int) -> Word:
     """A right shift by 0 to 63 that fills with zeros."""
     return (np.int64(word).view(np.uint64) >> np.uint64(count)).view(np.int64)
@@ -65,6 +71,18 @@ def extract(word: Word, mask: Word) -> Word:
 def lanes_holding(words: Array, start: int, word: Word) -> Word:
     """Bit i says whether `words[start + i]` holds all of `word`, for `LANES` places."""
     return sum(bit(lane) for lane in range(LANES) if not word & ~words[start + lane])
+
+
+@Instruction
+def lanes_inside(words: Array, start: int, word: Word) -> Word:
+    """Bit i says whether `word` holds all of `words[start + i]`, for `LANES` places."""
+    return sum(bit(lane) for lane in range(LANES) if not words[start + lane] & ~word)
+
+
+@Instruction
+def lanes_fuller(words: Array, start: int, count: int) -> Word:
+    """Bit i says whether `words[start + i]` has more than `count` members, for `LANES` places."""
+    return sum(bit(lane) for lane in range(LANES) if popcount(words[start + lane]) > count)
 
 
 @Instruction

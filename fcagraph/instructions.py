@@ -72,6 +72,11 @@ def lowest(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def highest(typing: Any, word: Any) -> Any:
+    return _on_words(1, lambda builder, word: builder.xor(builder.ctlz(word, cgutils.true_bit), _WORD(63)))
+
+
+@intrinsic
 def shift_down(typing: Any, word: Any, count: Any) -> Any:
     return _on_words(2, lambda builder, word, count: builder.lshr(word, count))
 
@@ -93,6 +98,19 @@ def lanes_holding(typing: Any, words: Any, start: Any, word: Any) -> Any:
 @intrinsic
 def lanes_within(typing: Any, words: Any, start: Any, other: Any) -> Any:
     return _on_lanes(words, lambda builder, smaller, larger: _holds(builder, larger, smaller), both_loaded=True)
+
+
+@intrinsic
+def lanes_inside(typing: Any, words: Any, start: Any, word: Any) -> Any:
+    return _on_lanes(words, lambda builder, lanes, word: _holds(builder, word, lanes))
+
+
+@intrinsic
+def lanes_fuller(typing: Any, words: Any, start: Any, count: Any) -> Any:
+    def test(builder: Any, lanes: Any, count: Any) -> Any:
+        return builder.icmp_signed(">", _call(builder, f"llvm.ctpop.v{LANES}i64", _LANES, lanes), count)
+
+    return _on_lanes(words, test)
 
 
 @intrinsic

@@ -14,8 +14,7 @@ from fcagraph.graph import schema
 from fcagraph.graph.folder import Part
 from fcagraph.graph.mined import Outline
 from fcagraph.graph.tables import Concepts, concept_rows, in_batches
-from fcagraph.mining.numbering import descend, give_ids, unreached
-from fcagraph.mining.problem import satisfying
+from fcagraph.mining.numbering import descend, give_ids, in_layer_order, leave_out, unreached
 from fcagraph.sets import Sets, offsets_of
 
 
@@ -55,7 +54,7 @@ def finish(
     counts = np.zeros((len(shards), max(map(len, tallies), default=0)), np.int64)
     for row, tally in zip(counts, tallies, strict=True):
         row[: len(tally)] = tally
-    next_ids = offsets_of(counts.T.ravel())[:-1].reshape(counts.T.shape).T
+    next_ids = in_layer_order(counts)
     ids = crew.each("Numbering the concepts", _number, zip(linked, next_ids, strict=True))
     written = crew.each("Writing", _write, ((part, some, ids, firsts, block) for part, some in enumerate(linked)))
 
@@ -93,7 +92,7 @@ def _level(work: Work, earlier: Sequence[_Linked], block: Sequence[_Linked]) -> 
         descend.sized(len(children))(own, some.shard.child_counts(shelf), children, levels, first)
         if not some.levels:
             if work.problem.forbidden:
-                own[satisfying(some.shard.intents(shelf), work.problem.forbidden), 0] = -1
+                leave_out(work.problem, some.shard.intents(shelf), own)
             results.append((some._replace(levels=shelf.put([own], np.int32)), np.bincount(own[:, 0] + 1)[1:]))
     return results
 
@@ -101,8 +100,8 @@ def _level(work: Work, earlier: Sequence[_Linked], block: Sequence[_Linked]) -> 
 def _number(work: Work, linked: _Linked, next_ids: Array) -> Kept:
     """An (id, support) row for each concept."""
     assert linked.levels
-    layers, ids = work.shelf.get(linked.levels)[::2].copy(), np.empty(linked.shard.count, np.int32)
-    give_ids.sized(len(ids))(layers, next_ids.copy(), ids)
+    levels, ids = work.shelf.get(linked.levels).reshape(-1, 2), np.empty(linked.shard.count, np.int32)
+    give_ids.sized(len(ids))(levels, next_ids.copy(), ids)
     return work.shelf.put([np.column_stack([ids, linked.shard.supports(work.shelf)])], np.int32)
 
 

@@ -14,8 +14,9 @@ from fcagraph.bits import Array
 from fcagraph.cluster.shards import Crew, Shard, Work, first_places, shelved, to_buckets
 from fcagraph.cluster.shelf import Kept
 from fcagraph.mining.engine.layerwise import joined
-from fcagraph.mining.engine.search import NO_STEP, Found
+from fcagraph.mining.engine.search import Found
 from fcagraph.mining.engine.searcher import Searcher
+from fcagraph.mining.engine.stack import NO_STEP
 from fcagraph.mining.numbering import lectic_keys
 from fcagraph.sets import Sets, offsets_of
 

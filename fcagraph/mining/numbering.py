@@ -5,12 +5,15 @@ every method and every thread count gives the same ids. It also puts each concep
 gives layers and depths.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.bits import Array, span
 from fcagraph.kernel import kernel
 from fcagraph.lattice import Lattice
 from fcagraph.mining.problem import Problem, satisfying
@@ -45,7 +48,7 @@ def assemble(problem: Problem, intents: Sets, supports: Array, covers: Array) ->
     children, intents = Sets.from_pairs(pairs[:, 1], pairs[:, 0], len(order)), intents.take(order)
     sizes, counts = intents.sizes.astype(np.int32), children.sizes.astype(np.int32)
     run = Run(np.asarray(supports, np.int32)[order], sizes, intents.members, counts, children.members.astype(np.int64))
-    return number(problem, [run])
+    return number(problem, [run], levels_of([run]))
 
 
 def lectic_keys(intents: Sets, ranks: Array) -> Any:
@@ -60,42 +63,72 @@ def lectic_order(intents: Sets, ranks: Array) -> Array:
     return np.from_dlpack(pc.sort_indices(lectic_keys(intents, ranks))).astype(np.int64)
 
 
-def number(problem: Problem, runs: Sequence[Run], spread: Spread = map) -> Lattice:
-    """Number concepts that come in lectic order."""
-    starts = offsets_of(np.array([len(run.supports) for run in runs], np.int64)).tolist()
-    steps = sum(len(run.intents) + len(run.children) for run in runs)
+def levels_of(runs: Sequence[Run], spread: Spread = map, link: Callable[[Array], None] | None = None) -> Array:
+    """A (layer, depth) row for each concept. `link`, if given, first turns each run's children into places.
+
+    Linking goes on in any order, and a thread that is free passes the levels down through the runs that are ready.
+    """
+    starts, steps = _measured(runs)
     levels = unreached(starts[-1])
-    for start, run in zip(starts, runs, strict=False):
-        descend.sized(steps)(levels[start:], run.child_counts, run.children, levels, 0)
-    for start, run in zip(starts, runs, strict=False):
-        leave_out(problem, run, levels[start : start + len(run.supports)])
+    ready, waiting, busy = set[int](), deque(range(len(runs))), Lock()
+
+    def catch_up() -> None:
+        if busy.acquire(blocking=False):
+            while waiting and (i := waiting[0]) in ready:
+                descend.sized(steps)(levels[starts[i] :], runs[i].child_counts, runs[i].children, levels, 0)
+                waiting.popleft()
+            busy.release()
+
+    def prepare(i: int) -> None:
+        if link:
+            link(runs[i].children)
+        ready.add(i)
+        catch_up()
+
+    list(spread(prepare, range(len(runs))))
+    catch_up()
+    return levels
+
+
+def number(problem: Problem, runs: Sequence[Run], levels: Array, spread: Spread = map) -> Lattice:
+    """Number concepts that come in lectic order."""
+    starts, steps = _measured(runs)
+    own = [levels[start:stop] for start, stop in pairwise(starts)]
+
+    def each(job: Callable[[int], object]) -> None:
+        list(spread(job, range(len(runs))))
+
+    if problem.forbidden:
+        each(lambda i: leave_out(problem, Sets(offsets_of(runs[i].intent_sizes), runs[i].intents), own[i]))
 
     # Each run writes its part of each layer to a place of its own, so the runs can be spread over threads.
-    layers = int(levels[:, 0].max(initial=-1)) + 1
-    tallies = np.zeros((len(runs), layers, 3), np.int64)
-    list(spread(lambda i: _tally.sized(steps)(runs[i], levels[starts[i] :], tallies[i]), range(len(runs))))
-    ends = np.cumsum(tallies.transpose(1, 0, 2).reshape(-1, 3), axis=0).reshape(layers, len(runs), 3).transpose(1, 0, 2)
-    cursors = np.ascontiguousarray(ends - tallies)
+    tallies = np.zeros((len(runs), int(levels[:, 0].max(initial=-1)) + 1, 3), np.int64)
+    each(lambda i: _tally.sized(steps)(runs[i], own[i], tallies[i]))
+    cursors, ids = in_layer_order(tallies), np.empty(len(levels), np.int32)
+    each(lambda i: give_ids.sized(steps)(own[i], cursors[i, :, 0].copy(), ids[starts[i] :]))
     count, members, covers = tallies.sum(axis=(0, 1)).tolist()
-    ids = np.empty(len(levels), np.int32)
-    list(
-        spread(
-            lambda i: give_ids.sized(steps)(
-                levels[starts[i] : starts[i + 1], 0].copy(), cursors[i, :, 0].copy(), ids[starts[i] :]
-            ),
-            range(len(runs)),
-        )
-    )
     out = _Numbered(
         *(np.empty(count, np.int32) for _ in range(3)),
         *(np.zeros(count + 1, np.int64), np.empty(members, np.int32)),
         *(np.zeros(count + 1, np.int64), np.empty(covers, np.int32)),
     )
-    list(spread(lambda i: _place.sized(steps)(runs[i], levels[starts[i] :], ids, cursors[i], out), range(len(runs))))
+    each(lambda i: _place.sized(steps)(runs[i], own[i], ids, cursors[i], out))
     children = Sets(out.child_offsets, out.children)
     if count < len(levels):
         children = children.where(children.members >= 0)
     return Lattice(problem, Sets(out.intent_offsets, out.intents), out.supports, out.layers, out.depths, children)
+
+
+def _measured(runs: Sequence[Run]) -> tuple[list[int], int]:
+    """Where each run starts, and the steps in one pass over them all."""
+    starts = offsets_of(np.array([len(run.supports) for run in runs], np.int64)).tolist()
+    return starts, sum(len(run.intents) + len(run.children) for run in runs)
+
+
+def in_layer_order(tallies: Array) -> Array:
+    """Given how much each run (first axis) has in each layer (second axis), where that starts in the whole."""
+    in_layers = tallies.sum(axis=0)
+    return np.cumsum(in_layers, axis=0) - in_layers + np.cumsum(tallies, axis=0) - tallies
 
 
 def unreached(count: int) -> Array:
@@ -105,10 +138,9 @@ def unreached(count: int) -> Array:
     return levels
 
 
-def leave_out(problem: Problem, run: Run, levels: Array) -> None:
+def leave_out(problem: Problem, intents: Sets, levels: Array) -> None:
     """Set the layer to -1 where `--ignore` rules a concept out. All below it go too, so no other level changes."""
-    if problem.forbidden:
-        levels[satisfying(Sets(offsets_of(run.intent_sizes), run.intents), problem.forbidden), 0] = -1
+    levels[satisfying(intents, problem.forbidden), 0] = -1
 
 
 @kernel
@@ -122,18 +154,18 @@ def descend(parents: Array, child_counts: Array, children: Array, levels: Array,
         if parents[parent, 0] == UNREACHED:
             parents[parent, 0] = 0
         layer, depth = parents[parent, 0] + 1, parents[parent, 1] + 1
-        for child in children[at : at + child_counts[parent]]:
+        for child in span(children, at, child_counts[parent]):
             if 0 <= child - first < len(levels):
-                levels[child - first, 0] = min(levels[child - first, 0], layer)
-                levels[child - first, 1] = max(levels[child - first, 1], depth)
+                row = np.uint64(child - first)
+                levels[row, 0], levels[row, 1] = min(levels[row, 0], layer), max(levels[row, 1], depth)
         at += child_counts[parent]
 
 
 @kernel
-def give_ids(layers: Array, next_ids: Array, ids: Array) -> None:
+def give_ids(levels: Array, next_ids: Array, ids: Array) -> None:
     """Give each concept the next id of its layer, or -1 if it is left out."""
-    for concept, layer in enumerate(layers):
-        ids[concept] = -1
+    for concept in range(len(levels)):
+        layer, ids[concept] = levels[concept, 0], -1
         if layer >= 0:
             ids[concept] = next_ids[layer]
             next_ids[layer] += 1
@@ -169,10 +201,11 @@ def _place(run: Run, levels: Array, ids: Array, cursors: Array, out: _Numbered) 
         if layer >= 0:
             id, intent_to, child_to = cursors[layer, 0], cursors[layer, 1], cursors[layer, 2]
             out.supports[id], out.layers[id], out.depths[id] = run.supports[concept], layer, levels[concept, 1]
-            for i in range(size):
-                out.intents[intent_to + i] = run.intents[intent_at + i]
-            for i in range(count):
-                out.children[child_to + i] = ids[run.children[child_at + i]]
+            intent, children = span(out.intents, intent_to, size), span(out.children, child_to, count)
+            for i, column in enumerate(span(run.intents, intent_at, size)):
+                intent[i] = column
+            for i, child in enumerate(span(run.children, child_at, count)):
+                children[i] = ids[np.uint64(child)]
             cursors[layer, 0] = id + 1
             cursors[layer, 1] = out.intent_offsets[id + 1] = intent_to + size
             cursors[layer, 2] = out.child_offsets[id + 1] = child_to + count

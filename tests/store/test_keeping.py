@@ -104,16 +104,16 @@ def setting(index, **values):
 @pytest.mark.parametrize(
     ("table", "change", "words"),
     [
-        (schema.SUBCONCEPT_OF, lambda rows: rows[1:], "The cover from Concept 1 to Concept 0 is missing"),
+        (schema.SUBCONCEPT_OF, lambda rows: rows[1:], "to Concept 0 is missing"),
         (
             schema.SUBCONCEPT_OF,
             lambda rows: [*rows, {"source": 21, "target": 0}],
             "Concept 21 to Concept 0 should not be",
         ),
-        (schema.SUBCONCEPT_OF, lambda rows: [*rows, rows[0]], "There are 44 of :SUBCONCEPT_OF"),
+        (schema.SUBCONCEPT_OF, lambda rows: [*rows, rows[0]], "There are 43 of :SUBCONCEPT_OF"),
         (schema.CONCEPT, setting(5, layer=3), "Concept 5 has layer 3; the table gives 1"),
         (schema.CONCEPT, setting(7, intent=["a5"]), "not closed"),
-        (schema.HAS, lambda rows: rows[1:], "gives crosses as 25; the table gives 24"),
+        (schema.HAS, lambda rows: rows[1:], "gives crosses as 26; the table gives 25"),
         (schema.ATTRIBUTE, setting(0, role="redundant"), "Attribute 0 has role redundant"),
     ],
     ids=range(7),

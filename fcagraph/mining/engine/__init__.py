@@ -17,7 +17,7 @@ from fcagraph.mining.engine.searcher import Path, Plan, Searcher
 from fcagraph.mining.engine.threads import Team, available_threads
 from fcagraph.mining.kinds import Rows
 from fcagraph.mining.limits import Budget
-from fcagraph.mining.numbering import Run, assemble, number
+from fcagraph.mining.numbering import Run, assemble, levels_of, number
 from fcagraph.mining.problem import Problem, Terms
 from fcagraph.report import progress
 from fcagraph.sets import Sets, offsets_of
@@ -76,15 +76,15 @@ def _build(problem: Problem, attempt: int) -> Lattice:
             and not any(problem.required)
         ):
             return _by_transpose(problem, team, budget, attempt)
-        parts = _linked(plan_of(problem, attempt), problem.required, team, budget)
-        progress("Numbering the concepts")
-        return number(
-            problem, [Run(p.supports, p.intent_sizes, p.intents, p.child_counts, p.children) for p in parts], team.map
-        )
+        parts = _searched(plan_of(problem, attempt), problem.required, team, budget)
+        runs = [Run(p.supports, p.intent_sizes, p.intents, p.child_counts, p.children) for p in parts]
+        levels = levels_of(runs, team.map, KeyTable.of_concepts(part.keys for part in parts).look_up)
+        del parts
+        return number(problem, runs, levels, team.map)
 
 
-def _linked(plan: Plan, required: Terms, team: Team, budget: Budget) -> list[Found]:
-    """The concepts in lectic order, with each child's key replaced by its place in that order."""
+def _searched(plan: Plan, required: Terms, team: Team, budget: Budget) -> list[Found]:
+    """The concepts in lectic order."""
     placed: list[tuple[Path, Found]] = []
 
     def take(place: Path, part: Found) -> None:
@@ -95,7 +95,6 @@ def _linked(plan: Plan, required: Terms, team: Team, budget: Budget) -> list[Fou
     team.search(searcher, searcher.tasks(required), take)
     parts = [part for _, part in sorted(placed, key=lambda pair: pair[0])]
     progress("Linking the covers")
-    team.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
     return parts
 
 
@@ -105,7 +104,9 @@ def _by_transpose(problem: Problem, team: Team, budget: Budget, attempt: int) ->
     columns = Rows(rows.sets.transposed(rows.width), np.ones(rows.width, np.int32), len(rows.sets))
     ranks = np.argsort(np.argsort(rows.sets.sizes, kind="stable")).astype(np.int32)
     budget.count_supports_as_members = True
-    dual = joined(_linked(Plan.of(_merged(columns), ranks, 0, attempt), ((),), team, budget))
+    parts = _searched(Plan.of(_merged(columns), ranks, 0, attempt), ((),), team, budget)
+    team.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
+    dual = joined(parts)
     extents = Sets(offsets_of(dual.intent_sizes), dual.intents)
     supports = np.diff(offsets_of(rows.weights[extents.members])[extents.offsets])
     covers = np.column_stack([np.repeat(np.arange(len(extents)), dual.child_counts), dual.children])

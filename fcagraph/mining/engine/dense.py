@@ -3,24 +3,15 @@
 import numpy as np
 
 from fcagraph.bits import (
-    LANES,
     Array,
     Word,
-    below,
-    bit,
     extract,
-    lanes_above,
-    lanes_holding,
-    lanes_within,
-    lowest,
     popcount,
     shift_down,
     span,
 )
 from fcagraph.kernel import inline_kernel, view_kernel
 from fcagraph.mining.engine.stack import Node, Rules, Stack, extend_intent, has_room
-
-_ALL_LANES = (1 << LANES) - 1
 
 
 @inline_kernel
@@ -94,7 +85,7 @@ def _keep_live(
     for old in range(width):
         words = span(target, np.int64(kept) * new_stride, new_stride)
         size, mark = _cut(span(source, old * stride, stride), extent, filled, words)
-        support = _weight(words, weights) if weigh and size * rules.least_weight < least else size
+        support = weight_of(words, weights) if weigh and size * rules.least_weight < least else size
         live = np.uint64((support >= least) & (size != rows))
         columns[kept] = stack.added[added] = old_columns[old]
         sizes[kept], marks[kept] = size, mark
@@ -154,7 +145,7 @@ def _pack(column: Array, extent: Array, filled: Array, out: Array) -> None:
 
 
 @inline_kernel
-def _weight(words: Array, weights: Array) -> int:
+def weight_of(words: Array, weights: Array) -> int:
     total = at = plane = 0
     while at < len(weights):
         bits, count = span(weights, at, len(words)), 0
@@ -164,65 +155,3 @@ def _weight(words: Array, weights: Array) -> int:
         at += len(words)
         plane += 1
     return total
-
-
-@inline_kernel
-def classify_dense(rules: Rules, stack: Stack, node: Node) -> None:
-    """Find the columns that hold each live column, 64 at a time, until its class and canonicity are known."""
-    width, live = node["width"], node["live"]
-    columns = span(stack.columns, live, width)
-    class_keys, class_sizes = span(stack.class_keys, live, width), span(stack.class_sizes, live, width)
-    sizes, marks = span(stack.sizes, live, width + LANES), span(stack.marks, live, width + LANES)
-    canonical, first = span(stack.canonical, live, width), node["first"]
-    for column in range(width):
-        key, members, has_larger, has_earlier = rules.keys[np.uint64(columns[column])], 1, False, False
-        for start in range((width - 1) & -64, -1, -64):
-            holders = larger = as_large = np.int64(0)
-            for lane in range(0, min(64, width - start), LANES):
-                holders |= lanes_holding(marks, start + lane, marks[column]) << lane
-                larger |= lanes_above(sizes, start + lane, sizes[column]) << lane
-                as_large |= lanes_above(sizes, start + lane, sizes[column] - 1) << lane
-            earlier = below(column - start)
-            holders &= as_large & below(width - start) & ~(below(column + 1 - start) ^ earlier)
-            if node["stride"] > 1:
-                still_open = earlier if column >= first else np.int64(0)
-                holders = _confirmed(
-                    stack, node, column, start, holders & (still_open if has_larger else -1), larger, still_open
-                )
-            has_larger |= (holders & larger) != 0
-            has_earlier |= (holders & earlier) != 0
-            holders &= np.int64(has_larger | has_earlier) - 1
-            while holders:
-                key += rules.keys[columns[start + lowest(holders)]]
-                members += 1
-                holders &= holders - 1
-            if start and has_larger and (has_earlier or column < first):
-                break
-        class_keys[column], class_sizes[column] = key, 0 if has_larger | has_earlier else members
-        canonical[column] = not has_earlier
-
-
-@inline_kernel
-def _confirmed(
-    stack: Stack, node: Node, column: int, start: int, candidates: Word, larger: Word, earlier: Word
-) -> Word:
-    """The candidates that do hold the column. Once a larger one does, only one `earlier` one is still of interest."""
-    stride, holders = node["stride"], np.int64(0)
-    while candidates:
-        other = lowest(candidates)
-        candidates &= candidates - 1
-        if _within(stack.words, node["table"] + column * stride, node["table"] + (start + other) * stride, stride):
-            holders |= bit(other)
-            if holders & larger:
-                candidates &= 0 if holders & earlier else earlier
-    return holders
-
-
-@inline_kernel
-def _within(words: Array, start: int, other: int, stride: int) -> bool:
-    at = 0
-    while at + LANES < stride:
-        if lanes_within(words, start + at, other + at) != _ALL_LANES:
-            return False
-        at += LANES
-    return not ~lanes_within(words, start + at, other + at) & below(stride - at)

@@ -15,13 +15,12 @@ import numpy as np
 
 from fcagraph.bits import LANES, Array, span
 from fcagraph.kernel import inline_kernel, kernel
-from fcagraph.mining.engine.dense import classify_dense, project_dense
+from fcagraph.mining.engine.dense import project_dense
+from fcagraph.mining.engine.inclusion import classify_dense
 from fcagraph.mining.engine.sparse import Table, classify_sparse, occurrences, project_sparse, table_of
-from fcagraph.mining.engine.stack import Node, Rules, Stack, has_room
+from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Rules, Stack, has_room
 
-NO_STEP = -1  # Pads a path.
 BOTTOM = -2  # The step to the concept that has every column and no row.
-TOP_LEVEL = 1  # Level 0 is a stand-in parent with an empty intent.
 
 DONE, PAUSED, OUTPUT_FULL, STACK_FULL = range(4)
 
@@ -51,6 +50,7 @@ class Found(NamedTuple):
 def open_top(rules: Rules, stack: Stack, table: Table, rows: Array) -> bool:
     """Put the top concept on the stack. False if it lacks room."""
     parent, child = stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL]
+    child["step"], child["covers"] = NO_STEP, -1
     return project_sparse(rules, stack, parent, child, np.int64(NO_STEP), table, rows)  # type: ignore[arg-type]
 
 
@@ -125,7 +125,7 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 @inline_kernel
 def _descend(rules: Rules, stack: Stack, parent: Node, child: Node, step: int) -> bool:
-    child["step"], child["classified"] = step, False
+    child["step"], child["covers"] = step, -1
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
         return _open_bottom(rules, stack, parent, child)
@@ -154,13 +154,12 @@ def _open_bottom(rules: Rules, stack: Stack, parent: Node, child: Node) -> bool:
 
 @inline_kernel
 def _classify(rules: Rules, stack: Stack, node: Node) -> None:
-    if node["classified"]:
+    if node["covers"] >= 0:
         return
     if node["stride"]:
         classify_dense(rules, stack, node)
     else:
         classify_sparse(rules, stack, node)
-    node["classified"] = True
 
 
 @inline_kernel
@@ -175,11 +174,10 @@ def _record(rules: Rules, stack: Stack, node: Node, cursor: Array, out: Found) -
     intent, copy = span(stack.lists, node["intent"], size), span(out.intents, cursor[MEMBERS], size)
     for i in range(size):
         copy[i] = intent[i]
-    class_keys, class_sizes = span(stack.class_keys, node["live"], width), span(stack.class_sizes, node["live"], width)
-    children, key, count = span(out.children, cursor[COVERS], width + 1), node["key"], 0
-    for column in range(width):
-        children[np.uint64(count)] = key + class_keys[column]
-        count += class_sizes[column] > 0
+    count, class_keys = node["covers"], span(stack.class_keys, node["live"], width)
+    children, key = span(out.children, cursor[COVERS], count + 1), node["key"]
+    for i, column in enumerate(span(stack.covers, node["live"], count)):
+        children[i] = key + class_keys[np.uint32(column)]
     # With no live column and no least support, the one child is the bottom.
     if width == 0 and rules.min_support == 0 and size < len(rules.keys):
         children[0], count = rules.whole_key, 1
@@ -196,8 +194,6 @@ def _record(rules: Rules, stack: Stack, node: Node, cursor: Array, out: Found) -
 @inline_kernel
 def _record_leads(rules: Rules, stack: Stack, node: Node, leads: Array, at: int) -> None:
     leads[at, 0], leads[at, 1], leads[at, 2] = BOTTOM, 0, len(rules.keys) - node["intent_size"]
-    for step in range(node["width"]):
-        members = stack.class_sizes[node["live"] + step]
-        if members:
-            leads[at, 0], leads[at, 1], leads[at, 2] = step, stack.columns[node["live"] + step], members
-            at += 1
+    for i, step in enumerate(span(stack.covers, node["live"], node["covers"])):
+        live = node["live"] + step
+        leads[at + i, 0], leads[at + i, 1], leads[at + i, 2] = step, stack.columns[live], stack.class_sizes[live]

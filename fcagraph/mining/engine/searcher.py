@@ -9,9 +9,19 @@ from fcagraph.bits import Array
 from fcagraph.memory import require_memory
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.keys import random_keys
-from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, NO_STEP, TOP_LEVEL, VISITED, WORK, Found
-from fcagraph.mining.engine.sparse import Table
-from fcagraph.mining.engine.stack import Node, Rules, Stack, copied, new_stack
+from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WORK, Found
+from fcagraph.mining.engine.sparse import DENSE_FROM, Table
+from fcagraph.mining.engine.stack import (
+    NO_STEP,
+    TOP_LEVEL,
+    Node,
+    Rules,
+    Stack,
+    copied,
+    new_stack,
+    padded,
+    with_shared_top,
+)
 from fcagraph.mining.kinds import Rows
 from fcagraph.mining.problem import Terms
 
@@ -52,14 +62,16 @@ class Plan(NamedTuple):
         require_memory(24 * len(sets.members), "Searching this table", "Use fewer objects.")
         keys = random_keys(rows.width, attempt)
         rules = Rules(keys, int(keys.sum()), min_support, int(weights.all()), bool((weights != 1).any()))
-        table = Table(
-            sets.offsets.astype(np.int32), ranks.take(sets.members), weights, np.argsort(ranks).astype(np.int32)
-        )
-        top, steps = new_stack(rows.width), 10 * len(sets.members) + len(sets)
+        table = Table(sets.offsets.astype(np.int32), ranks[sets.members], weights, np.argsort(ranks).astype(np.int32))
+        sparse = len(sets.members) * DENSE_FROM < len(sets) * rows.width
+        top = new_stack(rows.width, (1 << 12) + 4 * rows.width + 4 * (len(sets.members) + len(sets)) * sparse)
+        steps = 10 * len(sets.members) + len(sets)
         while not search.open_top.sized(steps)(rules, top, table, np.arange(len(sets), dtype=np.int32)):
             top = copied(top, TOP_LEVEL - 1)
         has_top = len(sets) > 0 and int(weights.sum()) >= min_support
-        return cls(rules, top, has_top, min_support == 0 and not (sets.sizes == rows.width).any(), steps)
+        return cls(
+            rules, with_shared_top(top), has_top, min_support == 0 and not (sets.sizes == rows.width).any(), steps
+        )
 
 
 class Searcher:
@@ -68,11 +80,11 @@ class Searcher:
     def __init__(self, plan: Plan, *, with_leads: bool = False, part_size: int = _PART_CONCEPTS) -> None:
         self.plan, self.with_leads, self.part_size = plan, with_leads, min(part_size, _PART_CONCEPTS)
         self.stack = copied(plan.top, TOP_LEVEL)
-        self.cursor = np.zeros(search.CURSOR_SIZE, np.int64)
+        self.cursor = padded(search.CURSOR_SIZE, np.int64)
         self.cursor[LEVEL] = TOP_LEVEL
         self.paths = np.empty((0, 0), np.int32)
         self.slab_size = 1 << 10
-        self.free = _slabs(0)
+        self.free = self._slabs(0)
         self._renew_output()
 
     def run(self, task: Task) -> Iterator[Found | None]:
@@ -190,21 +202,20 @@ class Searcher:
         short = [len(array) < least for array, least in zip(self.free, [1] * 4 + [width] * 2, strict=False)]
         if any(short):
             self.slab_size = min(_SLAB, 32 * self.slab_size)
-            fresh = _slabs(self.slab_size + width, self.with_leads)
+            fresh = self._slabs(self.slab_size + width)
             self.free = Found(
                 *(new if lacks else old for old, new, lacks in zip(self.free, fresh, [*short, short[-1]], strict=True))
             )
         self.out = self.free._replace(keys=self.free.keys[: self.part_size])
         self.cursor[search.CONCEPTS : search.COVERS + 1] = 0
 
-
-def _slabs(size: int, with_leads: bool = False) -> Found:
-    return Found(
-        keys=np.empty(size // 8, np.int64),
-        supports=np.empty(size // 8, np.int32),
-        intent_sizes=np.empty(size // 8, np.int32),
-        child_counts=np.empty(size // 8, np.int32),
-        intents=np.empty(size, np.int32),
-        children=np.empty(size, np.int64),
-        leads=np.empty((size * with_leads, 3), np.int32),
-    )
+    def _slabs(self, size: int) -> Found:
+        return Found(
+            keys=np.empty(size // 8, np.int64),
+            supports=np.empty(size // 8, np.int32),
+            intent_sizes=np.empty(size // 8, np.int32),
+            child_counts=np.empty(size // 8, np.int32),
+            intents=np.empty(size, np.uint16 if len(self.plan.rules.keys) <= 1 << 16 else np.int32),
+            children=np.empty(size, np.int64),
+            leads=np.empty((size * self.with_leads, 3), np.int32),
+        )

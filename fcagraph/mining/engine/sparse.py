@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array, bit, lowest, span
+from fcagraph.bits import LANES, Array, Word, bit, lanes_above, lanes_fuller, lowest, popcount, prefetch, span
 from fcagraph.kernel import inline_kernel, kernel, view_kernel
-from fcagraph.mining.engine.stack import Node, Rules, Stack, drain, extend_intent, has_room
+from fcagraph.mining.engine.stack import NO_STEP, Node, Rules, Stack, extend_intent, has_room
 
 DENSE_FROM = 24  # A table with a cross in one cell of this many is quicker as bit sets.
+_AHEAD = 6
 
 
 class Table(NamedTuple):
@@ -23,17 +24,22 @@ class Table(NamedTuple):
     columns: Array
 
 
+@view_kernel
+def _lists(stack: Stack, node: Node) -> Array:
+    return stack.shared if node["step"] == NO_STEP else stack.lists
+
+
 @inline_kernel
 def table_of(stack: Stack, node: Node) -> Table:
-    at, rows = node["table"], node["rows"]
-    offsets, weights = span(stack.lists, at, rows + 1), span(stack.lists, at + rows + 1, rows)
-    cells = span(stack.lists, at + 2 * rows + 1, node["crosses"] + 1)
+    lists, at, rows = _lists(stack, node), node["table"], node["rows"]
+    offsets, weights = span(lists, at, rows + 1), span(lists, at + rows + 1, rows)
+    cells = span(lists, at + 2 * rows + 1, node["crosses"] + 1)
     return Table(offsets, cells, weights, span(stack.columns, node["live"], node["width"]))
 
 
 @view_kernel
 def occurrences(stack: Stack, node: Node, column: int) -> Array:
-    return span(stack.lists, stack.marks[node["live"] + column], stack.sizes[node["live"] + column])
+    return span(_lists(stack, node), stack.marks[node["live"] + column], stack.sizes[node["live"] + column])
 
 
 @view_kernel
@@ -50,8 +56,9 @@ def project_sparse(
     child["width"], child["words_end"], child["lists_end"] = len(table.columns), 0, 0
     if not has_room(stack, child):
         return False
-    heaviest = _tally(stack, child, table, extent)
-    added = _keep_live(rules, stack, child, step, table, len(extent))
+    in_one_word = len(extent) <= 64 and not rules.weighted
+    heaviest = _tally(stack, child, table, extent, in_one_word)
+    added = _keep_live(rules, stack, child, step, table, len(extent), in_one_word)
     child["rows"], child["words_end"] = len(extent), parent["words_end"]
     child["lists_end"] = child["intent"] + parent["intent_size"] + added
     dense = len(extent) <= 64 or child["crosses"] * DENSE_FROM >= child["width"] * len(extent)
@@ -65,55 +72,90 @@ def project_sparse(
         child["lists_end"] += 2 * (len(extent) + child["crosses"] + 1)
     if not has_room(stack, child):
         return False
-    if dense:
-        _write_bits(stack, child, table, extent)
+    if in_one_word:
+        for column in range(child["width"]):
+            stack.words[np.uint64(child["table"] + column)] = stack.marks[np.uint64(child["live"] + column)]
     else:
-        _write_lists(stack, child, table, extent)
+        _write(stack, child, table, extent)
     extend_intent(rules, stack, parent, child, added)
     return True
 
 
 @inline_kernel
-def _tally(stack: Stack, child: Node, table: Table, extent: Array) -> int:
-    """Sum each column's rows (low half of its tally) and their weights (high half). Returns the largest weight."""
-    support = heaviest = 0
-    for row in extent:
-        weight = np.int64(table.weights[row])
-        support, heaviest = support + weight, max(heaviest, weight)  # type: ignore[assignment, call-overload]
+def _tally(stack: Stack, child: Node, table: Table, extent: Array, in_one_word: bool) -> int:
+    """Give each column the bit set of its rows; or else their number (low half) and weight. Returns the top weight."""
+    if in_one_word:
+        for new, row in enumerate(extent):
+            for column in _row(table, row):
+                stack.tallies[np.uint32(column)] |= bit(new)
+                stack.touched[np.uint32(column >> 6)] = 1
+        child["support"] = len(extent)
+        return 1
+    support = heaviest = np.int64(0)
+    for new, row in enumerate(extent):
+        prefetch(table.cells, table.offsets[np.uint32(extent[min(new + _AHEAD, len(extent) - 1)])])
+        weight = np.int64(table.weights[np.uint32(row)])
+        support, heaviest = support + weight, max(heaviest, weight)
         for column in _row(table, row):
             stack.tallies[np.uint32(column)] += weight << 32 | 1
-    if len(table.columns) < 8 * len(extent):
-        for column in range(len(table.columns)):
-            stack.touched[column >> 6] |= bit(column) if stack.tallies[column] else 0
-    else:
-        for row in extent:
-            for column in _row(table, row):
-                stack.touched[np.uint32(column >> 6)] |= bit(column)
+            stack.touched[np.uint32(column >> 6)] = 1
     child["support"] = support
-    return heaviest
+    return heaviest  # type: ignore[return-value]
 
 
 @inline_kernel
-def _keep_live(rules: Rules, stack: Stack, child: Node, step: int, table: Table, rows: int) -> int:
-    """Sort the tallied columns into live, added to the intent, and rare. Returns how many are added.
+def _keep_live(rules: Rules, stack: Stack, child: Node, step: int, table: Table, rows: int, in_one_word: bool) -> int:
+    """Sort the frequent columns into live and added to the intent. Returns how many are added.
 
-    `renamed` then gives 1 + each live column's new place, and 0 for the others.
+    `spare` then gives each live column's old place.
     """
-    width = len(table.columns)
-    columns, sizes = span(stack.columns, child["live"], width), span(stack.sizes, child["live"], width)
+    width, live = len(table.columns), child["live"]
     kept = added = first = crosses = 0
-    for old in span(columns, 0, drain(span(stack.touched, 0, (width + 63) >> 6), columns)):
-        size, support = stack.tallies[old] & 0xFFFFFFFF, stack.tallies[old] >> 32
-        live = np.int64((support >= rules.min_support) & (size != rows))
-        columns[kept] = stack.added[added] = table.columns[old]
-        sizes[kept] = size
-        kept += live  # type: ignore[assignment]
-        stack.tallies[old], stack.renamed[old] = 0, kept * live
-        first += live & (old < step)
-        crosses += live * size
-        added += size == rows
+    for start in range(0, (width + 63) >> 6, LANES):
+        groups = lanes_above(stack.touched, start, 0)
+        while groups:
+            group = start + lowest(groups)
+            groups &= groups - 1
+            tallies = span(stack.tallies, 64 * group, 64)
+            frequent = _frequent(tallies, rules.min_support, in_one_word)
+            while frequent:
+                old, tally = 64 * group + lowest(frequent), tallies[lowest(frequent)]
+                frequent &= frequent - 1
+                size, at = popcount(tally) if in_one_word else tally & 0xFFFFFFFF, np.uint64(live + kept)
+                stack.columns[at] = stack.added[np.uint64(added)] = table.columns[np.uint64(old)]
+                stack.sizes[at], stack.marks[at], stack.spare[np.uint64(kept)] = size, tally, old
+                kept += size != rows
+                first += (size != rows) & (old < step)
+                crosses += size * (size != rows)
+                added += size == rows
+            tallies[:], stack.touched[group] = 0, 0
     child["width"], child["first"], child["crosses"] = kept, first, crosses
     return added
+
+
+@inline_kernel
+def _frequent(tallies: Array, min_support: int, in_one_word: bool) -> Word:
+    frequent = np.int64(0)
+    for lane in range(0, 64, LANES):
+        if in_one_word:
+            frequent |= lanes_fuller(tallies, lane, max(min_support - 1, 0)) << lane
+        else:
+            frequent |= lanes_above(tallies, lane, min_support << 32) << lane
+    return frequent
+
+
+@inline_kernel
+def _write(stack: Stack, child: Node, table: Table, extent: Array) -> None:
+    """Meanwhile `renamed` gives 1 + each live column's new place, and 0 for the others."""
+    olds = span(stack.spare, 0, child["width"])
+    for new, old in enumerate(olds):
+        stack.renamed[np.uint32(old)] = new + 1
+    if child["stride"]:
+        _write_bits(stack, child, table, extent)
+    else:
+        _write_lists(stack, child, table, extent)
+    for old in olds:
+        stack.renamed[np.uint32(old)] = 0
 
 
 @inline_kernel
@@ -161,6 +203,7 @@ def classify_sparse(rules: Rules, stack: Stack, node: Node) -> None:
     """The columns that hold a column are those common to its rows. Few rows usually show that there is none."""
     table, live = table_of(stack, node), node["live"]
     sizes = span(stack.sizes, live, node["width"])
+    node["covers"] = 0
     for column in range(node["width"]):
         key, members, is_cover, canonical = np.int64(0), 0, True, True
         for holder in _holders(stack, table, sizes, column, occurrences(stack, node, column)):
@@ -169,13 +212,14 @@ def classify_sparse(rules: Rules, stack: Stack, node: Node) -> None:
             canonical &= holder >= column
             is_cover &= sizes[holder] == sizes[column]
         stack.class_keys[live + column], stack.canonical[live + column] = key, canonical
-        stack.class_sizes[live + column] = members if is_cover and canonical else 0
+        stack.class_sizes[live + column], stack.covers[live + node["covers"]] = members, column
+        node["covers"] += is_cover & canonical
 
 
 @view_kernel
 def _holders(stack: Stack, table: Table, sizes: Array, column: int, rows: Array) -> Array:
     """The columns that all these rows have, `column` among them."""
-    holders, last_seen, count = stack.added, stack.renamed, 0
+    holders, last_seen, count = stack.added, stack.spare, 0
     for other in _row(table, rows[0]):
         holders[count], last_seen[np.uint32(other)] = other, 0
         count += sizes[np.uint32(other)] >= sizes[column]

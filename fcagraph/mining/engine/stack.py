@@ -12,6 +12,9 @@ import numpy as np
 from fcagraph.bits import LANES, Array, bit, lowest, span
 from fcagraph.kernel import inline_kernel, kernel
 
+TOP_LEVEL = 1  # Level 0 is a stand-in parent with an empty intent.
+NO_STEP = -1  # The step to the top, and the padding of a path.
+
 Node = Any
 NODE = np.dtype(
     [
@@ -25,7 +28,7 @@ NODE = np.dtype(
             "live",  # Where the live columns are in the arrays that describe them.
             "width",  # How many there are.
             "first",  # The first of them that ranks after `step`. Only those from here on lead to new concepts.
-            "classified",  # Whether `class_keys`, `class_sizes` and `canonical` are filled in.
+            "covers",  # How many of them lead to covers; -1 until they are classified.
             "next",  # The search has yet to visit the children from `stop` up to `next`. It goes downwards.
             "stop",
             "stride",  # Words in a dense column; 0 if the table is sparse.
@@ -57,6 +60,8 @@ class Stack(NamedTuple):
     nodes: Array
     words: Array
     lists: Array
+    shared: Array
+    """The top's table if it is sparse. It is the largest by far, and all threads read this one copy."""
 
     # For each live column of each node.
     columns: Array
@@ -64,40 +69,53 @@ class Stack(NamedTuple):
     """How many rows have it, whatever their weights."""
     marks: Array
     """Dense: all its words ORed, which refutes most inclusions at once. Sparse: where its occurrences are."""
+    covers: Array
+    """A list of live columns, one for each cover."""
     class_keys: Array
     class_sizes: Array
-    """If it leads to a cover and is the first column to do so: how many columns the cover adds. Else 0."""
+    """For those: the sum of the keys, and the number, of the columns that the cover adds."""
     canonical: Array
-    """Whether no earlier column holds it, so that the search first meets its concept here."""
+    """From `first` on: whether no earlier column holds it, so that the search first meets its concept here."""
 
     # Scratch space, one place for each column of the context.
     added: Array
     tallies: Array
     """Left as zeros."""
     touched: Array
-    """A bit set, left empty."""
+    """A word for each 64 columns, left as zeros."""
     renamed: Array
+    """Left as zeros."""
+    spare: Array
 
 
-_PER_LIVE_COLUMN = ("columns", "sizes", "marks", "class_keys", "class_sizes", "canonical")
+_PER_LIVE_COLUMN = ("columns", "sizes", "marks", "covers", "class_keys", "class_sizes", "canonical")
 
 
-def new_stack(width: int) -> Stack:
+def padded(size: int, dtype: Any) -> Array:
+    """Zeros that share no cache line with another array, which another thread may be writing."""
+    return np.zeros(size + 256, dtype)[128:-128]
+
+
+def new_stack(width: int, lists: int) -> Stack:
+    """Room that is never used is never touched, and so costs no memory."""
     live = 4 * width + 256
     return Stack(
-        nodes=np.zeros(32, NODE),
-        words=np.zeros(1 << 12, np.int64),
-        lists=np.zeros(1 << 12, np.int32),
-        columns=np.zeros(live, np.int32),
-        sizes=np.zeros(live, np.int64),
-        marks=np.zeros(live, np.int64),
-        class_keys=np.zeros(live, np.int64),
-        class_sizes=np.zeros(live, np.int32),
-        canonical=np.zeros(live, np.bool_),
-        added=np.zeros(width + 1, np.int32),
-        tallies=np.zeros(width, np.int64),
-        touched=np.zeros(width // 64 + 1, np.int64),
-        renamed=np.zeros(width + 1, np.int32),
+        nodes=padded(32, NODE),
+        words=padded(1 << 12, np.int64),
+        lists=(both := padded(lists, np.int32)),
+        shared=both,
+        columns=padded(live, np.int32),
+        sizes=padded(live, np.int64),
+        marks=padded(live, np.int64),
+        covers=padded(live, np.int32),
+        class_keys=padded(live, np.int64),
+        class_sizes=padded(live, np.int32),
+        canonical=padded(live, np.bool_),
+        added=padded(width + 1, np.int32),
+        tallies=padded(width + 64, np.int64),
+        touched=padded(width // 64 + LANES, np.int64),
+        renamed=padded(width + 1, np.int32),
+        spare=padded(width + 1, np.int32),
     )
 
 
@@ -108,10 +126,17 @@ def copied(stack: Stack, level: int) -> Stack:
     room |= {"nodes": level + 3, "words": asking["words_end"] + LANES, "lists": asking["lists_end"]}
     used = {"words": node["words_end"], "lists": node["lists_end"]}
     arrays = {}
-    for name, array in stack._asdict().items():
-        arrays[name] = np.zeros(len(array) if room.get(name, 0) <= len(array) else 2 * room[name], array.dtype)
+    for name, array in stack._replace(shared=stack.shared[:0])._asdict().items():
+        arrays[name] = padded(len(array) if room.get(name, 0) <= len(array) else 2 * room[name], array.dtype)
         arrays[name][: used.get(name, len(array))] = array[: used.get(name)]
-    return Stack(**arrays)
+    return Stack(**arrays)._replace(shared=stack.shared if level >= TOP_LEVEL else arrays["lists"])
+
+
+def with_shared_top(stack: Stack) -> Stack:
+    """Once the top is made, leave its sparse table in `shared` alone."""
+    top = stack.nodes[TOP_LEVEL]
+    top["lists_end"] = top["intent_size"]
+    return stack._replace(lists=np.concatenate([stack.lists[: top["intent_size"]], np.zeros(1 << 12, np.int32)]))
 
 
 @inline_kernel
@@ -153,12 +178,6 @@ def _sort_together(some: Array, others: Array, touched: Array, out: Array) -> No
         touched[column >> 6] |= bit(column)
     for column in others:
         touched[column >> 6] |= bit(column)
-    drain(touched, out)
-
-
-@inline_kernel
-def drain(touched: Array, out: Array) -> int:
-    """List the members of a bit set in rising order, and empty it."""
     count = 0
     for i in range(len(touched)):
         word = touched[i]
@@ -167,4 +186,3 @@ def drain(touched: Array, out: Array) -> int:
             count += 1
             word &= word - 1
         touched[i] = 0
-    return count

@@ -59,7 +59,8 @@ def _fill(connection: Connection, head: Head, scratch: Path, *, at_once: bool) -
     for table in schema.TABLES:
         if (rows := scratch / f"{table.name}.parquet").exists():
             progress(f"Storing :{table.label}")
-            path = glob.escape(rows.as_posix().replace("\\", "\\\\")).replace("\\", "\\\\").replace("'", "\\'")
+            # COPY takes no parameter, and reads its path as a pattern, in which a backslash cannot stand for itself.
+            path = glob.escape(rows.as_posix()).replace("\\", "?").replace("'", "\\'")
             ends = " (from='{}', to='{}')".format(*table.ends) if table.ends else ""
             connection.execute(f"COPY `{table.label}` FROM '{path}'{ends}")
             rows.unlink()
