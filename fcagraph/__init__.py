@@ -12,15 +12,20 @@ from fcagraph.errors import FcaError, InputError, LimitError, NotFoundError, Opt
 from fcagraph.lazy import exports
 
 if TYPE_CHECKING:
-    from fcagraph.analysis.implications import implications
+    from fcagraph.analysis.implications import follows_from, implications
     from fcagraph.analysis.reducts import reducts
+    from fcagraph.analysis.rules import rules
     from fcagraph.analysis.topology import topology
     from fcagraph.cluster import mine_on_cluster
     from fcagraph.context import Context
     from fcagraph.drawing import draw
+    from fcagraph.explanation import explain
     from fcagraph.formats import write
+    from fcagraph.frames import to_frame
     from fcagraph.graph import Graph
     from fcagraph.lattice import Concept, Lattice
+    from fcagraph.mining.methods.incremental import IncrementalLattice
+    from fcagraph.mining.methods.kl import layers
     from fcagraph.mining.mine import mine
     from fcagraph.options import Options
     from fcagraph.store.database import Database, connect
@@ -32,6 +37,7 @@ __all__ = [
     "Database",
     "FcaError",
     "Graph",
+    "IncrementalLattice",
     "InputError",
     "Lattice",
     "LimitError",
@@ -42,10 +48,15 @@ __all__ = [
     "StoredGraph",
     "connect",
     "draw",
+    "explain",
+    "follows_from",
     "implications",
+    "layers",
     "mine",
     "mine_on_cluster",
     "reducts",
+    "rules",
+    "to_frame",
     "topology",
     "write",
 ]
@@ -68,5 +79,11 @@ __getattr__ = exports(
         "reducts": "analysis.reducts",
         "topology": "analysis.topology",
         "write": "formats",
+        "explain": "explanation",
+        "layers": "mining.methods.kl",
+        "IncrementalLattice": "mining.methods.incremental",
+        "rules": "analysis.rules",
+        "follows_from": "analysis.implications",
+        "to_frame": "frames",
     },
 )

@@ -37,7 +37,7 @@ class Kernel(Generic[P, R]):
 
     def sized(self, steps: float) -> Callable[P, R]:
         """The form that suits a call of about this many inner-loop steps."""
-        if steps > INTERPRETED_STEPS or ("compiled" in vars(self) and INTERPRETED_STEPS < float("inf")):
+        if steps > INTERPRETED_STEPS or ("compiled" in vars(self) and float("inf") > INTERPRETED_STEPS):
             with _building:
                 return self.compiled
         return np.errstate(over="ignore")(self.function)

@@ -94,6 +94,7 @@ class DockerServer(Server):
         self.container.with_env("NEO4J_server_memory_heap_max__size", HEAP)
         self.container.with_env("NEO4J_dbms_usage__report_enabled", "false")
         self.container.with_env("NEO4J_client_allow__telemetry", "false")
+        self.container.with_env("NEO4J_server_http_advertised__address", f"127.0.0.1:{http}")
         self.created = False
 
     def start(self):

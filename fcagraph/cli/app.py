@@ -1,5 +1,7 @@
 """The Typer application: shared groups of options, and how errors and Ctrl-C end a command."""
 
+import atexit
+import gc
 import inspect
 import os
 import sys
@@ -91,6 +93,8 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # A short command would spend a tenth of its time collecting, and find nothing.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -39,6 +40,17 @@ Parameters = Annotated[
 def stored(db: str | None, name: str) -> Iterator[StoredGraph]:
     with connect(db) as database:
         yield database[name]
+
+
+def names_a_file(source: str, db: str | None) -> bool:
+    """A file that exists is meant. So is one that does not, if it looks like a file and no graph has that name."""
+    path = Path(source)
+    if source == "-" or (path.exists() and not path.is_dir()):
+        return True
+    if not path.suffix:
+        return False
+    with connect(db) as database:
+        return source not in database
 
 
 def layer(

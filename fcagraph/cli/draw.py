@@ -1,19 +1,17 @@
 """The command that draws a stored graph, or a table."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from fcagraph import drawing, formats
 from fcagraph.cli.app import Group
-from fcagraph.cli.asking import stored
-from fcagraph.cli.options import Db, Reading
+from fcagraph.cli.asking import names_a_file, stored
+from fcagraph.cli.options import Db, Reading, any_given
 from fcagraph.drawing.choices import Labels, Measure, Pick
 from fcagraph.errors import OptionError
 from fcagraph.options import Kind, Method, Options
-from fcagraph.store.database import connect
 from fcagraph.store.stored import StoredGraph
 
 READ_CONCEPTS = 20_000
@@ -72,17 +70,13 @@ def draw(
     if topology and (id is not None or pick.without or pick.max_layer is not None or pick.by != Measure.SUPPORT):
         raise OptionError("--id, --not, --max-layer and --by pick concepts, and --topology has none. Leave them out.")
     looks: dict[str, Any] = {"labels": labels, "title": title}
-    if _is_file(source, db):
+    if names_a_file(source, db):
         if id is not None:
             raise OptionError("Only a stored concept has an id. Name its attributes with --around.")
         subject = _mined(formats.read_context(source, **reading), mining, pick, topology)
         looks["inputs"] = [source]
     else:
-        if (
-            mining != Options()
-            or not reading["header"]
-            or any(value for key, value in reading.items() if key != "header")
-        ):
+        if mining != Options() or any_given(reading):
             raise OptionError(
                 f'"{source}" is already read and mined, so those options cannot apply. Draw from its file.'
             )
@@ -95,17 +89,6 @@ def draw(
         )
     else:
         drawing.draw(subject, output, **asdict(pick), **looks)
-
-
-def _is_file(source: str, db: str | None) -> bool:
-    """A file that exists is meant. So is one that does not, if it looks like a file and no graph has that name."""
-    path = Path(source)
-    if source == "-" or (path.exists() and not path.is_dir()):
-        return True
-    if not path.suffix:
-        return False
-    with connect(db) as database:
-        return source not in database
 
 
 def _mined(context: Any, options: Options, pick: Pick, topology: bool) -> Any:

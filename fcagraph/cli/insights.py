@@ -6,9 +6,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fcagraph.analysis.statements import MIN_CONFIDENCE, Ranking
-from fcagraph.cli.asking import stored
-from fcagraph.cli.draw import _is_file
-from fcagraph.cli.options import Db, Name, OutputFormat, Reading
+from fcagraph.cli.asking import names_a_file, stored
+from fcagraph.cli.options import Db, Name, OutputFormat, Reading, any_given
 from fcagraph.cli.output import TABLE_ROWS, Format, Row, print_rows
 from fcagraph.errors import OptionError
 from fcagraph.options import Kind
@@ -51,9 +50,9 @@ def implications(
         raise OptionError(
             f"--if needs no basis, so --{next(iter(options)).replace('_', '-')} has no effect. Leave it out."
         )
-    if _is_file(source, db):
+    if names_a_file(source, db):
         rows = _of_file(source, reading, given, goals, options | _given(kind=kind, ignore=ignore))
-    elif kind or ignore or any(value for key, value in reading.items() if key != "header") or not reading["header"]:
+    elif kind or ignore or any_given(reading):
         raise OptionError(
             f'"{source}" is no file, and a stored graph keeps the options that it was loaded with. Leave them out.'
         )

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from fcagraph import formats
 from fcagraph.cli import folders
 from fcagraph.cli.asking import stored
 from fcagraph.cli.options import OUTPUT, Db, Force, Name, OutputFormat, Replace, ReplaceFolder, What
@@ -47,8 +46,10 @@ def export(
         if folders.wants_folder(output, what):
             folders.write_to_folder(graph.read, output, what, name, replace)
         else:
-            formats.check_output(output, what)
-            formats.write(graph.graph(), output, what=what)
+            from fcagraph.formats import writing
+
+            writing.check_output(output, what)
+            writing.write(graph.graph(with_lattice=writing.holds_lattice(output, what)), output, what=what)
 
 
 def copy(

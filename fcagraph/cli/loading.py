@@ -19,6 +19,7 @@ from fcagraph.cli.options import (
     ReplaceFolder,
     Threads,
     What,
+    any_given,
 )
 from fcagraph.cli.output import Format, print_summary
 from fcagraph.cli.terminal import say
@@ -47,6 +48,8 @@ def load(
     name = formats.stem(file) if name is None else name
     with connect(db) as database:
         database.require_free(name, replace=replace)
+        if is_folder(file) and any_given(reading):
+            raise OptionError(f"{file} is a folder, not a table. Leave out the reading options.")
         stored = database.load(
             file if is_folder(file) else formats.read_context(file, **reading),
             name,

@@ -62,6 +62,10 @@ def _reading(
     }
 
 
+def any_given(reading: dict[str, Any]) -> bool:
+    return reading != _reading()
+
+
 def _mining(
     kind: Annotated[str | None, _mine("K", f"{', '.join(Kind)}. By default, fuzzy if the table has degrees.")] = None,
     method: Annotated[str, _mine("M", f"{', '.join(Method)}.")] = Method.AUTO.value,

@@ -63,6 +63,11 @@ def check_output(path: StrPath, what: str | None = None, inputs: Iterable[StrPat
         pass
 
 
+def holds_lattice(path: StrPath, what: str | None = None) -> bool:
+    """Whether `write` would use the graph's lattice."""
+    return next(iter(_choices(path, what))) in ("graph", "lattice")
+
+
 class _Trial(Exception):
     """Ends a write before anything is published."""
 

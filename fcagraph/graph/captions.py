@@ -9,7 +9,7 @@ from fcagraph.bits import Array
 from fcagraph.graph.arrow import Column, named, texts
 from fcagraph.sets import Sets, offsets_of
 
-_NAMES = 3
+_NAMES = 4  # Of a longer list, the last of these places says that there are more.
 _LETTERS = 24
 
 
@@ -32,7 +32,7 @@ class Captions:
 
     def _listed(self, members: Array, starts: Array, sizes: Array) -> Column:
         more, empty = len(self.words) - 2, len(self.words) - 1
-        counts = np.clip(sizes, 1, _NAMES + 1)
+        counts = np.clip(sizes, 1, _NAMES)
         offsets = offsets_of(counts)
         places = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
         words = np.append(members, np.int32(0))[places]

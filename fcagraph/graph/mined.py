@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fcagraph.analysis.reducts import Reducts, reducts
+from fcagraph.analysis.statements import require_plain_extents
 from fcagraph.analysis.topology import Topology, topology
 from fcagraph.bits import Array
 from fcagraph.context import Context
@@ -48,6 +49,8 @@ class Graph:
         """The keywords are the fields of `Options`."""
         given = Options(**options)
         problem = Problem.of(context, given)
+        if given.implications:
+            require_plain_extents(problem.kind, "implications")
         return cls(problem, solve(problem) if given.lattice else None, given)
 
     @property

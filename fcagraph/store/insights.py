@@ -12,25 +12,17 @@ from fcagraph.analysis.statements import (
     check_confidence,
     check_limit,
     listed,
-    refuse_decisions,
     require_negations,
     require_plain_extents,
 )
-from fcagraph.errors import NotFoundError
 from fcagraph.graph.schema import Head
 from fcagraph.options import Kind, choose, support_count
+from fcagraph.store.guards import require_answerable
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.result import Result, Row
 from fcagraph.store.stored import StoredGraph, ask
 
 QUERIED_RULES = 1_000  # For more, reading the lattice back is quicker, and spares the server's memory.
-
-_NOTIONS = {
-    "implications": "implications",
-    "leads_to": "implications",
-    "follows_from": "implications",
-    "rules": "association rules",
-}
 
 
 def implications(graph: StoredGraph, min_support: int | str | None = None, **limits: int) -> Result:
@@ -70,7 +62,6 @@ def follows_from(graph: StoredGraph, attributes: Iterable[str] = (), without: It
     had, lacked = listed(attributes), listed(without)
 
     def answer(snapshot: Snapshot) -> Result:
-        require_answerable(snapshot.head, "follows_from", {})
         require_negations(snapshot.head["kind"], bool(lacked))
         return ask(snapshot, "follows_from", attributes=had, without=lacked)
 
@@ -119,20 +110,6 @@ def top(graph: StoredGraph, by: str = Ranking.STABILITY, limit: int = 10, exactl
         return stability.top(_lattice(snapshot), by, limit, exactly)
 
     return graph.read(answer)
-
-
-def require_answerable(head: Head, query: str, parameters: dict[str, Any]) -> None:
-    """Refuse a stored query that would give no rows only because it has no meaning for this graph."""
-    if query not in _NOTIONS:
-        return
-    require_plain_extents(head["kind"], _NOTIONS[query])
-    negated = parameters.get("negative_conclusion", [])
-    require_negations(head["kind"], bool(negated or parameters.get("negated")))
-    refuse_decisions(parameters.get("conclusion", []) + negated, head["decisions"])
-    if query in ("implications", "leads_to") and head["implications"] is None:
-        raise NotFoundError(
-            f'"{head["name"]}" has no stored basis. Load it with --implications, or use `fcagraph implications`.'
-        )
 
 
 def basis_rows(basis: Iterable[Statement], kind: str, sides: Sequence[str] = ("premise", "conclusion")) -> Result:

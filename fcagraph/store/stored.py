@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from fcagraph.analysis.statements import listed
 from fcagraph.errors import NotFoundError, OptionError, unknown
 from fcagraph.graph.schema import Head, require_known_format
 from fcagraph.options import Kind
+from fcagraph.store.guards import no_lattice, require_meaningful
 from fcagraph.store.protocol import Absent, Answer, Snapshot, Store
 from fcagraph.store.queries import query
 from fcagraph.store.result import Result, Row
@@ -17,9 +19,6 @@ if TYPE_CHECKING:
     from fcagraph.lattice import Lattice
 
 _INTERNAL = ("id", "context", "build", "tool", "options", "scales", "sizes")
-_NODES_OF = (
-    "MATCH (x:Context {{context: $context}}) MATCH (n:{} {{context: $context, build: x.build}}) WHERE {} RETURN n.name"
-)
 
 
 class StoredGraph:
@@ -66,7 +65,7 @@ class StoredGraph:
 
     def concept(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Row:
         """The concept that has the id, or that the attributes generate, with its extent."""
-        names = _names(attributes), _names(without)
+        names = listed(attributes), listed(without)
 
         def with_extent(snapshot: Snapshot) -> Row:
             concept, kind = find_concept(snapshot, *names, id), snapshot.head["kind"]
@@ -110,7 +109,7 @@ class StoredGraph:
     def lattice(self) -> "Lattice":
         """The whole lattice, read back into memory."""
         if (lattice := self.graph().lattice) is None:
-            raise _no_lattice(self.name)
+            raise no_lattice(self.name)
         return lattice
 
     def check(self) -> list[str]:
@@ -120,7 +119,7 @@ class StoredGraph:
         return self.read(faults)
 
     def _about(self, name: str, attributes: Iterable[str], without: Iterable[str], id: int | None) -> Result:
-        names = _names(attributes), _names(without)
+        names = listed(attributes), listed(without)
 
         def about(snapshot: Snapshot) -> Result:
             known = id is not None and not any(names)
@@ -136,15 +135,7 @@ def ask(snapshot: Snapshot, name: str, /, **given: Any) -> Result:
     """Run a stored query, once its parameters are known to name things that the graph has."""
     stored, head = query(name), snapshot.head
     parameters = stored.bind(given)
-    if head["concepts"] is None and "MATCH (c:Concept" in stored.text:
-        raise _no_lattice(head["name"])
-    if parameters.get("without") and head["kind"] != Kind.OBJECT_THREE_WAY:
-        raise OptionError(
-            f'--not needs a lattice of --kind {Kind.OBJECT_THREE_WAY}, and "{head["name"]}" is {head["kind"]}.'
-        )
-    for parameter in stored.parameters:
-        if (value := parameters[parameter.name]) not in (None, []):
-            _require_known(snapshot, parameter.type, value)
+    require_meaningful(snapshot, stored, parameters)
     columns, rows = snapshot.run(stored.text, parameters | {"context": head["name"]})
     kept = [
         i
@@ -195,31 +186,3 @@ def no_graph(store: Store, name: str) -> NotFoundError:
         else "Store one with `fcagraph load`, or choose a store with --db."
     )
     return unknown("graph", name, names, store.place, cure)
-
-
-def _require_known(snapshot: Snapshot, type: str, value: Any) -> None:
-    head = snapshot.head
-    if type == "concept" and value >= (head["concepts"] or 0):
-        raise NotFoundError(
-            f'There is no concept {value} in "{head["name"]}". It has {head["concepts"]:,}, with ids from 0.'
-        )
-    if type not in ("attribute", "attributes", "object"):
-        return
-    what, names = type.removesuffix("s"), _names(value)
-
-    def stored(condition: str) -> list[str]:
-        text = _NODES_OF.format(what.title(), condition)
-        return [name for (name,) in snapshot.run(text, {"context": head["name"], "names": names})[1]]
-
-    found = set(stored("n.name IN $names"))
-    for name in names:
-        if name not in found:
-            raise unknown(what, name, stored("n.id >= 0 AND n.id < 100000"), f'"{head["name"]}"')
-
-
-def _names(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _no_lattice(name: str) -> NotFoundError:
-    return NotFoundError(f'"{name}" was loaded with --no-lattice, so it has no concepts. Load it again without that.')

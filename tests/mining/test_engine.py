@@ -1,10 +1,7 @@
 import numpy as np
 import oracle
-import pytest
 from hypothesis import given, settings
 
-from fcagraph.context import Context
-from fcagraph.mining.engine import searcher
 from fcagraph.mining.mine import mine
 
 

@@ -170,8 +170,8 @@ def small_disk(folder, size):
 
 def leave_free(folder, size):
     status = os.statvfs(folder)
-    with open(folder / "ballast", "ab") as ballast:
-        os.posix_fallocate(ballast.fileno(), 0, ballast.tell() + status.f_bavail * status.f_frsize - size)
+    with open(folder / "ballast", "wb", buffering=0) as ballast:
+        ballast.write(bytes(status.f_bavail * status.f_frsize - size))
 
 
 def test_a_full_disk_leaves_the_old_embedded_graph(tmp_path):

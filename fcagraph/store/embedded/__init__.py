@@ -10,6 +10,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from fcagraph.errors import StoreError
 from fcagraph.files import StrPath, publish
 from fcagraph.graph.schema import FORMAT, Head, Source
 from fcagraph.report import note
-from fcagraph.store.embedded.reader import Damaged, opened
+from fcagraph.store.embedded.reader import Damaged, Identity, identity, opened
 from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
 
 
@@ -38,11 +39,11 @@ class EmbeddedStore:
         heads = []
         for file in sorted(self.folder.glob("*.lbug")):
             with suppress(Absent):
-                heads.append(_head(file, file.name))
+                heads.append(_head(file, file.name, identity(file)))
         return heads
 
     def head(self, name: str) -> Head:
-        return _head(self.file_of(name), name)
+        return _head(file := self.file_of(name), name, identity(file))
 
     def leftovers(self) -> list[Leftover]:
         found = []
@@ -108,7 +109,8 @@ class _Writer:
         self.file.unlink(missing_ok=True)
 
 
-def _head(file: Path, name: str) -> Head:
+@lru_cache(maxsize=8)
+def _head(file: Path, name: str, version: Identity) -> Head:
     """A damaged file still has a head of sorts, so that it can be listed, replaced and dropped."""
     try:
         with opened(file) as snapshot:

@@ -35,7 +35,11 @@ def build(source: Source, name: str, scratch: Path) -> Path:
         )
         total += size
     try:
-        with closing(Connection(file, 3 * total + (1 << 26), read_only=False, most_memory=_MOST_MEMORY)) as connection:
+        with closing(
+            Connection(
+                file, 3 * total + (1 << 26), read_only=False, most_memory=min(_MOST_MEMORY, (1 << 28) + 8 * total)
+            )
+        ) as connection:
             _fill(connection, schema.stamped(source.head, name, stamp["build"], sizes), scratch, at_once=total < _SMALL)
     except RuntimeError as error:
         cure = (
@@ -64,7 +68,8 @@ def _fill(connection: Connection, head: Head, scratch: Path, *, at_once: bool) -
             ends = " (from='{}', to='{}')".format(*table.ends) if table.ends else ""
             connection.execute(f"COPY `{table.label}` FROM '{path}'{ends}")
             rows.unlink()
-    connection.execute("COMMIT; CHECKPOINT" if at_once else "CHECKPOINT")
+    if at_once:
+        connection.execute("COMMIT")
 
 
 def _definitions() -> list[str]:

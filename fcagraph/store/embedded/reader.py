@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fcagraph.errors import OptionError, StoreError
 from fcagraph.graph.schema import Batch, Head, Table
@@ -21,6 +21,14 @@ _READING = re.compile(r"((EXPLAIN|PROFILE)\s+)?(MATCH|OPTIONAL|WITH|UNWIND|RETUR
 _PIECE = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/|\$(\w+)""", re.DOTALL)
 
 
+class Identity(NamedTuple):
+    """Tells one published file from the next under its name."""
+
+    inode: int
+    size: int
+    changed: int
+
+
 class Damaged(StoreError):
     """A file cannot be opened as a graph."""
 
@@ -28,24 +36,24 @@ class Damaged(StoreError):
 @contextmanager
 def opened(file: Path) -> Iterator["EmbeddedSnapshot"]:
     while True:
-        before = _identity(file)
+        before = identity(file)
         try:
-            connection = Connection(file, before[1], read_only=True, most_memory=1 << 40)
+            connection = Connection(file, before.size, read_only=True, most_memory=max(1 << 30, 64 * before.size))
             snapshot = EmbeddedSnapshot(connection)
             break
         except (RuntimeError, ValueError, IndexError) as error:
-            if _identity(file) == before:
+            if identity(file) == before:
                 raise Damaged(f"Cannot open {file}: {_cause(error)} Load the table again with --replace.") from error
     with closing(connection):
         yield snapshot
 
 
-def _identity(file: Path) -> tuple[int, int]:
+def identity(file: Path) -> Identity:
     try:
         status = file.stat()
     except (FileNotFoundError, NotADirectoryError):
         raise Absent from None
-    return status.st_ino, status.st_size
+    return Identity(status.st_ino, status.st_size, status.st_ctime_ns)
 
 
 class EmbeddedSnapshot:
@@ -89,12 +97,15 @@ class EmbeddedSnapshot:
 
 
 def _typed(piece: re.Match[str], parameters: Mapping[str, Any]) -> str:
-    """Ladybug finds no type for an empty list, and finds no rows if a parameter is missing."""
+    """Ladybug finds no rows if a parameter is missing, no type for an empty list, and a key only by a literal."""
     if piece[1] is None:
         return piece[0]
     if piece[1] not in parameters:
         raise OptionError(f"The query needs {piece[0]}. Add --param {piece[1]}=VALUE.")
-    return "CAST([] AS STRING[])" if parameters[piece[1]] == [] else piece[0]
+    value = parameters[piece[1]]
+    if type(value) is int and value >= 0:
+        return str(value)
+    return "CAST([] AS STRING[])" if value == [] else piece[0]
 
 
 def _plain(value: Any) -> Any:

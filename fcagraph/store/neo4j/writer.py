@@ -150,7 +150,7 @@ class Neo4jWriter:
             head=schema.stamped(source.head, self.name, self.stamp["build"], self.sizes),
         )
         self._send_here(ways_in)
-        self.held.commit()
+        self._commit([self.stamp["build"]])
 
     def drop(self) -> None:
         if self.old is not None:
@@ -158,7 +158,16 @@ class Neo4jWriter:
             self._mark(at_once=True)
             self._retire_old(_is_small(self.old))
             self._run(f"MATCH {OUR_CONTEXT} DELETE x")
+            self._commit([])
+
+    def _commit(self, builds_after: list[str]) -> None:
+        """If the answer is lost, look at what happened: a user who ran `append` again would add its rows twice."""
+        try:
             self.held.commit()
+        except exceptions.IncompleteCommit:
+            with _locked(self.server, self.name):
+                if [head["build"] for head in builds.heads(self.server, self.name)] != builds_after:
+                    raise
 
     def _statements(self, source: Source, tables: Iterable[Table]) -> Iterator["Statement"]:
         from fcagraph.store.neo4j.statements import statements
