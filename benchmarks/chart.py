@@ -13,9 +13,11 @@ def chart(results: Sequence[Comparison]) -> str:
     ratios = [result.theirs / result.ours for result in results]
     unit, bottom = _SPAN / ceil(max(ratios)), _TOP + _ROW * len(results)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{bottom + 30}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{bottom + 30}"',
+        'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="12" y="24" font-weight="bold">Times as fast as {results[0].peer}, which lists the concepts alone</text>',
+        '<text x="12" y="24" font-weight="bold">',
+        f"Times as fast as {results[0].peer}, which lists the concepts alone</text>",
     ]
     for tick in range(ceil(max(ratios)) + 1):
         x = _LEFT + tick * unit

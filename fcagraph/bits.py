@@ -9,6 +9,7 @@ from fcagraph.kernel import Instruction, inline_kernel
 
 Array = NDArray[Any]
 Word = Any  # An int64 that holds a set of up to 64 members.
+Integer = Any  # A Python or NumPy integer: kernels choose widths and signs to suit the compiler.
 
 LANES = 8
 
@@ -26,7 +27,7 @@ def below(count: int) -> Word:
 
 
 @Instruction
-def span(array: Array, start: int, size: int) -> Array:
+def span(array: Array, start: Integer, size: Integer) -> Array:
     """A slice that lies within a flat array. Compiled, it checks nothing, and so costs nothing."""
     assert 0 <= start <= start + size <= len(array)
     return array[start : start + size]

@@ -63,7 +63,10 @@ class Context:
             shape, degrees = sparse.shape, sparse.data
             rows = Sets(sparse.indptr.astype(np.int64), sparse.indices.astype(np.int32))
         else:
-            matrix = np.asarray(array)
+            try:
+                matrix = np.asarray(array)
+            except ValueError:  # Rows of different lengths.
+                matrix = np.empty(0)
             if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
                 raise InputError("A context needs a two-dimensional array of Booleans, or of degrees from 0 to 1.")
             marked = matrix != 0

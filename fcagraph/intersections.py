@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fcagraph.bits import Array, lowest, popcount
+from fcagraph.bits import Array, Integer, lowest, popcount
 from fcagraph.kernel import allocating_kernel, kernel
 from fcagraph.sets import Sets
 
@@ -89,7 +89,7 @@ def _common_members(
 
 
 @kernel
-def _in_all(starts: Array, family: Array, chosen: Array, member: int) -> bool:
+def _in_all(starts: Array, family: Array, chosen: Array, member: Integer) -> bool:
     for index in chosen:
         low, size = starts[index], starts[index + 1] - starts[index]
         while size > 1:

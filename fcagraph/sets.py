@@ -18,6 +18,11 @@ def offsets_of(sizes: Array) -> Array:
     return offsets
 
 
+def from_arrow(numbers: Any) -> Array:
+    """An Arrow array without nulls, uncopied. Its own `to_numpy` would import pandas."""
+    return np.from_dlpack(numbers) if len(numbers) else np.empty(0, np.int64)
+
+
 @dataclass(frozen=True, eq=False)
 class Sets:
     """Set i is `members[offsets[i]:offsets[i + 1]]`, in rising order. Offsets are int64 from 0; members are int32."""
@@ -126,8 +131,8 @@ class Sets:
         distinct = wanted.to_bytes().dictionary_encode()
         matches = pc.index_in(self.to_bytes(), value_set=distinct.dictionary)
         places = np.full(len(distinct.dictionary), -1, np.int64)
-        places[np.from_dlpack(matches.drop_null())] = np.from_dlpack(pc.indices_nonzero(matches.is_valid()))
-        return places[np.from_dlpack(distinct.indices)]
+        places[from_arrow(matches.drop_null())] = from_arrow(pc.indices_nonzero(matches.is_valid()))
+        return places[from_arrow(distinct.indices)]
 
 
 @kernel

@@ -24,7 +24,7 @@ def datasets():
     """The folder with other people's tables, in `public/` and `data/`."""
     if not (folder := os.environ.get("FCAGRAPH_DATASETS")):
         pytest.skip("FCAGRAPH_DATASETS names no folder of public tables")
-    return Path(folder).resolve()
+    return (Path(__file__).parent.parent / folder).resolve()
 
 
 @pytest.fixture(params=["interpreted", "compiled"])

@@ -34,8 +34,13 @@ class Server:
 
     password = PASSWORD
 
+    @property
+    def settings(self):
+        """The environment under which a command uses this server."""
+        return {"FCAGRAPH_DB": self.bolt, "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": PASSWORD, "NEO4J_DATABASE": ""}
+
     def connect(self):
-        return fcagraph.connect(self.bolt, password=PASSWORD)
+        return fcagraph.connect(self.bolt, username="neo4j", password=PASSWORD, database="neo4j")
 
     def run(self, cypher, **parameters):
         """Run any Cypher, as a user with a client of their own would."""

@@ -38,7 +38,8 @@ def command(panel: str, *functions: Callable[..., None]) -> None:
 
 
 def _expanded(function: Callable[..., None]) -> Callable[..., None]:
-    parameters, groups = [], {}
+    parameters: list[inspect.Parameter] = []
+    groups = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if isinstance(group := (*get_args(parameter.annotation), None, None)[1], Group):
             groups[name] = group.gather, inspect.signature(group.gather).parameters
@@ -61,9 +62,8 @@ def _expanded(function: Callable[..., None]) -> Callable[..., None]:
         except BrokenPipeError:
             raise
         except OSError as error:
-            say(
-                f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}. Check the path and the free disk space."
-            )
+            place = f": {error.filename}" if error.filename else ""
+            say(f"Error: {error.strerror or error}{place}. Check the path and the free disk space.")
             raise typer.Exit(1) from None
         except KeyboardInterrupt:
             say("Stopped.")

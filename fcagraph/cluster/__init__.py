@@ -40,7 +40,8 @@ def mine_on_cluster(
     `cluster` is "local", a scheduler's address or a `distributed.Client`. `shard_size` bounds what one task holds, at
     about 60 bytes for each unit. The other keywords are the fields of `Options`.
     """
-    given = Options(**{"max_concepts": MAX_CONCEPTS} | options)
+    options.setdefault("max_concepts", MAX_CONCEPTS)
+    given = Options(**options)
     if given.method != Method.AUTO or not given.lattice:
         raise OptionError(
             "A cluster runs the engine on the lattice. Leave out --method and --no-lattice, or --cluster."

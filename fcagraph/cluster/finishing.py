@@ -85,9 +85,9 @@ def _gather(work: Work, shard: Shard, joins: Sequence[Kept]) -> Kept:
 def _level(work: Work, earlier: Sequence[_Linked], block: Sequence[_Linked]) -> list[tuple[_Linked, Array]]:
     """A block's levels, and its shards' counts by layer. Every parent is in an earlier shard, or earlier in its own."""
     shelf, first, results = work.shelf, block[0].first, []
-    levels = unreached(block[-1].first + block[-1].shard.count - first)
+    levels = unreached(block[-1].first + block[-1].shard.size - first)
     for some in (*earlier, *block):
-        own = shelf.get(some.levels).reshape(-1, 2) if some.levels else levels[some.first - first :][: some.shard.count]
+        own = shelf.get(some.levels).reshape(-1, 2) if some.levels else levels[some.first - first :][: some.shard.size]
         children = shelf.get(some.children)
         descend.sized(len(children))(own, some.shard.child_counts(shelf), children, levels, first)
         if not some.levels:
@@ -100,7 +100,7 @@ def _level(work: Work, earlier: Sequence[_Linked], block: Sequence[_Linked]) -> 
 def _number(work: Work, linked: _Linked, next_ids: Array) -> Kept:
     """An (id, support) row for each concept."""
     assert linked.levels
-    levels, ids = work.shelf.get(linked.levels).reshape(-1, 2), np.empty(linked.shard.count, np.int32)
+    levels, ids = work.shelf.get(linked.levels).reshape(-1, 2), np.empty(linked.shard.size, np.int32)
     give_ids.sized(len(ids))(levels, next_ids.copy(), ids)
     return work.shelf.put([np.column_stack([ids, linked.shard.supports(work.shelf)])], np.int32)
 

@@ -27,7 +27,7 @@ class _Listed(NamedTuple):
     """Tables of concepts: `key` (the intent), `path`, and whether it is `new` in the last layer."""
 
     tables: Kept
-    count: int  # type: ignore[assignment]
+    size: int
     sample: list[bytes]
 
 
@@ -39,7 +39,7 @@ def search(crew: Crew, max_layer: int) -> tuple[list[Shard], list[Kept]]:
         split = crew.each(f"Sorting layer {layer}", _split, ((part.tables, bounds) for part in listed))
         pieces = ([kept.piece(i) for kept in split] for i in range(len(bounds) + 1))
         ranges = crew.each(f"Merging layer {layer}", _merge, ((some,) for some in pieces))
-        grown, known = known < (count := sum(part.count for part in ranges)), count
+        grown, known = known < (count := sum(part.size for part in ranges)), count
         crew.count(known)
         if layer == max_layer or not grown:
             break

@@ -42,7 +42,7 @@ def prepare(problem: Problem, attempt: int, address: str, shard_size: int) -> Wo
 class Shard(NamedTuple):
     """Concepts that are neighbours in lectic order. Their covers are sorted into buckets, to be linked."""
 
-    count: int  # type: ignore[assignment]
+    size: int
     concepts: Kept
     """Supports, intent sizes, intents and child counts."""
     buckets: Kept
@@ -68,7 +68,7 @@ def shelved(shelf: Shelf, found: Found, buckets: Array, keys: Kept, children: Ke
 
 def first_places(shards: Sequence[Shard]) -> Array:
     """A concept's *place* is its position in lectic order, with each shard starting on a new page."""
-    return offsets_of(np.array([-(-shard.count // PAGE) * PAGE for shard in shards], np.int64))
+    return offsets_of(np.array([-(-shard.size // PAGE) * PAGE for shard in shards], np.int64))
 
 
 def to_buckets(values: Array, buckets: Array, count: int) -> list[Array]:

@@ -28,7 +28,7 @@ def search(crew: Crew) -> tuple[list[Shard], list[Kept]]:
         running.update([crew.submit(_search, tasks) for tasks in rest])
         if shard:
             placed.append((place, shard))
-            crew.count(concepts := concepts + shard.count)
+            crew.count(concepts := concepts + shard.size)
     shards = [shard for _, shard in sorted(placed, key=lambda pair: pair[0])]
     groups = min(_BUCKETS, max(2 * crew.size, concepts // _JOIN_CONCEPTS))
     bounds = [_BUCKETS * group // groups for group in range(groups + 1)]

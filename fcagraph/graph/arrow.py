@@ -1,9 +1,10 @@
 """Arrow columns from NumPy arrays and names.
 
-They are made from buffers: `pyarrow.array` imports pandas where that is installed, which takes longer than a small load.
+They are made from buffers: `pyarrow.array` imports pandas if it is installed, which takes longer than a small load.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,7 @@ def spans(sizes: Array, most: int) -> Sequence[tuple[int, int]]:
     ends = np.cumsum(sizes)
     cuts = np.searchsorted(ends, np.arange(most, ends[-1] if len(ends) else 0, most), "right").tolist()
     bounds = sorted({0, *cuts, len(sizes)})
-    return list(zip(bounds, bounds[1:], strict=False))
+    return list(pairwise(bounds))
 
 
 def _bits(marks: Array) -> Any:

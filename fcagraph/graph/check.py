@@ -49,7 +49,7 @@ def _differences(stored: Source, fresh: Graph, table: Table) -> Iterator[str]:
     has, wants = (pa.Table.from_batches(source.batches(table), schema_of(table)) for source in (stored, fresh))
     if len(has) != len(wants):
         yield f"There are {len(has):,} of :{table.label}; the table gives {len(wants):,}."
-    keys = [name for name in ("id", "source", "target", "negated") if name in table.columns]
+    keys: list[str] = [name for name in ("id", "source", "target", "negated") if name in table.columns]
     for rows, verdict in (
         (_unmatched(wants, has, keys), "is missing"),
         (_unmatched(has, wants, keys), "should not be there"),

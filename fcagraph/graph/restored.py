@@ -20,7 +20,7 @@ from fcagraph.memory import require_memory
 from fcagraph.mining.formula import parse
 from fcagraph.mining.problem import Problem
 from fcagraph.options import Options
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.sets import Sets, from_arrow, offsets_of
 
 
 def given_options(source: Source) -> Options:
@@ -90,10 +90,11 @@ def _whole(source: Source, table: Table, *, in_order: bool = True) -> Any:
 def _require_size(source: Source, table: Table, size: int) -> None:
     if "sizes" in source.head and size != (written := json.loads(source.head["sizes"])[table.name]):
         raise StoreError(
-            f'"{source.head["name"]}" was stored with {written:,} of :{table.label}, and now has {size:,}. Load it again with --replace.'
+            f'"{source.head["name"]}" was stored with {written:,} of :{table.label}, and now has {size:,}. '
+            "Load it again with --replace."
         )
 
 
 def _values(column: Any) -> Array:
     chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return np.concatenate([np.empty(0, np.int64), *(np.from_dlpack(chunk) for chunk in chunks if len(chunk))])
+    return np.concatenate([np.empty(0, np.int64), *(from_arrow(chunk) for chunk in chunks if len(chunk))])

@@ -53,7 +53,7 @@ def concept_rows(problem: Problem, concepts: Concepts) -> Iterator[Batch]:
         if problem.kind == Kind.OBJECT_THREE_WAY:
             negated = intents.members >= len(attributes)
             sides = [named(intents.where(side), names) for side in (~negated, negated)]
-        ids, *measures = (column[start:stop] for column in concepts[:5])  # type: ignore[index]
+        ids, *measures = (column[start:stop] for column in concepts[:5])
         yield batch(
             schema.CONCEPT, ids, captions.of_concepts(intents, concepts.own.span(start, stop)), *measures, *sides
         )

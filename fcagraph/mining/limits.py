@@ -98,15 +98,19 @@ def _advice(problem: Problem, room: int) -> str:
         else:
             high, fitting = middle, concepts
     if fitting:
-        cures.append(f"--min-support {high} ({fitting:,} concepts)")
-    layers = []
+        cures.append(f"--min-support {high} ({_concepts(fitting)})")
+    layers: list[int] = []
     while len(layers) < 8 and (concepts := _count(problem, room // 4, problem.min_support, len(layers))) is not None:
         layers.append(concepts)
         if len(layers) > 1 and layers[-1] ** 2 > layers[-2] * room:
             break
     if layers:
-        cures.append(f"--max-layer {len(layers) - 1} ({layers[-1]:,} concepts)")
+        cures.append(f"--max-layer {len(layers) - 1} ({_concepts(layers[-1])})")
     return f"It fits with {' or '.join(cures)}." if cures else "Narrow it with --require or --ignore."
+
+
+def _concepts(count: int) -> str:
+    return f"{count:,} concept{'s' * (count != 1)}"
 
 
 def _count(problem: Problem, room: int, min_support: int, max_layer: int | None) -> int | None:

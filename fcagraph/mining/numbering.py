@@ -17,7 +17,7 @@ from fcagraph.bits import Array, span
 from fcagraph.kernel import kernel
 from fcagraph.lattice import Lattice
 from fcagraph.mining.problem import Problem, satisfying
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.sets import Sets, from_arrow, offsets_of
 
 UNREACHED = np.iinfo(np.int32).max
 
@@ -52,7 +52,7 @@ def assemble(problem: Problem, intents: Sets, supports: Array, covers: Array) ->
 
 
 def lectic_keys(intents: Sets, ranks: Array) -> Any:
-    """Byte strings that sort so that, of two intents, the one with the first-ranked column that the other lacks is later."""
+    """Byte strings that sort intents: of two, the one with the first-ranked column that the other lacks is later."""
     ranked = Sets.from_pairs(intents.owners, ranks[intents.members], len(intents))
     return Sets(ranked.offsets, (len(ranks) - ranked.members).astype(">u4")).to_bytes()
 
@@ -60,7 +60,7 @@ def lectic_keys(intents: Sets, ranks: Array) -> Any:
 def lectic_order(intents: Sets, ranks: Array) -> Array:
     import pyarrow.compute as pc
 
-    return np.from_dlpack(pc.sort_indices(lectic_keys(intents, ranks))).astype(np.int64)
+    return from_arrow(pc.sort_indices(lectic_keys(intents, ranks))).astype(np.int64)
 
 
 def levels_of(runs: Sequence[Run], spread: Spread = map, link: Callable[[Array], None] | None = None) -> Array:
@@ -108,9 +108,13 @@ def number(problem: Problem, runs: Sequence[Run], levels: Array, spread: Spread 
     each(lambda i: give_ids.sized(steps)(own[i], cursors[i, :, 0].copy(), ids[starts[i] :]))
     count, members, covers = tallies.sum(axis=(0, 1)).tolist()
     out = _Numbered(
-        *(np.empty(count, np.int32) for _ in range(3)),
-        *(np.zeros(count + 1, np.int64), np.empty(members, np.int32)),
-        *(np.zeros(count + 1, np.int64), np.empty(covers, np.int32)),
+        supports=np.empty(count, np.int32),
+        layers=np.empty(count, np.int32),
+        depths=np.empty(count, np.int32),
+        intent_offsets=np.zeros(count + 1, np.int64),
+        intents=np.empty(members, np.int32),
+        child_offsets=np.zeros(count + 1, np.int64),
+        children=np.empty(covers, np.int32),
     )
     each(lambda i: _place.sized(steps)(runs[i], own[i], ids, cursors[i], out))
     children = Sets(out.child_offsets, out.children)

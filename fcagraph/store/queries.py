@@ -48,9 +48,8 @@ class Parameter(NamedTuple):
         except (KeyError, TypeError, ValueError):
             pass
         wanted = {"boolean": "true or false", "number": "a number of 0 or more", "attributes": "a list of names"}
-        raise OptionError(
-            f'The parameter {self.name} cannot be "{given}". Give {wanted.get(self.type, "a whole number of 0 or more")}.'
-        )
+        cure = wanted.get(self.type, "a whole number of 0 or more")
+        raise OptionError(f'The parameter {self.name} cannot be "{given}". Give {cure}.')
 
 
 class Query(NamedTuple):

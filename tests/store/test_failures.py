@@ -1,4 +1,4 @@
-"""Killed writers, full disks, dropped connections and restarts: a name holds the whole old graph or the whole new one."""
+"""Killed writers, full disks, lost connections and restarts: a name holds the whole old graph or the new."""
 
 import os
 import random
@@ -125,7 +125,8 @@ def die_while_writing(place):
 
 def test_leftovers_are_listed_kept_from_cypher_and_cleared(cli, db, place):
     db.load(OLD, "t")
-    script = f"import sys; sys.path[:0] = {sys.path + [os.path.dirname(__file__)]!r}; import test_failures as t; t.die_while_writing({place!r})"
+    script = f"import sys; sys.path[:0] = {[*sys.path, os.path.dirname(__file__)]!r}; import test_failures; "
+    script += f"test_failures.die_while_writing({place!r})"
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert "left over" in cli("list").stdout
     assert held(db) == OLD

@@ -158,8 +158,9 @@ def test_cypher_changes_nothing(db, examples, tmp_path, text):
 
 
 def test_cypher_gives_nodes_and_paths_alike_on_both_stores(db, examples):
-    text = "MATCH p = (o:Object {context: $context, name: $name})-[:HAS]->(a:Attribute {name: 'a'}) RETURN p, sum(a.id) AS n"
-    ((row,),) = [db.load(examples / "four.csv").cypher(text, name="1")]
+    text = "MATCH p = (o:Object {context: $context, name: $name})-[:HAS]->(a:Attribute {name: 'a'}) "
+    text += "RETURN p, sum(a.id) AS n"
+    (row,) = db.load(examples / "four.csv").cypher(text, name="1")
     assert [step.get("label") or step["type"] for step in row["p"]] == ["Object", "HAS", "Attribute"]
     assert row["n"] == 0 and type(row["n"]) is int
     with pytest.raises(OptionError, match="--param"):

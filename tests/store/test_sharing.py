@@ -75,7 +75,8 @@ def test_appends_at_once_lose_no_rows(db, place):
 
 @SIZES
 def test_users_own_nodes_are_left_alone(neo4j, size):
-    neo4j.run("""CREATE (:Context {context: 't', name: 'mine'})-[:TOP]->(:Concept {context: 't', id: 0, layer: 0, build: 'x'}),
+    neo4j.run("""CREATE (:Context {context: 't', name: 'mine'})
+        -[:TOP]->(:Concept {context: 't', id: 0, layer: 0, build: 'x'}),
         (:Context {context: 't'}), (:Object {context: 't', id: 1})-[:HAS]->(:Attribute {name: '1'})""")
     theirs = neo4j.run("MATCH (n) RETURN labels(n), properties(n), COUNT { (n)--() } ORDER BY elementId(n)")
     with neo4j.connect() as db:

@@ -20,7 +20,7 @@ from fcagraph.mining.limits import Budget
 from fcagraph.mining.numbering import Run, assemble, levels_of, number
 from fcagraph.mining.problem import Problem, Terms
 from fcagraph.report import progress
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.sets import Sets, from_arrow, offsets_of
 
 Result = TypeVar("Result")
 
@@ -128,7 +128,7 @@ def _merged(rows: Rows) -> Rows:
         if len(sample.to_bytes().dictionary_encode().dictionary) > len(sample) - 64:
             return rows
     encoded = rows.sets.to_bytes().dictionary_encode()
-    distinct, numbers = len(encoded.dictionary), np.from_dlpack(encoded.indices)
+    distinct, numbers = len(encoded.dictionary), from_arrow(encoded.indices)
     if distinct * 3 > count and (rows.weights == 1).all():
         return rows
     one_of_each: Array = np.empty(distinct, np.int64)

@@ -4,6 +4,7 @@ import numpy as np
 
 from fcagraph.bits import (
     Array,
+    Integer,
     Word,
     extract,
     popcount,
@@ -70,7 +71,7 @@ def _keep_live(
     weights: Array,
     stride: int,
     new_stride: int,
-) -> int:
+) -> Integer:
     """Sort the parent's columns into live, added to the intent, and rare. Returns how many are added.
 
     The strides are arguments so that the compiler makes a loop without inner loops for tables of one word.
@@ -93,7 +94,7 @@ def _keep_live(
         first += live & np.uint64(old < step)
         added += np.uint64(size == rows)
     child["width"], child["first"] = kept, first
-    return np.int64(added)  # type: ignore[return-value]
+    return np.int64(added)
 
 
 @view_kernel

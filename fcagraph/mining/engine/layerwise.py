@@ -46,9 +46,8 @@ def top_layers(
 
 
 def joined(parts: list[Found]) -> Found:
-    empty = Found(
-        np.empty(0, np.int64), *[np.empty(0, np.int32)] * 4, np.empty(0, np.int64), np.empty((0, 3), np.int32)
-    )  # type: ignore[call-arg]
+    keys, numbers = np.empty(0, np.int64), np.empty(0, np.int32)
+    empty = Found(keys, numbers, numbers, numbers, numbers, keys, numbers.reshape(0, 3))
     return Found(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
 

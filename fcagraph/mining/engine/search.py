@@ -51,7 +51,7 @@ def open_top(rules: Rules, stack: Stack, table: Table, rows: Array) -> bool:
     """Put the top concept on the stack. False if it lacks room."""
     parent, child = stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL]
     child["step"], child["covers"] = NO_STEP, -1
-    return project_sparse(rules, stack, parent, child, np.int64(NO_STEP), table, rows)  # type: ignore[arg-type]
+    return project_sparse(rules, stack, parent, child, np.int64(NO_STEP), table, rows)
 
 
 @kernel

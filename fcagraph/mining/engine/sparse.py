@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import LANES, Array, Word, bit, lanes_above, lanes_fuller, lowest, popcount, prefetch, span
+from fcagraph.bits import LANES, Array, Integer, Word, bit, lanes_above, lanes_fuller, lowest, popcount, prefetch, span
 from fcagraph.kernel import inline_kernel, kernel, view_kernel
 from fcagraph.mining.engine.stack import NO_STEP, Node, Rules, Stack, extend_intent, has_room
 
@@ -50,7 +50,7 @@ def _row(table: Table, row: int) -> Array:
 
 @kernel
 def project_sparse(
-    rules: Rules, stack: Stack, parent: Node, child: Node, step: int, table: Table, extent: Array
+    rules: Rules, stack: Stack, parent: Node, child: Node, step: Integer, table: Table, extent: Array
 ) -> bool:
     """Make the child with these rows of a table, in whichever form suits it. False if the stack lacks room."""
     child["width"], child["words_end"], child["lists_end"] = len(table.columns), 0, 0
@@ -82,7 +82,7 @@ def project_sparse(
 
 
 @inline_kernel
-def _tally(stack: Stack, child: Node, table: Table, extent: Array, in_one_word: bool) -> int:
+def _tally(stack: Stack, child: Node, table: Table, extent: Array, in_one_word: bool) -> Integer:
     """Give each column the bit set of its rows; or else their number (low half) and weight. Returns the top weight."""
     if in_one_word:
         for new, row in enumerate(extent):
@@ -100,7 +100,7 @@ def _tally(stack: Stack, child: Node, table: Table, extent: Array, in_one_word: 
             stack.tallies[np.uint32(column)] += weight << 32 | 1
             stack.touched[np.uint32(column >> 6)] = 1
     child["support"] = support
-    return heaviest  # type: ignore[return-value]
+    return heaviest
 
 
 @inline_kernel
@@ -205,7 +205,8 @@ def classify_sparse(rules: Rules, stack: Stack, node: Node) -> None:
     sizes = span(stack.sizes, live, node["width"])
     node["covers"] = 0
     for column in range(node["width"]):
-        key, members, is_cover, canonical = np.int64(0), 0, True, True
+        key: Word = np.int64(0)
+        members, is_cover, canonical = 0, True, True
         for holder in _holders(stack, table, sizes, column, occurrences(stack, node, column)):
             key += rules.keys[table.columns[holder]]
             members += 1

@@ -56,7 +56,7 @@ def _fill(connection: Connection, head: Head, scratch: Path, *, at_once: bool) -
     """Each commit is written through to the disk. One for all suits a small graph; a large one would not fit."""
     known = {key: value for key, value in head.items() if value is not None}
     values = ", ".join(f"`{key}`: {'[]' if value == [] else '$the_' + key}" for key, value in known.items())
-    connection.execute("BEGIN TRANSACTION; " + "; ".join(_definitions()))
+    connection.execute("BEGIN TRANSACTION; " + "; ".join(definitions()))
     connection.execute(f"CREATE (:Context {{{values}}})", {f"the_{key}": value for key, value in known.items()})
     if not at_once:
         connection.execute("COMMIT")
@@ -72,7 +72,7 @@ def _fill(connection: Connection, head: Head, scratch: Path, *, at_once: bool) -
         connection.execute("COMMIT")
 
 
-def _definitions() -> list[str]:
+def definitions() -> list[str]:
     def columns(table: Table) -> list[str]:
         return [
             f"`{name}` {type}" for name, type in {**table.properties, **({} if table.ends else schema.STAMP)}.items()

@@ -82,7 +82,7 @@ class Neo4jStore:
                 return True
             time.sleep(10 * _PAUSE)
         raise StoreError(
-            f'A stopped write left nodes beside "{name}", which your query could match. Clear them with `fcagraph clean`.'
+            f'A stopped write left nodes beside "{name}", which your query could match. Run `fcagraph clean`.'
         )
 
     @contextmanager

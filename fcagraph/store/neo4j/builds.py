@@ -1,6 +1,6 @@
 """Which builds of a name are in a Neo4j database.
 
-The published one is named by the `:Context` node. Any other, being written or being deleted, has *markers*: one node for
+The published one is named by the `:Context` node. Any other, being written or being deleted, has *markers*: a node for
 each connection that writes it. Only nodes of a published or a marked build are ever deleted, so users' own nodes are
 safe, whatever their labels.
 """
@@ -54,7 +54,7 @@ class Marked(NamedTuple):
 
 def create_indexes(server: Server) -> None:
     """Before any lock is taken, since a new index waits for every open writer."""
-    states = dict(map(tuple, server.read("SHOW INDEXES YIELD name, state")))  # type: ignore[arg-type]
+    states = dict(map(tuple, server.read("SHOW INDEXES YIELD name, state")))
     if all(states.get(name) == "ONLINE" for name in INDEXES):
         return
     progress("Creating the indexes")
@@ -80,7 +80,8 @@ def heads(server: Server, name: str | None = None) -> list[Head]:
 
 
 def marked(server: Server, name: str | None = None) -> list[Marked]:
-    text = f"MATCH (m:{MARKER}) WHERE m.context = $context OR $context IS NULL RETURN DISTINCT m.context, m.build, m.at_once"
+    text = f"""MATCH (m:{MARKER}) WHERE m.context = $context OR $context IS NULL
+        RETURN DISTINCT m.context, m.build, m.at_once"""
     return [Marked(*row) for row in server.read(text, context=name) if None not in row]
 
 

@@ -28,7 +28,8 @@ class _Range(NamedTuple):
 def nodes_of(table: Table) -> str:
     """A `MATCH` and `WHERE` for the nodes `n` of `$build`, from the id `$start` on."""
     index = "context" if table == schema.CONTEXT else "context, id"
-    return f"MATCH (n:{table.label} {{context: $context}}) USING INDEX n:{table.label}({index}) WHERE n.id >= $start AND n.build = $build"
+    return f"""MATCH (n:{table.label} {{context: $context}}) USING INDEX n:{table.label}({index})
+        WHERE n.id >= $start AND n.build = $build"""
 
 
 def clear(server: Server, name: str, build: str) -> None:
@@ -87,11 +88,11 @@ def require_no_foreign_relationships(server: Server, head: Head) -> None:
     sizes, ends = json.loads(head["sizes"]), Counter[str]()
     for table in (schema.CONTEXT, *schema.NODES):
         text = f"{nodes_of(table)} MATCH (n)-[r]-() RETURN type(r), count(*)"
-        ends.update(dict(map(tuple, server.read(text, context=head["context"], build=head["build"], start=0))))  # type: ignore[arg-type]
+        ends.update(dict(map(tuple, server.read(text, context=head["context"], build=head["build"], start=0))))
     for table in (*schema.RELATIONSHIPS, *schema.WAYS_IN):
         ends[table.label] -= 2 * sizes[table.name]
     if foreign := sorted(+ends):
         raise StoreError(
-            f'"{head["name"]}" has relationships that fcagraph did not make (:{", :".join(foreign)}), and they would be '
-            "destroyed. Add --force to let them go."
+            f'"{head["name"]}" has relationships that fcagraph did not make (:{", :".join(foreign)}), and they '
+            "would be destroyed. Add --force to let them go."
         )

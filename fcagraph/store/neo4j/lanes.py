@@ -13,7 +13,7 @@ Job = TypeVar("Job")
 def in_lanes(
     jobs: Iterable[Job], send: Callable[[int, Job], None], clash: Callable[[Job, Job], bool], ahead: int
 ) -> None:
-    """Call `send(lane, job)` for every job. Two that clash would wait on each other's locks, and never run together.
+    """Call `send(lane, job)` for every job. Two that clash would fight over locks, and never run together.
 
     To find one that does not clash, up to `ahead` jobs are held. On an error or Ctrl-C, a job that is under way is not
     awaited: closing the build's markers does that.

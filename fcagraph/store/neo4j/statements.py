@@ -1,6 +1,7 @@
 """A graph's tables as bulk statements, each small enough for a 512 MB heap."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from fcagraph.errors import LimitError
 from fcagraph.graph import schema
 from fcagraph.graph.arrow import spans
 from fcagraph.graph.schema import Batch, Source, Table, Type
+from fcagraph.sets import from_arrow
 
 _RELATIONSHIPS = 20_000
 _NODE_BYTES = 1 << 22
@@ -19,10 +21,9 @@ MAX_NAME_BYTES = 4_000  # An index key holds about 8 kB, with the stored name.
 
 
 class Statement(NamedTuple):
-    """Creates `count` rows of a table. Its text goes on from a row that is already there, and needs `$build`."""
+    """Creates some rows of a table. Its text goes on from a row that is already there, and needs `$build`."""
 
     table: Table
-    count: int
     text: str
     rows: Batch
     locks: Array
@@ -32,9 +33,9 @@ class Statement(NamedTuple):
     def parameters(self) -> dict[str, Any]:
         columns = {name: _listed(self.rows[name]) for name in self.table.properties}
         for name in ("source", "target") if self.table.ends else ():
-            ids, places = np.unique(np.from_dlpack(self.rows[name]), return_inverse=True)
+            ids, places = np.unique(from_arrow(self.rows[name]), return_inverse=True)
             columns |= {f"{name}_ids": ids.tolist(), name: places.tolist()}
-        return columns | {"count": self.count}
+        return columns | {"count": len(self.rows)}
 
 
 def statements(source: Source, tables: Iterable[Table]) -> Iterator[Statement]:
@@ -44,7 +45,7 @@ def statements(source: Source, tables: Iterable[Table]) -> Iterator[Statement]:
 
 
 def _nodes(table: Table, rows: Batch) -> Iterator[Statement]:
-    lengths = np.from_dlpack(pc.binary_length(rows["name"]))
+    lengths = from_arrow(pc.binary_length(rows["name"]))
     if lengths.max() > MAX_NAME_BYTES:
         name = rows["name"][int(lengths.argmax())].as_py()
         raise LimitError(
@@ -54,31 +55,33 @@ def _nodes(table: Table, rows: Batch) -> Iterator[Statement]:
     sizes = 300 + lengths
     for name in filled:
         if table.properties[name] == Type.TEXTS:
-            offsets = np.from_dlpack(rows[name].offsets)
+            offsets = from_arrow(rows[name].offsets)
             sizes += np.diff(offsets) * (32 + rows[name].flatten().nbytes // max(offsets[-1] - offsets[0], 1))
-    text = f"UNWIND range(0, $count - 1) AS i CREATE (:{table.label} {{context: $context, build: $build, {_values(filled)}}})"
+    text = f"""UNWIND range(0, $count - 1) AS i
+        CREATE (:{table.label} {{context: $context, build: $build, {_values(filled)}}})"""
     for start, stop in spans(sizes, _NODE_BYTES):
-        yield Statement(table, stop - start, text, rows[start:stop], np.empty(0, np.int64))
+        yield Statement(table, text, rows[start:stop], np.empty(0, np.int64))
 
 
 def _relationships(table: Table, rows: Batch) -> Iterator[Statement]:
     """Each node is looked up once for a statement, not once for each of its relationships."""
-    text = ""
-    for end, label in zip(("source", "target"), table.ends, strict=True):
-        match = (
-            f"MATCH (n:{label} {{context: $context, id: id}}) USING INDEX n:{label}(context, id) WHERE n.build = $build"
-        )
-        if label == schema.CONTEXT.label:
-            match = "MATCH (n:Context {context: $context, build: $build})"
-        # A missing node would shift the places, so it makes the statement fail.
-        text += f"CALL () {{ UNWIND ${end}_ids AS id {match} WITH collect(n) AS found RETURN CASE size(found) WHEN size(${end}_ids) THEN found END AS {end}s }} "
-    text += "UNWIND range(0, $count - 1) AS i WITH sources[$source[i]] AS a, targets[$target[i]] AS b, i "
-    text += f"CREATE (a)-[:{table.label} {{{_values(table.properties)}}}]->(b)"
+    text = f"""{_found("source", table.ends[0])} {_found("target", table.ends[1])}
+        UNWIND range(0, $count - 1) AS i WITH sources[$source[i]] AS a, targets[$target[i]] AS b, i
+        CREATE (a)-[:{table.label} {{{_values(table.properties)}}}]->(b)"""
     labels = [[t.label for t in (schema.CONTEXT, *schema.NODES)].index(label) for label in table.ends]
     for start in range(0, len(rows), _RELATIONSHIPS):
         some = rows[start : start + _RELATIONSHIPS]
-        ends = [np.from_dlpack(some[end]) * 8 + label for end, label in zip(("source", "target"), labels, strict=True)]
-        yield Statement(table, len(some), text, some, np.unique(np.concatenate(ends), sorted=True))
+        ends = [from_arrow(some[end]) * 8 + label for end, label in zip(("source", "target"), labels, strict=True)]
+        yield Statement(table, text, some, np.unique(np.concatenate(ends), sorted=True))
+
+
+def _found(end: str, label: str) -> str:
+    """The list of the nodes at one end. A missing node would shift the places, so it makes the statement fail."""
+    match = f"MATCH (n:{label} {{context: $context, id: id}})"
+    hint = "" if label == schema.CONTEXT.label else f"USING INDEX n:{label}(context, id)"
+    return f"""CALL () {{
+        UNWIND ${end}_ids AS id {match} {hint} WHERE n.build = $build
+        WITH collect(n) AS found RETURN CASE size(found) WHEN size(${end}_ids) THEN found END AS {end}s }}"""
 
 
 def _values(properties: Iterable[str]) -> str:
@@ -89,15 +92,11 @@ def _listed(column: Any) -> list[Any]:
     if column.null_count == len(column):
         return []
     if column.type == pa.int64() and not column.null_count:
-        return np.from_dlpack(column).tolist()
+        return from_arrow(column).tolist()
     if not pa.types.is_list(column.type):
         return column.to_pylist()
     # Intents repeat a few names, so each is made a Python string only once.
-    encoded, offsets = column.flatten().dictionary_encode(), np.from_dlpack(column.offsets)
-    names = (
-        np.array(encoded.dictionary.to_pylist(), object)[np.from_dlpack(encoded.indices)].tolist()
-        if len(encoded)
-        else []
-    )
+    encoded, offsets = column.flatten().dictionary_encode(), from_arrow(column.offsets)
+    names = np.array(encoded.dictionary.to_pylist(), object)[from_arrow(encoded.indices)].tolist()
     bounds = (offsets - offsets[0]).tolist()
-    return [names[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]
+    return [names[start:stop] for start, stop in pairwise(bounds)]

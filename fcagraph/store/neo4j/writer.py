@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _AT_ONCE = 20_000  # A graph with up to this many rows and names is written in one transaction.
 _AHEAD = 64
+_SHARED_NODES = 300
 
 _TAKE_LOCK = f"MERGE (lock:{LOCK} {{context: $context}}) DELETE lock"
 _MARK = f"""
@@ -173,7 +174,7 @@ class Neo4jWriter:
         from fcagraph.store.neo4j.statements import statements
 
         for statement in statements(source, tables):
-            self.sizes[statement.table.name] += statement.count
+            self.sizes[statement.table.name] += len(statement.rows)
             yield statement
 
     def _spare_users(self) -> None:
@@ -205,13 +206,14 @@ class Neo4jWriter:
         parameters = self.stamp | statement.parameters | {"lane": lane, "serial": next(self.serials)}
         if not self.server.write(_ONCE % statement.text, **parameters):
             raise StoreError(f'The lock on "{self.name}" was lost, and another writer took over. Try again.')
-        self.sent += statement.count
+        self.sent += len(statement.rows)
         progress(f"Storing :{statement.table.label} ({self.sent:,} nodes and relationships so far)")
 
 
 def _share_nodes(one: "Statement", other: "Statement") -> bool:
+    """A few shared nodes cost a short wait, or seldom a deadlock and a retry. That beats leaving a lane idle."""
     places = one.locks.searchsorted(other.locks)
-    return bool((one.locks.take(places, mode="clip") == other.locks).any())
+    return bool((one.locks.take(places, mode="clip") == other.locks).sum() > _SHARED_NODES)
 
 
 def _is_small(head: Head) -> bool:
