@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.chart import chart
 
-USUAL = ["mining", "shapes", "stores", "commands", "reading", "papers", "implications", "drawing"]
+USUAL = ["mining", "shapes", "stores", "commands", "reading", "papers", "implications", "drawing", "growth"]
 LONG = ["large"]
 
 

@@ -130,19 +130,31 @@ class Context:
         except KeyError as error:
             raise unknown("attribute", str(error.args[0]), self.attributes) from None
 
+    def holders(self, attributes: Iterable[int]) -> tuple[Array, Array]:
+        """The objects that have all of these attributes, and the least degree to which each has them."""
+        starts = self.columns.offsets
+        rarest_first = sorted(attributes, key=lambda attribute: starts[attribute + 1] - starts[attribute])
+        objects = self.columns[rarest_first[0]] if rarest_first else np.arange(len(self.objects))
+        least = np.ones(len(objects))
+        for attribute in rarest_first if len(objects) else ():
+            column = self.columns[attribute]
+            places = column.searchsorted(objects)
+            held = column.take(places, mode="clip") == objects
+            objects, least = objects[held], least[held]
+            if self.degrees is not None:
+                least = np.minimum(least, self.column_degrees[starts[attribute] + places[held]])
+        return objects, least
+
     def shared_degrees(self, attributes: Iterable[int]) -> Array:
         """For each object, the least degree to which it has these attributes; 1 if there are none."""
-        least = np.ones(len(self.objects))
-        for attribute in attributes:
-            column = np.zeros(len(self.objects))
-            start, stop = self.columns.offsets[attribute : attribute + 2]
-            column[self.columns[attribute]] = self.column_degrees[start:stop]
-            np.minimum(least, column, out=least)
-        return least
+        objects, least = self.holders(attributes)
+        degrees = np.zeros(len(self.objects))
+        degrees[objects] = least
+        return degrees
 
     def extent(self, attributes: Iterable[str]) -> tuple[str, ...]:
         """The objects that have all of these attributes, to a degree above 0."""
-        return tuple(self.objects[g] for g in np.flatnonzero(self.shared_degrees(self.attribute_numbers(attributes))))
+        return tuple(self.objects[g] for g in self.holders(self.attribute_numbers(attributes))[0].tolist())
 
     def to_array(self) -> Array:
         """The table as a matrix: Booleans if it is crisp, else degrees."""

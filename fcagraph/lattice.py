@@ -162,9 +162,11 @@ class Concept:
     def degrees(self) -> dict[str, float]:
         """The extent, with the degree to which each object is in it."""
         context = self.lattice.context
-        degrees = context.shared_degrees(context.attribute_numbers(self.intent)) * self._lacking(self.negative_intent)
-        inside = np.flatnonzero(degrees)
-        return dict(zip([context.objects[g] for g in inside.tolist()], degrees[inside].tolist(), strict=True))
+        objects, degrees = context.holders(context.attribute_numbers(self.intent))
+        if negated := self.negative_intent:
+            lacking = self._lacking(negated)[objects]
+            objects, degrees = objects[lacking], degrees[lacking]
+        return dict(zip([context.objects[g] for g in objects.tolist()], degrees.tolist(), strict=True))
 
     @property
     def extent(self) -> tuple[str, ...]:

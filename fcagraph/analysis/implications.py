@@ -18,7 +18,7 @@ from fcagraph.memory import require_memory
 from fcagraph.mining.kinds import rows_of
 from fcagraph.mining.problem import Problem
 from fcagraph.options import Kind, Options
-from fcagraph.sets import Sets
+from fcagraph.sets import Sets, from_arrow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,4 +176,4 @@ def _sorted(sets: Sets) -> Array:
     import pyarrow.compute as pc
 
     big_endian = Sets(sets.offsets, sets.members.astype(">i4").view(np.int32))
-    return np.from_dlpack(pc.sort_indices(big_endian.to_bytes())).astype(np.int64)
+    return from_arrow(pc.sort_indices(big_endian.to_bytes())).astype(np.int64)

@@ -16,7 +16,7 @@ from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.lattice import Lattice
 from fcagraph.mining.mine import solve
 from fcagraph.mining.problem import Problem
-from fcagraph.options import Options
+from fcagraph.options import Kind, Options
 from fcagraph.report import progress
 from fcagraph.sets import Sets
 
@@ -117,11 +117,13 @@ class Graph:
 
     @cached_property
     def head(self) -> Head:
+        # A table is still fuzzy if `--ignore` has removed all its degrees, and the stored table cannot tell.
+        kind = Kind.FUZZY if self.problem.kind == Kind.FUZZY else self.given.kind
         return self.summary | {
             "tool": schema.TOOL,
             "format": schema.FORMAT,
             "edges": len(self.topology),
-            "options": json.dumps(asdict(self.given) | {"threads": None}),
+            "options": json.dumps(asdict(self.given) | {"kind": kind, "threads": None}),
             "scales": json.dumps(self.table.scales),
         }
 

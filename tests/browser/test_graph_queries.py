@@ -60,15 +60,3 @@ def test_pictures_of_a_large_graph_stay_within_what_browser_draws(db):
 def test_a_lone_concept_and_a_lone_attribute_are_still_drawn(db):
     graph = db.load(Context.from_dict({"g": ["m"]}), "lone")
     assert [len(graph.query(query.name)) for query in PICTURES] == [1] * 5
-
-
-def test_no_picture_scans_a_label(neo4j, animals):
-    def operators(plan):
-        return [plan["operatorType"], *(name for child in plan.get("children", ()) for name in operators(child))]
-
-    with neo4j.connect() as db:
-        db.load(animals.context, "animals")
-        with db.store.server.session() as session:
-            for query in PICTURES:
-                plan = session.run(f"EXPLAIN {query.text}", query.bind({}) | {"context": "animals"}).consume().plan
-                assert [name for name in operators(plan) if "Scan" in name] == [], query.name

@@ -2,10 +2,13 @@ import csv
 import io
 import json
 
+import numpy as np
 import pytest
 import servers
 
+from fcagraph import Context
 from fcagraph.formats import write_context
+from fcagraph.store.queries import queries
 
 
 def answer(cli, *arguments):
@@ -41,6 +44,7 @@ def test_not_names_a_negated_attribute(cli, place, examples):
     assert (concept["intent"], concept["negative_intent"], concept["extent"]) == (["b", "c", "d"], ["a"], ["4"])
 
 
+@pytest.mark.slow
 def test_mushroom_and_retail_give_the_same_right_answers_from_both_stores(cli, neo4j, datasets):
     """Neo4j has a 512 MB heap here."""
     expected = json.loads((datasets / "data/expected.json").read_text())
@@ -67,9 +71,16 @@ def test_mushroom_and_retail_give_the_same_right_answers_from_both_stores(cli, n
     assert neo4j.run("MATCH (n) RETURN count(n)") == [[0]]
 
 
+def test_no_stored_query_scans_a_label_or_an_index(neo4j):
+    with neo4j.connect() as database:
+        for seed in range(3):
+            cells = np.random.default_rng(seed).random((300, 40)) < 0.12
+            database.load(Context.from_array(cells), f"t{seed}", implications=True)
+    assert scans(neo4j, "t0", ["1", "3"], "1") == {}
+
+
 def scans(neo4j, name, attributes, object_name):
     """For each stored query whose plan scans, the operators that do."""
-    from fcagraph.store.queries import queries
 
     def operators(plan):
         return [
@@ -79,6 +90,7 @@ def scans(neo4j, name, attributes, object_name):
 
     values = {"attribute": attributes[0], "attributes": attributes, "object": object_name, "boolean": False}
     with neo4j.connect() as database, database.store.server.session() as session:
+        session.run("CALL db.prepareForReplanning()").consume()  # Plans follow statistics, which lag behind a load.
         found = {}
         for query in queries():
             parameters = {parameter.name: values.get(parameter.type, 1) for parameter in query.parameters}
@@ -166,8 +178,6 @@ def test_control_characters_never_reach_the_terminal(cli, tmp_path):
 
 
 def test_a_table_that_is_cut_short_says_so_and_json_is_whole(cli, tmp_path):
-    from fcagraph import Context
-
     write_context(Context.from_dict({g: [g] for g in range(150)}), tmp_path / "t.cxt")
     cli("load", "t.cxt")
     assert "The first 100 of 150 rows" in cli("layer", "t", 1).stdout

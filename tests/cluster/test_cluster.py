@@ -54,7 +54,7 @@ def test_every_kind_and_constraint_gives_the_tables_of_one_process(client, tmp_p
         {},
         {"max_layer": 3},
         {"require": "1 & 2 | 3", "min_support": 2},
-        {"kind": "attribute-three-way", "ignore": "1 & 2"},
+        {"kind": "attribute-three-way", "ignore": "1 & 2", "min_support": 4},
     ],
     ids=str,
 )

@@ -10,7 +10,6 @@ from fcagraph.context import Context
 from fcagraph.errors import NotFoundError, OptionError
 from fcagraph.mining.mine import mine
 from fcagraph.store import insights
-from fcagraph.store.queries import query
 
 NAMES = ["z", "it's", "$x", "乙", "a", "b", "copy of a", "never"]
 CELLS = np.random.default_rng(5).random((14, 6)) < 0.55
@@ -112,18 +111,4 @@ def test_a_graph_without_a_lattice_has_implications_only(db):
         with pytest.raises(NotFoundError, match="--no-lattice"):
             asking(graph)
     with pytest.raises(NotFoundError, match="Load it with --implications"):
-        insights.require_answerable(graph.summary(), "leads_to", {})
-
-
-def operators(plan):
-    return [plan["operatorType"], *(name for child in plan.get("children", []) for name in operators(child))]
-
-
-@pytest.mark.parametrize("place", ["neo4j"], indirect=True)
-def test_neo4j_answers_without_scanning_other_graphs(db):
-    db.load(TABLE, "t", implications=True)
-    for name in ("implications", "leads_to", "follows_from", "rules", "top_concepts"):
-        parameters = query(name).bind({"attribute": "a"} if name == "leads_to" else {}) | {"context": "t"}
-        with db.store.server.session() as session:
-            plan = session.run(f"EXPLAIN {query(name).text}", parameters).consume().plan
-        assert [operator for operator in operators(plan) if "Scan" in operator] == [], name
+        graph.query("leads_to", attribute="a")

@@ -196,7 +196,8 @@ def test_a_full_disk_leaves_the_old_embedded_graph(tmp_path):
     assert outcomes == {True, False}
 
 
-def test_a_full_disk_leaves_a_whole_graph_in_neo4j(tmp_path):
+def test_a_full_disk_leaves_a_whole_graph_in_neo4j(tmp_path, monkeypatch):
+    monkeypatch.setattr("fcagraph.store.neo4j.server._RETRY_SECONDS", 1)
     with small_disk(tmp_path / "disk", "256m") as disk, servers.running(servers.MavenServer(disk)) as server:
         with server.connect() as db:
             db.load(OLD, "t")
@@ -240,6 +241,7 @@ def unreliable(server, lost_commits):
                     commits.append(chunk)
                     if lost_commits(len(commits)):
                         deaf.set()
+                sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 sink.sendall(chunk)
             sink.shutdown(socket.SHUT_RDWR)
 
@@ -257,15 +259,40 @@ def unreliable(server, lost_commits):
         listener.shutdown(socket.SHUT_RDWR)
 
 
-def test_a_commit_whose_answer_is_lost_neither_loses_nor_doubles_anything(neo4j):
+def test_a_commit_whose_answer_is_lost_neither_loses_nor_doubles_anything(neo4j, monkeypatch):
+    """Each commit of a replacement in turn, with small tables taken the way of large ones."""
+    monkeypatch.setattr("fcagraph.store.neo4j.writer._AT_ONCE", 0)
+    tables = [table(seed, objects=3) for seed in (1, 2)]
     with neo4j.connect() as db:
-        db.load(OLD, "t")
+        db.load(tables[1], "t")
         with unreliable(neo4j, lambda commit: False) as (address, commits), fcagraph.connect(address) as through:
-            through.load(NEW, "t", replace=True)
+            through.load(tables[0], "t", replace=True)
         assert len(commits) > 10
         for lost in range(1, len(commits) + 1):
-            wanted = OLD if lost % 2 else NEW
             with unreliable(neo4j, lost.__eq__) as (address, _), fcagraph.connect(address) as through:
-                through.load(wanted, "t", replace=True)
-            assert held(db) == wanted
-            assert_only_this_is_stored(db, wanted)
+                through.load(tables[lost % 2], "t", replace=True)
+            assert held(db) == tables[lost % 2]
+            assert_only_this_is_stored(db, tables[lost % 2])
+
+
+@contextmanager
+def ctrl_c_after(seconds):
+    timer = threading.Timer(seconds, os.kill, [os.getpid(), signal.SIGINT])
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        yield
+    timer.join()
+
+
+def test_ctrl_c_ends_a_query_that_would_take_days(db):
+    stored = db.load(OLD, "t")
+    endless = "MATCH (a:Concept), (b:Concept), (c:Concept), (d:Concept) WHERE a.id + b.id + c.id + d.id < 0 RETURN a.id"
+    with ctrl_c_after(1):
+        stored.cypher(endless)
+    assert len(stored.layer(0)) == 1
+
+
+def test_ctrl_c_ends_the_wait_for_another_writer(db, place):
+    with fcagraph.connect(place) as other, other.store.writing("t"), ctrl_c_after(1.5):
+        db.load(MORE, "t")
+    assert held(db) is None

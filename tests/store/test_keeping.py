@@ -192,3 +192,9 @@ def test_a_damaged_embedded_file_is_named_and_can_be_replaced(tmp_path, examples
             db["four"].layer(0)
         assert [row["state"] for row in db.list()] == ["damaged"]
         assert db.load(examples / "four.csv", replace=True).check() == []
+
+
+def test_a_table_stays_fuzzy_when_ignore_removes_its_degrees(db):
+    db.load(Context.from_dict({"p": {"a": 0.5, "b": 1}}), "t", ignore="a")
+    assert db["t"].lattice().kind == "fuzzy"
+    assert db.append("t", Context.from_dict({"q": ["b"]})).summary()["kind"] == "fuzzy"

@@ -121,3 +121,11 @@ def test_intents_of_thousands_of_names_fit_a_small_heap(neo4j):
         assert [len(row["intent"]) for row in db.save(graph, "wide", replace=True).layer(8)] == [4800] * 9
         db.drop("wide")
     assert neo4j.run("MATCH (n) RETURN count(n)") == [[0]]
+
+
+def test_the_first_two_writers_of_a_new_database_both_succeed(neo4j):
+    neo4j.run("DROP CONSTRAINT fcagraph_lock IF EXISTS")
+    for (index,) in neo4j.run("SHOW INDEXES YIELD name WHERE name STARTS WITH 'fcagraph' RETURN name"):
+        neo4j.run(f"DROP INDEX {index}")
+    at_once(neo4j.bolt, *(lambda own, name=name: own.load(table(1, 8, 6), name) for name in "ab"))
+    assert neo4j.run("MATCH (x:Context) RETURN count(x)") == [[2]]

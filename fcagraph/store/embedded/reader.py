@@ -1,5 +1,6 @@
 """Reading a published Ladybug file, so that it answers as Neo4j does."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -85,6 +86,8 @@ class EmbeddedSnapshot:
         text = cypher[_OPENING.match(cypher).end() :]  # type: ignore[union-attr]
         if not _READING.match(text):
             raise OptionError("Only a query that reads can run here. Start it with MATCH, WITH, UNWIND or RETURN.")
+        # Several threads would shuffle the ordered parts of a union.
+        self.connection.connection.set_max_threads_for_exec(1 if "UNION" in text.upper() else os.cpu_count() or 1)
         try:
             # With parameters the text is prepared, and Ladybug prepares no more than one statement.
             return self.connection.execute(

@@ -1,8 +1,9 @@
 """Reaching a Neo4j server, and putting its errors into our words."""
 
 import os
+from asyncio import CancelledError
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -45,11 +46,21 @@ class Server:
                 self.driver.close()
                 raise
 
-    def session(self, *, read_only: bool = False) -> neo4j.Session:
+    @contextmanager
+    def session(self, *, read_only: bool = False) -> Iterator[neo4j.Session]:
         mode = neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS
-        return self.driver.session(
+        session = self.driver.session(
             database=self.database, default_access_mode=mode, bookmark_manager=self.bookmarks, fetch_size=5000
         )
+        try:
+            yield session
+        except (KeyboardInterrupt, GeneratorExit):
+            # Closing would wait for the server's answer. Told of a cancellation, the driver hangs up instead.
+            session.__exit__(CancelledError, None, None)
+            raise
+        finally:
+            with suppress(*FAILURES):
+                session.close()
 
     def read(self, cypher: str, /, **parameters: Any) -> list[list[Any]]:
         with self.session(read_only=True) as session:

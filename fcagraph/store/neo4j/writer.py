@@ -41,20 +41,19 @@ RETURN true"""
 @contextmanager
 def writing(server: Server, name: str, force: bool) -> Iterator["Neo4jWriter"]:
     builds.create_indexes(server)
-    with _locked(server, name) as held:
-        _clear_leftovers(server, name)
-        writer = Neo4jWriter(server, name, held, force)
-        try:
-            yield writer
-        except BaseException:
-            if writer.marked:
-                with (
-                    _saying("Clearing what was written. Ctrl-C leaves that to the next write."),
-                    suppress(StoreError, *FAILURES),
-                ):
-                    _let_go(held)
-                    _tidy(server, name)
-            raise
+    writer = None
+    try:
+        with _locked(server, name) as held:
+            _clear_leftovers(server, name)
+            yield (writer := Neo4jWriter(server, name, held, force))
+    except BaseException:
+        if writer and writer.marked:
+            with (
+                _saying("Clearing what was written. Ctrl-C leaves that to the next write."),
+                suppress(StoreError, *FAILURES),
+            ):
+                _tidy(server, name)
+        raise
     if writer.marked:
         try:
             _tidy(server, name)
@@ -71,9 +70,9 @@ def _locked(server: Server, name: str) -> Iterator[Transaction]:
         with _saying(f'Waiting for another writer of "{name}".'):
             try:
                 # A time limit covers a whole transaction, so the waiting is done in one that does nothing else.
-                with session.begin_transaction(timeout=WAIT) as probe:
-                    probe.run(_TAKE_LOCK, context=name).consume()
-                    probe.rollback()
+                probe = session.begin_transaction(timeout=WAIT)
+                probe.run(_TAKE_LOCK, context=name).consume()
+                probe.rollback()
             except exceptions.ClientError as error:
                 if "Time" not in error.code and "LockClientStopped" not in error.code:
                     raise
@@ -82,15 +81,7 @@ def _locked(server: Server, name: str) -> Iterator[Transaction]:
                 ) from None
             held = session.begin_transaction(metadata={schema.TOOL: name}, timeout=0)
             held.run(_TAKE_LOCK, context=name).consume()
-        try:
-            yield held
-        finally:
-            _let_go(held)
-
-
-def _let_go(held: Transaction) -> None:
-    with suppress(*FAILURES):
-        held.close()
+        yield held
 
 
 @contextmanager
