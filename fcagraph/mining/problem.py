@@ -8,6 +8,7 @@ import numpy as np
 
 from fcagraph.bits import Array
 from fcagraph.context import Context
+from fcagraph.errors import OptionError
 from fcagraph.mining.formula import parse
 from fcagraph.mining.kinds import Rows, kind_of, rows_of
 from fcagraph.options import Kind, Options, support_count
@@ -40,6 +41,8 @@ class Problem:
         table = _blanked(context, [sorted(term) for term in ignored])
         conditions = table.without(options.decisions)
         required = [frozenset()] if options.require is None else parse(options.require, "--require")
+        if gone := frozenset().union(*required) & set(context.attributes) - set(conditions.attributes):
+            raise OptionError(f'--require needs "{min(gone)}", which --ignore or --decision removes. Leave one out.')
         forbidden = [term for term in ignored if term <= set(conditions.attributes)]
         return cls(
             table,

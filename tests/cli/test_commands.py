@@ -107,6 +107,7 @@ def scans(neo4j, name, attributes, object_name):
         (["load", "four.csv"], 1, "--replace"),
         (["load", "four.csv", "--replace", "--require", "e"], 1, 'no attribute "e"'),
         (["load", "four.csv", "--replace", "--max-concepts", "3"], 1, "--min-support 3 (3 concepts)"),
+        (["load", "four.csv", "--replace", "--require", "a", "--ignore", "a"], 2, "--ignore or --decision removes"),
         (["load", "four.csv", "--name", "x", "--kind", "three"], 2, "object-three-way"),
         (["load", "four.csv", "--name", "a\x1bb"], 2, "--name"),
         (["load", "."], 2, "--name"),
