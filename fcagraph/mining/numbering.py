@@ -8,7 +8,7 @@ gives layers and depths.
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from threading import Lock
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,18 +66,16 @@ def lectic_order(intents: Sets, ranks: Array) -> Array:
 def levels_of(runs: Sequence[Run], spread: Spread = map, link: Callable[[Array], None] | None = None) -> Array:
     """A (layer, depth) row for each concept. `link`, if given, first turns each run's children into places.
 
-    Linking goes on in any order, and a thread that is free passes the levels down through the runs that are ready.
+    Linking goes on in any order, while the calling thread passes the levels down through the runs that are ready.
     """
     starts, steps = _measured(runs)
     levels = unreached(starts[-1])
-    ready, waiting, busy = set[int](), deque(range(len(runs))), Lock()
+    ready, waiting, caller = set[int](), deque(range(len(runs))), get_ident()
 
     def catch_up() -> None:
-        if busy.acquire(blocking=False):
-            while waiting and (i := waiting[0]) in ready:
-                descend.sized(steps)(levels[starts[i] :], runs[i].child_counts, runs[i].children, levels, 0)
-                waiting.popleft()
-            busy.release()
+        while get_ident() == caller and waiting and (i := waiting[0]) in ready:
+            descend.sized(steps)(levels[starts[i] :], runs[i].child_counts, runs[i].children, levels, 0)
+            waiting.popleft()
 
     def prepare(i: int) -> None:
         if link:

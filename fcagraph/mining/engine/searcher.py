@@ -211,10 +211,10 @@ class Searcher:
 
     def _slabs(self, size: int) -> Found:
         return Found(
-            keys=np.empty(size // 8, np.int64),
-            supports=np.empty(size // 8, np.int32),
-            intent_sizes=np.empty(size // 8, np.int32),
-            child_counts=np.empty(size // 8, np.int32),
+            keys=np.empty(size // 16, np.int64),
+            supports=np.empty(size // 16, np.int32),
+            intent_sizes=np.empty(size // 16, np.int32),
+            child_counts=np.empty(size // 16, np.int32),
             intents=np.empty(size, np.uint16 if len(self.plan.rules.keys) <= 1 << 16 else np.int32),
             children=np.empty(size, np.int64),
             leads=np.empty((size * self.with_leads, 3), np.int32),

@@ -1,6 +1,7 @@
 """Sharing work between threads. The kernels release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Condition
@@ -53,13 +54,17 @@ class Team:
             future.result()
 
     def map(self, function: Callable[[Item], Any], items: Iterable[Item]) -> list[Any]:
-        numbered = list(enumerate(items))
-        waiting, results = iter(numbered), [None] * len(numbered)
+        """The calling thread starts at the front and the others at the back, as in `search`, where caches are warm."""
+        waiting = deque(enumerate(items))
+        results = [None] * len(waiting)
 
         def work(thread: int) -> None:
-            for place, item in waiting:
-                if not self.stopped:
-                    results[place] = function(item)
+            while not self.stopped:
+                try:
+                    place, item = waiting.pop() if thread else waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = function(item)
 
         self.each(work)
         return results
