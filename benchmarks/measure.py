@@ -5,12 +5,19 @@ import multiprocessing
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
+
+# The system's own account of a child counts what its parent held at the fork.
+_TELLING_ITS_PEAK = """
+import atexit, sys
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], file=sys.stderr))
+from fcagraph.cli import main
+main()
+"""
 
 
 class Comparison(NamedTuple):
@@ -53,18 +60,14 @@ def _peak_memory(warm_up: Callable[[], Any], job: Callable[[], Any]) -> tuple[in
     return peak() - before, result
 
 
-def command(*arguments: object, **settings: str) -> int:
-    """Run a program to its end, without its output. Returns its peak resident memory."""
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(
-            list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=errors, env=os.environ | settings
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        errors.seek(0)
-        assert status == 0, errors.read().decode()
-    return usage.ru_maxrss * 1024
+def command(*arguments: object, **settings: str) -> str:
+    """Run a program to its end. Returns its standard error."""
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    done = subprocess.run(list(map(str, arguments)), env=os.environ | settings, text=True, **streams)
+    assert done.returncode == 0, done.stderr
+    return done.stderr
 
 
 def fcagraph(*arguments: object, **settings: str) -> int:
-    return command(sys.executable, "-m", "fcagraph", *arguments, **settings)
+    """Run one of our commands. Returns its peak resident memory (Linux)."""
+    return 1024 * int(command(sys.executable, "-c", _TELLING_ITS_PEAK, *arguments, **settings).split()[-1])
