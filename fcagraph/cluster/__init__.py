@@ -1,6 +1,7 @@
 """Mining on dask.distributed, for lattices that no one process can hold. The result is a folder of Parquet tables."""
 
 import logging
+import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -49,22 +50,24 @@ def mine_on_cluster(
     graph, target = Graph(Problem.of(context, given), None, given), Folder(folder)
     target.require_free(replace=replace)
     graph.head  # noqa: B018  Whatever else can be refused is refused before the cluster is troubled.
-    with _connected(cluster, given.threads) as client:
+    with ExitStack() as on_failure, _connected(cluster, given.threads) as client:
         target.begin(replace=replace)
-        try:
-            _require_shared(client, target)
-            with advising(graph.problem):
-                outline, parts = retried(lambda attempt: _mine(client, graph.problem, attempt, target, shard_size))
-            whole = replaced(graph, elsewhere=outline)
-            vars(whole).update(topology=graph.topology, reducts=graph.reducts, implications=graph.implications)
-            progress("Writing the other tables")
-            others = target.write_tables(whole, (table for table in schema.TABLES if table.name not in parts))
-            target.finish(whole.head, parts | others)
-        except BaseException:
-            with suppress(OSError):
-                target.begin(replace=True)
-            raise
+        on_failure.callback(_clear, target)  # After the workers have stopped, so that they write no more.
+        _require_shared(client, target)
+        with advising(graph.problem):
+            outline, parts = retried(lambda attempt: _mine(client, graph.problem, attempt, target, shard_size))
+        whole = replaced(graph, elsewhere=outline)
+        vars(whole).update(topology=graph.topology, reducts=graph.reducts, implications=graph.implications)
+        progress("Writing the other tables")
+        others = target.write_tables(whole, (table for table in schema.TABLES if table.name not in parts))
+        target.finish(whole.head, parts | others)
+        on_failure.pop_all()
     return target
+
+
+def _clear(target: Folder) -> None:
+    with suppress(OSError):
+        target.begin(replace=True)
 
 
 def _mine(client: Any, problem: Problem, attempt: int, target: Folder, shard_size: int) -> Any:
@@ -88,7 +91,7 @@ def _connected(cluster: Any, workers: int | None) -> Iterator[Any]:
         raise OptionError('--cluster needs Dask. In the checkout, run: pip install ".[dask]"') from None
 
     with ExitStack() as stack:
-        if cluster == "local":
+        if own_workers := cluster == "local":
             progress("Starting the workers")
             loopback = {
                 "host": "127.0.0.1",
@@ -109,6 +112,8 @@ def _connected(cluster: Any, workers: int | None) -> Iterator[Any]:
                 else stack.enter_context(distributed.Client(cluster, timeout=5, set_as_default=False))
             )
             client.wait_for_workers(1, timeout=60)
+            if own_workers:  # They share our terminal, and would each answer Ctrl-C with a traceback.
+                client.run(_ignore_ctrl_c)
         except (OSError, ValueError) as error:
             raise StoreError(
                 f"No Dask scheduler with workers answers at {cluster}. Start one, or use --cluster local."
@@ -123,6 +128,10 @@ def _connected(cluster: Any, workers: int | None) -> Iterator[Any]:
             raise StoreError(
                 f"The cluster gave up the work ({error.reason}). Check the scheduler, and run again."
             ) from error
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _require_shared(client: Any, target: Folder) -> None:

@@ -114,3 +114,16 @@ def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, examples):
     first, second = run("-c", compiling), run("-c", compiling)
     assert str(site) in first.stdout
     assert "Compiling" in first.stderr and "Compiling" not in second.stderr
+
+
+@linux_only
+def test_ctrl_c_at_the_terminal_stops_a_local_cluster_quietly(explosive):
+    command = [*FCAGRAPH, "mine", explosive, "--min-support", "33", "-o", "out", "--cluster", "local"]
+    with subprocess.Popen(command, cwd=explosive.parent, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+        while not list(explosive.parent.glob("out/unfinished/shelf/*")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        told = process.stderr.read()
+    assert process.returncode == 130 and "Traceback" not in told, told
+    assert [path.name for path in explosive.parent.glob("out/**/*") if path.is_file()] == ["fcagraph"]
