@@ -277,6 +277,8 @@ def test_a_commit_whose_answer_is_lost_neither_loses_nor_doubles_anything(neo4j,
 
 @contextmanager
 def ctrl_c_after(seconds):
+    import polars  # noqa: F401  Its signal handler makes the system resume a wait that was interrupted.
+
     timer = threading.Timer(seconds, os.kill, [os.getpid(), signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):

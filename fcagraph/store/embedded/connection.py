@@ -45,7 +45,8 @@ class Connection:
 
         Thread(target=run, daemon=True).start()
         try:
-            done.wait()
+            while not done.wait(0.1):  # Once Polars is imported, a wait without end is deaf to Ctrl-C.
+                pass
         except KeyboardInterrupt:
             if not self.connection.is_closed:
                 self.connection.interrupt()
