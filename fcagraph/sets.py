@@ -102,6 +102,12 @@ class Sets:
         wanted = np.unique(np.fromiter(members, np.int32))
         return self.where(np.isin(self.members, wanted)).sizes == len(wanted)
 
+    def maxima(self, values: Array) -> Array:
+        """For each set, the largest of the values that stand for its entries of `members`; 0 if it is empty."""
+        filled, largest = self.sizes > 0, np.zeros(len(self), values.dtype)
+        largest[filled] = np.maximum.reduceat(values, self.offsets[:-1][filled])
+        return largest
+
     def transposed(self, width: int) -> "Sets":
         """For each of `width` members, the sets that hold it."""
         return Sets.from_pairs(self.members, self.owners, width)

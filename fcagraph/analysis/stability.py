@@ -36,9 +36,7 @@ def deltas(lattice: Lattice) -> Array:
     The bottom has no child, and can only drop to nothing: its delta is its support.
     """
     children = lattice.children
-    counts = children.sizes
-    best = np.zeros(len(lattice), np.int32)
-    best[counts > 0] = np.maximum.reduceat(lattice.supports[children.members], children.offsets[:-1][counts > 0])
+    counts, best = children.sizes, children.maxima(lattice.supports[children.members])
     return from_covers(lattice.problem, lattice.intents, lattice.supports, lattice.layers, counts, best)
 
 

@@ -120,8 +120,7 @@ def _write(work: Work, part: int, linked: _Linked, numbered: Sequence[Kept], fir
         schema.SUBCONCEPT_OF, part, in_batches(schema.SUBCONCEPT_OF, covers.members, np.repeat(ids, counts))
     )
 
-    best = np.zeros(len(ids), np.int32)
-    best[counts > 0] = np.maximum.reduceat(child_supports, covers.offsets[:-1][counts > 0])
+    best = covers.maxima(child_supports)
     order = np.flatnonzero(ids >= 0)
     ids, layers, depths, supports, counts, best = (
         column[order] for column in (ids, layers, depths, supports, counts, best)

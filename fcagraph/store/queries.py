@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fcagraph import cypher
+from fcagraph.analysis.statements import listed
 from fcagraph.errors import OptionError, unknown
 
 _DECLARATION = re.compile(r"^// \$(\w+) \((\w+)(?:, default (.+?))?\): (.*)$", re.MULTILINE)
@@ -39,7 +40,7 @@ class Parameter(NamedTuple):
             if self.type in _TEXTS:
                 return str(given)
             if self.type in LISTS:
-                return list(dict.fromkeys(map(str, [given] if isinstance(given, str) else given)))
+                return list(dict.fromkeys(map(str, listed(given))))
             if self.type == "boolean":
                 return {"true": True, "false": False}[str(given).lower()]
             number = int(str(given)) if self.type in _INTEGERS else float(given)
