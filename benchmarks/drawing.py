@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import Comparison, best_of
-from fcagraph.context import Context
 from fcagraph.drawing.figure import Figure
 from fcagraph.drawing.geometry import crossings
 from fcagraph.drawing.hasse import hasse_figure
-from fcagraph.lattice import Lattice
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
 
 
 def run(datasets: Path | None) -> list[Comparison]:

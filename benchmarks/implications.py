@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.measure import Comparison, best_of
 from fcagraph.analysis.implications import implications
-from fcagraph.context import Context
+from fcagraph.model.context import Context
 
 
 def run(datasets: Path | None) -> list[Comparison]:

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks import tables
 from benchmarks.measure import Comparison, best_of, peak_memory
 from fcagraph import Context, Lattice, mine
-from fcagraph.sets import Sets
+from fcagraph.core.sets import Sets
 
 
 def against_pyfim(job: str, context: Context, support: int, runs: int = 5) -> tuple[Comparison, float]:

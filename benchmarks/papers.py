@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.measure import Comparison, best_of
 from fcagraph.analysis.reducts import granular_matrix, reducts
-from fcagraph.bits import Array
-from fcagraph.context import Context
+from fcagraph.core.bits import Array
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 PAPERS_LARGEST = (1360, 1564)
 

@@ -12,9 +12,10 @@ import pyarrow as pa
 from benchmarks import tables
 from benchmarks.measure import Comparison, best_of, command, fcagraph
 from fcagraph import Graph
+from fcagraph.core.arrow import with_constants
 from fcagraph.formats import write_context
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import schema_of, with_constants
+from fcagraph.graph.arrow import schema_of
 from fcagraph.store.embedded.builder import definitions
 from tests import servers
 

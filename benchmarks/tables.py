@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from fcagraph import Context
-from fcagraph.context import numbered
-from fcagraph.sets import Sets
+from fcagraph.core.sets import Sets
+from fcagraph.model.context import numbered
 
 PUBLIC = [
     ("mushroom.dat", 0),

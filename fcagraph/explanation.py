@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 from fcagraph.analysis.decisions import DecisionTable
 from fcagraph.analysis.reducts import granular_matrix, reducts, significance
-from fcagraph.context import Context
-from fcagraph.errors import LimitError
-from fcagraph.lattice import Concept, Lattice
+from fcagraph.core.bitsets import members
+from fcagraph.core.errors import LimitError
 from fcagraph.mining.methods import check_fit, fitting, kl, matrix
-from fcagraph.mining.methods.bitsets import members
 from fcagraph.mining.methods.incremental import IncrementalLattice
 from fcagraph.mining.methods.max_cycle import WeakenedTopology
 from fcagraph.mining.methods.table import Table, extent_names, intent_names
 from fcagraph.mining.mine import solve
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind, Method, Options
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Concept, Lattice
+from fcagraph.model.options import Kind, Method, Options
+from fcagraph.model.problem import Problem
 
 MAX_OBJECTS = 50
 MAX_ATTRIBUTES = 30

@@ -1,59 +1,36 @@
-"""Results as data frames. pandas and Polars are imported only when one of them is asked for."""
+"""Any result as a data frame."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from importlib.util import find_spec
-from typing import Any, Literal, Protocol, get_args, runtime_checkable
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, runtime_checkable
 
-from fcagraph.errors import OptionError
-from fcagraph.lattice import Lattice
-from fcagraph.options import Kind
-from fcagraph.sets import Sets
+import pyarrow as pa
 
-Library = Literal["pandas", "polars", "pyarrow"]
+from fcagraph.core.errors import OptionError
+from fcagraph.core.frames import Library, as_frame
+from fcagraph.model.lattice import Concept
 
 
 @runtime_checkable
-class Columnar(Protocol):
-    def columns(self) -> dict[str, Any]:
-        """Arrays of equal length, under the names that the stores use."""
+class Tabular(Protocol):
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table`, with its columns named as in the JSON of the same result."""
 
 
-def to_frame(result: Lattice | Columnar | Iterable[Mapping[str, Any]], library: Library = "pandas") -> Any:
-    """A lattice's concepts, implications, rules or the rows of a query, as a table of that library."""
-    import pyarrow as pa
-
-    if library not in get_args(Library):
-        raise OptionError(f'The library cannot be "{library}". Choose from {", ".join(get_args(Library))}.')
-    if find_spec(library) is None:
-        raise OptionError(f'{library} is not installed. Run "pip install {library}", or ask for library="pyarrow".')
-    if isinstance(result, Lattice):
-        table = pa.table(_concept_columns(result))
-    elif isinstance(result, Columnar):
-        table = pa.table(result.columns())
-    else:
-        table = pa.Table.from_pylist(list(result))
-    if library == "polars":
-        import polars
-
-        return polars.from_arrow(table)
-    return table.to_pandas() if library == "pandas" else table
+def to_frame(result: Tabular | Concept | Mapping[str, Any] | Iterable[Any], library: Library = "pandas") -> Any:
+    """A context, lattice, topology or any other result as a table of that library; or some concepts, rules or rows."""
+    if isinstance(result, Tabular):
+        return as_frame(result.to_arrow(), library)
+    several = isinstance(result, Iterable) and not isinstance(result, Mapping | str)
+    rows = list(map(_row, result if several else [result]))  # type: ignore[arg-type]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return as_frame(pa.table({key: [row.get(key) for row in rows] for key in keys}), library)
 
 
-def name_columns(attributes: Sequence[str], kind: Kind, **sides: Sets) -> dict[str, Any]:
-    """Sets of columns as Arrow lists of names. For the object three-way kind each has a `negative_` twin."""
-    import pyarrow as pa
-
-    names = pa.array([*attributes, *attributes], pa.large_string())
-    columns: dict[str, Any] = {}
-    for label, sets in sides.items():
-        negated = sets.members >= len(attributes)
-        parts = {label: sets}
-        if kind == Kind.OBJECT_THREE_WAY:
-            parts = {label: sets.where(~negated), f"negative_{label}": sets.where(negated)}
-        columns |= {key: pa.LargeListArray.from_arrays(s.offsets, names.take(s.members)) for key, s in parts.items()}
-    return columns
-
-
-def _concept_columns(lattice: Lattice) -> dict[str, Any]:
-    numbers = {"id": range(len(lattice)), "layer": lattice.layers, "depth": lattice.depths, "support": lattice.supports}
-    return numbers | name_columns(lattice.context.attributes, lattice.kind, intent=lattice.intents)
+def _row(value: Any) -> Mapping[str, Any]:
+    if isinstance(value, Mapping):
+        return value
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if hasattr(value, "_asdict"):
+        return value._asdict()
+    raise OptionError(f"A {type(value).__name__} is no table. Give a context, a lattice or the rows of an answer.")

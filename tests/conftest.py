@@ -7,7 +7,7 @@ import servers
 from hypothesis import HealthCheck, settings
 
 import fcagraph
-from fcagraph import kernel
+from fcagraph.core import kernel
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -5,7 +5,7 @@ from itertools import chain, combinations
 import numpy as np
 from hypothesis import strategies as st
 
-from fcagraph.context import Context
+from fcagraph.model.context import Context
 
 KINDS = ["classic", "object-three-way", "attribute-three-way", "fuzzy"]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fcagraph import Context, InputError, NotFoundError, OptionError, Options
-from fcagraph.options import support_count
+from fcagraph.model.options import support_count
 
 
 def test_a_dict_and_an_array_give_the_same_context():

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.batches import BATCH_STEPS, batches
-from fcagraph.bits import Array, Word, bit, lowest, popcount
-from fcagraph.kernel import allocating_kernel, inline_kernel, kernel
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind
-from fcagraph.sets import Sets
+from fcagraph.core.batches import BATCH_STEPS, batches
+from fcagraph.core.bits import Array, Word, bit, lowest, popcount
+from fcagraph.core.kernel import allocating_kernel, inline_kernel, kernel
+from fcagraph.core.sets import Sets
+from fcagraph.model.options import Kind
+from fcagraph.model.problem import Problem
 
 
 class _Lists(NamedTuple):

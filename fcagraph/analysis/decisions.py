@@ -14,11 +14,11 @@ import numpy as np
 
 from fcagraph.analysis.granular import ColumnOrder
 from fcagraph.analysis.hitting import holders, minimal_sets
-from fcagraph.bits import Array
-from fcagraph.context import Context, numbered
-from fcagraph.memory import require_memory
-from fcagraph.mining.methods.bitsets import bitset, from_marks, full, members
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.core.bits import Array
+from fcagraph.core.bitsets import bitset, from_marks, full, members
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.model.context import Context, numbered
 
 
 class Conflict(NamedTuple):

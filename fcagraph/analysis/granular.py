@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.batches import batches
-from fcagraph.bits import Array
-from fcagraph.context import Context
-from fcagraph.intersections import intersections
-from fcagraph.kernel import kernel
-from fcagraph.memory import require_memory
-from fcagraph.sets import Sets
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array
+from fcagraph.core.intersections import intersections
+from fcagraph.core.kernel import kernel
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets
+from fcagraph.model.context import Context
 
 _CURE = "Use fewer attributes."
 _BATCH_PAIRS = 1 << 24

@@ -7,7 +7,7 @@ Mathematics 170, 2014.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from fcagraph.mining.methods.bitsets import common, from_sets, full, members, to_sets
+from fcagraph.core.bitsets import common, from_sets, full, members, to_sets
 
 _LOOKAHEAD = 1000
 

@@ -6,19 +6,21 @@ from math import comb
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from fcagraph.analysis.pseudo_intents import CURE, search, too_many
 from fcagraph.analysis.statements import Statement, columns_named, require_negations, require_plain_extents, sides
-from fcagraph.bits import Array
-from fcagraph.context import Context
-from fcagraph.errors import unknown
-from fcagraph.frames import Library, name_columns, to_frame
-from fcagraph.intersections import intersections
-from fcagraph.memory import require_memory
-from fcagraph.mining.kinds import rows_of
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind, Options
-from fcagraph.sets import Sets, from_arrow
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import unknown
+from fcagraph.core.frames import Library, as_frame
+from fcagraph.core.intersections import intersections
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets, from_arrow
+from fcagraph.model.context import Context
+from fcagraph.model.kinds import rows_of
+from fcagraph.model.negations import name_lists
+from fcagraph.model.options import Kind, Options
+from fcagraph.model.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,12 +63,12 @@ class Implications:
         column = self.attributes.index(attribute) + negated * len(self.attributes)
         return [self[id] for id in np.flatnonzero(self.conclusions.holding([column]) & (self.supports > 0)).tolist()]
 
-    def columns(self) -> dict[str, Any]:
-        names = name_columns(self.attributes, self.kind, premise=self.premises, conclusion=self.conclusions)
-        return {"id": np.arange(len(self)), "support": self.supports} | names
+    def to_arrow(self) -> Any:
+        names = name_lists(self.attributes, self.kind, premise=self.premises, conclusion=self.conclusions)
+        return pa.table({"id": np.arange(len(self)), "support": self.supports} | names)
 
     def to_frame(self, library: Library = "pandas") -> Any:
-        return to_frame(self, library)
+        return as_frame(self.to_arrow(), library)
 
     def __repr__(self) -> str:
         return f"<Implications: {len(self):,}>"

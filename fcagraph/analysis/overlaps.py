@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.batches import batches
-from fcagraph.bits import Array, bit, lowest, popcount
-from fcagraph.context import Context
-from fcagraph.kernel import kernel
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array, bit, lowest, popcount
+from fcagraph.core.kernel import kernel
+from fcagraph.model.context import Context
 
 _BATCH_PAIRS = 1 << 21
 _WORDS_PER_STEP = 4  # Vector instructions count this many words while one row entry is tallied.

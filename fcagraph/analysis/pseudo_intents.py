@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array, lowest, popcount
-from fcagraph.errors import LimitError
-from fcagraph.kernel import inline_kernel, kernel
-from fcagraph.memory import require_memory
-from fcagraph.options import Options
-from fcagraph.report import progress
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.core.bits import Array, lowest, popcount
+from fcagraph.core.errors import LimitError
+from fcagraph.core.kernel import inline_kernel, kernel
+from fcagraph.core.memory import require_memory
+from fcagraph.core.notes import progress
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.model.options import Options
 
 CURE = "Raise --min-support, or leave out attributes with --ignore."
 

@@ -15,12 +15,12 @@ import numpy as np
 from fcagraph.analysis.decisions import Conflict, DecisionTable
 from fcagraph.analysis.granular import ColumnOrder, granular_matrix
 from fcagraph.analysis.hitting import hitting_sets
-from fcagraph.context import Context
-from fcagraph.memory import require_memory
-from fcagraph.mining.methods.bitsets import bitset, members
-from fcagraph.options import MAX_REDUCTS, Options
-from fcagraph.report import note
-from fcagraph.sets import Sets
+from fcagraph.core.bitsets import bitset, members
+from fcagraph.core.memory import require_memory
+from fcagraph.core.notes import note
+from fcagraph.core.sets import Sets
+from fcagraph.model.context import Context
+from fcagraph.model.options import MAX_REDUCTS, Options
 
 __all__ = ["ROLES", "Reducts", "granular_matrix", "reducts", "significance", "similarity"]
 

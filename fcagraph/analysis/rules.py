@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from fcagraph.analysis.batches import batches
 from fcagraph.analysis.statements import (
     MIN_CONFIDENCE,
     Statement,
@@ -21,14 +21,16 @@ from fcagraph.analysis.statements import (
     require_plain_extents,
     sides,
 )
-from fcagraph.bits import Array, popcount
-from fcagraph.frames import Library, name_columns, to_frame
-from fcagraph.kernel import kernel
-from fcagraph.lattice import Lattice
-from fcagraph.memory import require_memory
-from fcagraph.mining.kinds import Rows
-from fcagraph.options import support_count
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array, popcount
+from fcagraph.core.frames import Library, as_frame
+from fcagraph.core.kernel import kernel
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.model.kinds import Rows
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.negations import name_lists
+from fcagraph.model.options import support_count
 
 _CURE = "Raise --min-confidence or --min-support."
 
@@ -72,13 +74,13 @@ class Rules:
     def __iter__(self) -> Iterator[Rule]:
         return (self[index] for index in range(len(self)))
 
-    def columns(self) -> dict[str, Any]:
+    def to_arrow(self) -> Any:
         lattice, premises = self.lattice, self.lattice.intents.take(self.parents)
-        names = name_columns(lattice.context.attributes, lattice.kind, premise=premises, conclusion=self.conclusions)
-        return self._numbers() | names
+        names = name_lists(lattice.context.attributes, lattice.kind, premise=premises, conclusion=self.conclusions)
+        return pa.table(self._numbers() | names)
 
     def to_frame(self, library: Library = "pandas") -> Any:
-        return to_frame(self, library)
+        return as_frame(self.to_arrow(), library)
 
     def _numbers(self) -> dict[str, Array]:
         measures = {"support": self.supports, "confidence": self.confidences, "lift": self.lifts}

@@ -12,12 +12,12 @@ import numpy as np
 from fcagraph.analysis.best_child import best_child_supports as counted_in_table
 from fcagraph.analysis.statements import Ranking, check_limit, has_plain_extents, require_plain_extents
 from fcagraph.analysis.subsets import count_subsets
-from fcagraph.bits import Array
-from fcagraph.errors import LimitError, OptionError
-from fcagraph.lattice import Lattice
-from fcagraph.mining.problem import Problem
-from fcagraph.options import choose
-from fcagraph.sets import Sets
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import LimitError, OptionError
+from fcagraph.core.sets import Sets
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import choose
+from fcagraph.model.problem import Problem
 
 MAX_EXACT_CONCEPTS = 1_000_000
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypedDict
 
-from fcagraph.errors import OptionError
-from fcagraph.options import Kind
+from fcagraph.core.errors import OptionError
+from fcagraph.model.options import Kind
 
 if TYPE_CHECKING:
-    from fcagraph.context import Context
+    from fcagraph.model.context import Context
 
 MIN_CONFIDENCE = 0.9
 

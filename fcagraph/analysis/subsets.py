@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.batches import BATCH_STEPS
-from fcagraph.bits import Array
-from fcagraph.kernel import kernel
-from fcagraph.lattice import Lattice
-from fcagraph.report import progress
-from fcagraph.sets import Sets
+from fcagraph.core.batches import BATCH_STEPS
+from fcagraph.core.bits import Array
+from fcagraph.core.kernel import kernel
+from fcagraph.core.notes import progress
+from fcagraph.core.sets import Sets
+from fcagraph.model.lattice import Lattice
 
 _REACH = 80  # Concepts this many objects smaller than the best child are together below the rounding error.
 

@@ -13,11 +13,11 @@ import numpy as np
 
 from fcagraph.analysis.granular import ColumnOrder
 from fcagraph.analysis.overlaps import Overlaps, Pairs
-from fcagraph.bits import Array
-from fcagraph.context import Context
-from fcagraph.errors import LimitError
-from fcagraph.memory import free_memory
-from fcagraph.options import support_count
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import LimitError
+from fcagraph.core.memory import free_memory
+from fcagraph.model.context import Context
+from fcagraph.model.options import support_count
 
 EDGE_KINDS = ("contains", "equal", "overlaps")
 CONTAINS, EQUAL, OVERLAPS = range(3)

@@ -13,7 +13,7 @@ from typing import Annotated, Any, NamedTuple, get_args
 import typer
 
 from fcagraph.cli.terminal import reporting, say
-from fcagraph.errors import FcaError, OptionError
+from fcagraph.core.errors import FcaError, OptionError
 
 app = typer.Typer(
     help="Formal concept analysis into a graph database. Start with: fcagraph load TABLE.csv",

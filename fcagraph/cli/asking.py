@@ -11,8 +11,8 @@ from typer import Argument, Option
 from fcagraph.cli.app import Group
 from fcagraph.cli.options import Db, Name, OutputFormat
 from fcagraph.cli.output import Format, print_rows
-from fcagraph.errors import OptionError
-from fcagraph.report import note
+from fcagraph.core.errors import OptionError
+from fcagraph.core.notes import note
 from fcagraph.store import queries
 from fcagraph.store.database import connect
 from fcagraph.store.stored import StoredGraph

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from fcagraph.cli.asking import Which, stored
 from fcagraph.cli.options import Db
 from fcagraph.cli.terminal import say, visible
-from fcagraph.errors import NotFoundError, OptionError, StoreError
-from fcagraph.report import note
+from fcagraph.core.errors import NotFoundError, OptionError, StoreError
+from fcagraph.core.notes import note
 from fcagraph.store.queries import query
 from fcagraph.store.result import Row
 from fcagraph.store.stored import StoredGraph, find_concept
@@ -33,8 +33,8 @@ def browse(
     db: Db = None,
 ) -> None:
     """Open a graph in Neo4j Browser: the lattice, or the neighbourhood of a concept."""
-    from fcagraph.browser.address import address, filled_in
-    from fcagraph.browser.kit import write_kit
+    from fcagraph.store.neo4j.browser.address import address, filled_in
+    from fcagraph.store.neo4j.browser.files import write_kit
 
     if files is not None:
         print(*(visible(str(path)) for path in write_kit(files, name or "animals")), sep="\n")

@@ -8,10 +8,11 @@ from typer import Argument, Option
 from fcagraph import drawing, formats
 from fcagraph.cli.app import Group
 from fcagraph.cli.asking import names_a_file, stored
-from fcagraph.cli.options import Db, Reading, any_given
+from fcagraph.cli.options import Db
+from fcagraph.cli.reading import Reading, any_given
+from fcagraph.core.errors import OptionError
 from fcagraph.drawing.choices import Labels, Measure, Pick
-from fcagraph.errors import OptionError
-from fcagraph.options import Kind, Method, Options
+from fcagraph.model.options import Kind, Method, Options
 from fcagraph.store.stored import StoredGraph
 
 READ_CONCEPTS = 20_000
@@ -93,7 +94,7 @@ def draw(
 
 def _mined(context: Any, options: Options, pick: Pick, topology: bool) -> Any:
     from fcagraph.drawing.reach import lattice_for
-    from fcagraph.graph import Graph
+    from fcagraph.graph.mined import Graph
 
     options = replace(options, min_support=pick.min_support)
     if topology:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fcagraph.cli.options import File, Mining, OutputFormat, Reading
+from fcagraph.cli.options import File, Mining, OutputFormat
 from fcagraph.cli.output import Format, print_rows, print_table
+from fcagraph.cli.reading import Reading
 from fcagraph.cli.terminal import visible
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ def explain(
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Show the steps of a paper's --method, or of finding a --reduct, on a small table."""
-    from fcagraph.context import Context
     from fcagraph.explanation import explain
+    from fcagraph.model.context import Context
 
     context = Context.from_file(file, **reading)
     steps = list(explain(context, reduct=reduct, **mining))

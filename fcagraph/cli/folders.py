@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from fcagraph.cli.terminal import say
-from fcagraph.errors import OptionError
-from fcagraph.files import is_folder
+from fcagraph.core.errors import OptionError
+from fcagraph.core.files import is_folder
 from fcagraph.graph.schema import Source
 
 IMPORTER = "neo4j-admin"
@@ -44,7 +44,7 @@ def write_to_folder(
 
 def for_importer(source: Source, name: str, folder: Any) -> str:
     """Write the importer's files, and return what to tell the user."""
-    from fcagraph.store.neo4j.importer import write_import_files
+    from fcagraph.export.importer import write_import_files
 
     return (
         "Stop Neo4j, and run this. It fills a database that is new.\n"

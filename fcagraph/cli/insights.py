@@ -7,11 +7,12 @@ from typer import Argument, Option
 
 from fcagraph.analysis.statements import MIN_CONFIDENCE, Ranking
 from fcagraph.cli.asking import names_a_file, stored
-from fcagraph.cli.options import Db, Name, OutputFormat, Reading, any_given
+from fcagraph.cli.options import Db, Name, OutputFormat
 from fcagraph.cli.output import TABLE_ROWS, Format, Row, print_rows
-from fcagraph.errors import OptionError
-from fcagraph.options import Kind
-from fcagraph.report import note
+from fcagraph.cli.reading import Reading, any_given
+from fcagraph.core.errors import OptionError
+from fcagraph.core.notes import note
+from fcagraph.model.options import Kind
 from fcagraph.store import insights
 
 _NEGATED = "for the object three-way kind"
@@ -78,7 +79,7 @@ def _of_file(
 ) -> Sequence[Row]:
     from fcagraph.analysis.implications import follows_from, implications
     from fcagraph.formats import read_context
-    from fcagraph.options import Options, support_count
+    from fcagraph.model.options import Options, support_count
 
     Options(**options)  # A wrong value is reported before the file is read.
     context = read_context(file, **reading)

@@ -9,7 +9,7 @@ from fcagraph.cli.asking import stored
 from fcagraph.cli.options import OUTPUT, Db, Force, Name, OutputFormat, Replace, ReplaceFolder, What
 from fcagraph.cli.output import Format, print_rows, print_summary
 from fcagraph.cli.terminal import say
-from fcagraph.report import note
+from fcagraph.core.notes import note
 from fcagraph.store.database import connect
 
 
@@ -46,7 +46,7 @@ def export(
         if folders.wants_folder(output, what):
             folders.write_to_folder(graph.read, output, what, name, replace)
         else:
-            from fcagraph.formats import writing
+            from fcagraph.export import writing
 
             writing.check_output(output, what)
             writing.write(graph.graph(with_lattice=writing.holds_lattice(output, what)), output, what=what)

@@ -14,17 +14,16 @@ from fcagraph.cli.options import (
     Mining,
     Name,
     OutputFormat,
-    Reading,
     Replace,
     ReplaceFolder,
     Threads,
     What,
-    any_given,
 )
 from fcagraph.cli.output import Format, print_summary
+from fcagraph.cli.reading import Reading, any_given
 from fcagraph.cli.terminal import say
-from fcagraph.errors import OptionError
-from fcagraph.files import is_folder
+from fcagraph.core.errors import OptionError
+from fcagraph.core.files import is_folder
 from fcagraph.store.database import connect, valid_name
 from fcagraph.store.stored import summary_of
 
@@ -75,15 +74,16 @@ def mine(
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Mine a table without a database."""
-    from fcagraph.graph import Graph
+    from fcagraph.export.writing import check_output, write
     from fcagraph.graph.folder import Folder
+    from fcagraph.graph.mined import Graph
 
     name = valid_name(formats.stem(file) if name is None else name) if what == folders.IMPORTER else ""
     to_folder = folders.wants_folder(output, what)
     if cluster is not None and not to_folder:
         raise OptionError("--cluster writes a folder. Add -o FOLDER, with no extension.")
     if output is not None:
-        Folder(output).require_free(replace=replace) if to_folder else formats.check_output(output, what, [file])
+        Folder(output).require_free(replace=replace) if to_folder else check_output(output, what, [file])
     context = formats.read_context(file, **reading)
     if cluster is not None and output is not None:
         from fcagraph.cluster import mine_on_cluster
@@ -97,7 +97,7 @@ def mine(
     if output is not None and to_folder:
         folders.write_to_folder(lambda fill: fill(graph), output, what, name, replace)
     elif output is not None:
-        formats.write(graph, output, what=what, inputs=[file])
+        write(graph, output, what=what, inputs=[file])
     print_summary(graph.summary | ({"edges": len(graph.topology)} if no_lattice else {}), format)
 
 

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from fcagraph.cli.app import Group
 from fcagraph.cli.output import Format
-from fcagraph.options import MAX_CONCEPTS, MAX_IMPLICATIONS, MAX_REDUCTS, Kind, Method, Options
+from fcagraph.model.options import MAX_CONCEPTS, MAX_IMPLICATIONS, MAX_REDUCTS, Kind, Method, Options
 
 Name = Annotated[str, Argument(metavar="NAME", help="A stored graph.")]
 File = Annotated[str, Argument(metavar="FILE", help="A table, or - for standard input.")]
@@ -30,40 +30,8 @@ ReplaceFolder = Annotated[bool, Option("--replace", help="Write over an earlier 
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to mine with. By default, one for each core.")]
 
 
-def _read(metavar: str | None, help: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=help, rich_help_panel="Reading")
-
-
 def _mine(metavar: str | None, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, rich_help_panel="Mining")
-
-
-def _reading(
-    layout: Annotated[
-        str | None, _read("LAYOUT", "table, pairs or transactions. By default, by the extension.")
-    ] = None,
-    encoding: Annotated[
-        str | None, _read("NAME", "The text encoding, such as gbk, if it is not found rightly.", "--encoding")
-    ] = None,
-    sheet: Annotated[str | None, _read("NAME", "The sheet of a workbook.", "--sheet")] = None,
-    no_header: Annotated[bool, _read(None, "The first row is data.", "--no-header")] = False,
-    objects: Annotated[str | None, _read("COLUMN|none", "The column with the objects' names.")] = None,
-    scale: Annotated[
-        list[str] | None, _read("auto|COLUMN=SCALE", "Turn many-valued columns into attributes. Repeatable.")
-    ] = None,
-) -> dict[str, Any]:
-    return {
-        "layout": layout,
-        "encoding": encoding,
-        "sheet": sheet,
-        "header": not no_header,
-        "objects": objects,
-        "scale": scale or (),
-    }
-
-
-def any_given(reading: dict[str, Any]) -> bool:
-    return reading != _reading()
 
 
 def _mining(
@@ -94,7 +62,5 @@ def _mining(
     return options
 
 
-Reading = Annotated[dict[str, Any], Group(_reading)]
-"""Keywords for `Context.from_file`."""
 Mining = Annotated[dict[str, Any], Group(_mining)]
 """Keywords for `Options`."""

@@ -32,7 +32,7 @@ def print_rows(rows: Sequence[Row], format: Format, columns: Sequence[str] | Non
     if format == Format.JSON:
         _print_json_list(rows)
     elif format == Format.CSV:
-        from fcagraph.formats.results import write_csv
+        from fcagraph.core.csv_rows import write_csv
 
         write_csv(rows, columns, _Visible() if sys.stdout.isatty() else sys.stdout)
     else:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from threading import RLock, Timer
 from typing import Any
 
-from fcagraph import report
+from fcagraph.core import notes as report
+from fcagraph.core.keywords import in_shell
 
 # Control characters, and the marks that reorder text.
 CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -106,7 +107,8 @@ def reporting() -> Iterator[None]:
     logging.getLogger("fcagraph").setLevel(logging.DEBUG)
     hush()
     try:
-        yield
+        with in_shell():
+            yield
     finally:
         hush()
         for logger, handler in handlers.items():

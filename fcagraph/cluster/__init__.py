@@ -11,17 +11,18 @@ from typing import Any
 from fcagraph.cluster import layers, subtrees
 from fcagraph.cluster.finishing import finish
 from fcagraph.cluster.shards import Call, Crew, first_places, prepare
-from fcagraph.context import Context
-from fcagraph.errors import InputError, LimitError, OptionError, StoreError
-from fcagraph.files import StrPath
-from fcagraph.graph import Graph, schema
+from fcagraph.core.errors import InputError, LimitError, OptionError, StoreError
+from fcagraph.core.files import StrPath
+from fcagraph.core.notes import progress
+from fcagraph.graph import schema
 from fcagraph.graph.folder import UNFINISHED, Folder
+from fcagraph.graph.mined import Graph
 from fcagraph.mining.engine import retried
 from fcagraph.mining.engine.threads import available_threads
 from fcagraph.mining.limits import advising
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Method, Options
-from fcagraph.report import progress
+from fcagraph.model.context import Context
+from fcagraph.model.options import Method, Options
+from fcagraph.model.problem import Problem
 
 MAX_CONCEPTS = 2_000_000_000  # Ids have 32 bits.
 SHARD_SIZE = 1 << 23

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.analysis.stability import from_covers
-from fcagraph.bits import Array
 from fcagraph.cluster.shards import PAGE, Crew, Shard, Work, first_places, from_buckets
 from fcagraph.cluster.shelf import Kept
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.graph import schema
 from fcagraph.graph.folder import Part
 from fcagraph.graph.mined import Outline
 from fcagraph.graph.tables import Concepts, concept_rows, in_batches
 from fcagraph.mining.numbering import descend, give_ids, in_layer_order, leave_out, unreached
-from fcagraph.sets import Sets, offsets_of
 
 
 class _Linked(NamedTuple):

@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fcagraph.bits import Array
 from fcagraph.cluster.shards import Crew, Shard, Work, first_places, shelved, to_buckets
 from fcagraph.cluster.shelf import Kept
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.mining.engine.layerwise import joined
 from fcagraph.mining.engine.search import Found
 from fcagraph.mining.engine.searcher import Searcher
 from fcagraph.mining.engine.stack import NO_STEP
 from fcagraph.mining.numbering import lectic_keys
-from fcagraph.sets import Sets, offsets_of
 
 _SAMPLES = 16  # From as many rows as a range should get.
 

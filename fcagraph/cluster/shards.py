@@ -5,17 +5,17 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fcagraph.bits import Array
 from fcagraph.cluster.shelf import Kept, Shelf
-from fcagraph.kernel import kernel
+from fcagraph.core.bits import Array
+from fcagraph.core.kernel import kernel
+from fcagraph.core.notes import progress
+from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.mining.engine import plan_of
 from fcagraph.mining.engine.search import Found
 from fcagraph.mining.engine.searcher import Plan
-from fcagraph.mining.labelling import Labels
 from fcagraph.mining.limits import TooLarge
-from fcagraph.mining.problem import Problem
-from fcagraph.report import progress
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.model.labelling import Labels
+from fcagraph.model.problem import Problem
 
 Result = TypeVar("Result")
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import offsets_of
 from fcagraph.graph.folder import SHELF, Folder
-from fcagraph.sets import offsets_of
 
 
 class Kept(NamedTuple):

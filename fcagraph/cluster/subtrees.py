@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from fcagraph.bits import Array
 from fcagraph.cluster.shards import Crew, Shard, Work, first_places, shelved, to_buckets
 from fcagraph.cluster.shelf import Kept
+from fcagraph.core.bits import Array
 from fcagraph.mining.engine.keys import KeyTable
 from fcagraph.mining.engine.layerwise import joined
 from fcagraph.mining.engine.searcher import Searcher, Task

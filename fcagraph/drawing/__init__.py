@@ -5,14 +5,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fcagraph.errors import OptionError
-from fcagraph.files import StrPath, written_whole
+from fcagraph.core.errors import OptionError
+from fcagraph.core.files import StrPath, written_whole
 
 if TYPE_CHECKING:
     from fcagraph.analysis.topology import Topology
-    from fcagraph.context import Context
     from fcagraph.drawing.figure import Figure
-    from fcagraph.lattice import Lattice
+    from fcagraph.model.context import Context
+    from fcagraph.model.lattice import Lattice
 
 _WRITERS = {
     ".svg": ("svg", "to_svg"),

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fcagraph.errors import OptionError
-from fcagraph.options import Options, choose
+from fcagraph.core.errors import OptionError
+from fcagraph.model.options import Options, choose
 
 WHOLE_CONCEPTS = 200
 """So many concepts are drawn in full."""

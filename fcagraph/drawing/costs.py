@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
 
 PARALLEL = -0.3
 """The reward, in crossings, for closing a parallelogram. Parallel lines show where a lattice is a product."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
 from fcagraph.drawing.text import FONT_SIZE, LINE_HEIGHT, paragraph, text_width
 
 RADIUS = 7.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
 
 
 def crossings(starts: Array, stops: Array) -> int:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from fcagraph.core.notes import note
 from fcagraph.drawing.choices import Labels, Pick
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Figure, Node, size_of
 from fcagraph.drawing.layout import place
 from fcagraph.drawing.lettering import arrange, spots
 from fcagraph.drawing.part import Part, part_of
 from fcagraph.drawing.wording import word
-from fcagraph.lattice import Lattice
-from fcagraph.options import choose
-from fcagraph.report import note
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import choose
 
 
 def hasse_figure(

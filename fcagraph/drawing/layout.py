@@ -7,11 +7,11 @@ one picture.
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
+from fcagraph.core.notes import progress
 from fcagraph.drawing.costs import Intervals, Ranked
 from fcagraph.drawing.figure import RADIUS
 from fcagraph.drawing.geometry import clearances
-from fcagraph.report import progress
 
 CLEARANCE = RADIUS + 1.5
 """No edge comes nearer than this to the middle of a node that it does not join."""

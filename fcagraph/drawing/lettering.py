@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
 from fcagraph.drawing.figure import RADIUS, Block, Label, size_of
 from fcagraph.drawing.geometry import box_gaps, lengths_inside
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.drawing.choices import MOST_LINES, Measure, Pick
 from fcagraph.drawing.text import counted, listed
-from fcagraph.errors import LimitError, OptionError
-from fcagraph.lattice import Concept, Lattice
-from fcagraph.options import support_count
+from fcagraph.model.lattice import Concept, Lattice
+from fcagraph.model.options import support_count
 
 
 class Part(NamedTuple):

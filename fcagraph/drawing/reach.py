@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from fcagraph.context import Context
+from fcagraph.core.errors import NotFoundError
 from fcagraph.drawing.choices import WHOLE_CONCEPTS, Measure, Pick
-from fcagraph.errors import NotFoundError
-from fcagraph.lattice import Lattice
 from fcagraph.mining import engine
 from fcagraph.mining.limits import TooLarge
 from fcagraph.mining.mine import solve
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Options
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Options
+from fcagraph.model.problem import Problem
 
 ICEBERG_BUDGET = 20_000
 """The best-supported concepts are the same in any iceberg that holds them, so a small one will do."""

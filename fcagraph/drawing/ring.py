@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
+from fcagraph.core.notes import note
 from fcagraph.drawing.choices import PICKED_EDGES, Labels, Pick
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Facts, Figure, Label, Line, Names, Node, size_of
 from fcagraph.drawing.geometry import chord_crossings, clearances
 from fcagraph.drawing.lettering import arrange, collide
 from fcagraph.drawing.text import counted, listed, paragraph, shortened, text_width, visible
 from fcagraph.drawing.wording import MOST_LISTED
-from fcagraph.options import choose, support_count
-from fcagraph.report import note
+from fcagraph.model.options import choose, support_count
 
 if TYPE_CHECKING:
     from fcagraph.analysis.topology import Topology

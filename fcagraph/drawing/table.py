@@ -2,8 +2,8 @@
 
 from html import escape
 
-from fcagraph.context import Context
 from fcagraph.drawing.text import counted, degree_text, visible
+from fcagraph.model.context import Context
 
 MOST_ROWS, MOST_COLUMNS = 30, 30
 

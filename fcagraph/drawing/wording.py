@@ -14,8 +14,8 @@ from fcagraph.drawing.choices import Labels, Measure
 from fcagraph.drawing.figure import Block, Facts, Line, Names
 from fcagraph.drawing.part import Part, intent_names
 from fcagraph.drawing.text import balanced, counted, degree_text, listed, paragraph, shortened, text_width
-from fcagraph.lattice import Concept
-from fcagraph.options import Kind
+from fcagraph.model.lattice import Concept
+from fcagraph.model.options import Kind
 
 MOST_NAMED_OBJECTS = {Labels.REDUCED: 80, Labels.FULL: 40, Labels.COUNTS: -1}
 """With more objects than this in the picture, each node shows its support."""

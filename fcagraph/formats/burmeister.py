@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.errors import InputError
+from fcagraph.core.notes import note
+from fcagraph.core.sets import Sets
+from fcagraph.core.text import counted, quoted
 from fcagraph.formats.cells import trimmed
-from fcagraph.formats.names import counted, kept_apart, quoted
+from fcagraph.formats.names import kept_apart
 from fcagraph.formats.source import Source, check_cells
-from fcagraph.report import note
-from fcagraph.sets import Sets
+from fcagraph.model.context import Context
 
 OPENING = re.compile(rb"\s*B[ \t]*\n(?:[^\n]*\n)?\s*[0-9]+[ \t]*\n\s*[0-9]+[ \t]*(?:\n|$)")
 

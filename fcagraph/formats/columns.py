@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
 from fcagraph.formats import cells
 
 SAMPLE = 1_000
@@ -186,13 +186,13 @@ def _single_characters(array: Any) -> Array | None:
 
 
 def _arrow_texts(texts: Iterable[str]) -> Any:
-    from fcagraph.graph import arrow
+    from fcagraph.core import arrow
 
     return arrow.texts(texts)
 
 
 def _taken(array: Any, places: Array) -> Any:
-    from fcagraph.graph import arrow
+    from fcagraph.core import arrow
 
     return array.take(arrow.numbers(places))
 

@@ -3,14 +3,15 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.errors import InputError
+from fcagraph.core.markup import xml_text
+from fcagraph.core.notes import note
+from fcagraph.core.sets import Sets
+from fcagraph.core.text import quoted
 from fcagraph.formats.cells import trimmed
-from fcagraph.formats.markup import xml_text
-from fcagraph.formats.names import kept_apart, quoted
+from fcagraph.formats.names import kept_apart
 from fcagraph.formats.source import Source
-from fcagraph.report import note
-from fcagraph.sets import Sets
+from fcagraph.model.context import Context
 
 _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 <ConceptualSystem>

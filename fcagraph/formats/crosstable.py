@@ -6,17 +6,18 @@ from itertools import filterfalse, islice
 
 import numpy as np
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError, OptionError
+from fcagraph.core.csv_rows import unguarded
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.core.notes import note
+from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats import cells, outline, scaling
 from fcagraph.formats.incidence import Slot, rows_of
-from fcagraph.formats.names import counted, is_numbered, kept_apart, listed, numbered_on, quoted
+from fcagraph.formats.names import is_numbered, kept_apart, numbered_on
 from fcagraph.formats.objects import has_row_counter, holds_distinct_words, holds_names, later_names, place_as_before
-from fcagraph.formats.results import unguarded
 from fcagraph.formats.rules import EVERY, Rule
 from fcagraph.formats.scaling import Scale
 from fcagraph.formats.table import Table
-from fcagraph.report import note
+from fcagraph.model.context import Context
 
 Rules = Mapping[str, Rule]
 

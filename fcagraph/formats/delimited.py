@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.csv_rows import guarded, write_rows
+from fcagraph.core.errors import InputError
 from fcagraph.formats.cells import number_text
 from fcagraph.formats.outline import split_head
-from fcagraph.formats.results import guarded, write_rows
 from fcagraph.formats.source import Source, check_cells
 from fcagraph.formats.table import Record, Table
+from fcagraph.model.context import Context
 
 SEPARATORS = ",;\t"
 ARROW_BYTES = 100_000

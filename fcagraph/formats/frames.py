@@ -7,14 +7,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.errors import InputError
+from fcagraph.core.text import quoted
 from fcagraph.formats.cells import number_text, trimmed
 from fcagraph.formats.crosstable import read_columns
-from fcagraph.formats.names import quoted
 from fcagraph.formats.rules import parse_rules
 from fcagraph.formats.source import Source, check_bytes, check_cells
 from fcagraph.formats.table import Table
+from fcagraph.model.context import Context
 
 _PLACE = "The frame"
 _BYTES_PER_CELL = 16

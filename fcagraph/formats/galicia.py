@@ -2,12 +2,12 @@
 
 import re
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.errors import InputError
+from fcagraph.core.text import counted
 from fcagraph.formats.burmeister import from_lines
 from fcagraph.formats.cells import trimmed
-from fcagraph.formats.names import counted
 from fcagraph.formats.source import Source, check_cells
+from fcagraph.model.context import Context
 
 OPENING = re.compile(rb"\s*\[lattice\]\s*?\n", re.IGNORECASE)
 

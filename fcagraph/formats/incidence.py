@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.formats.source import SMALLER
-from fcagraph.memory import require_memory
-from fcagraph.sets import Sets, offsets_of
 
 _BLOCK_CELLS = 1 << 20
 _LEAST_BLOCK_ROWS = 8_192

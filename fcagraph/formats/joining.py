@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fcagraph.context import Context, numbered
-from fcagraph.errors import InputError
-from fcagraph.formats.names import is_numbered, kept_apart, quoted
+from fcagraph.core.errors import InputError
+from fcagraph.core.sets import Sets
+from fcagraph.core.text import quoted
+from fcagraph.formats.names import is_numbered, kept_apart
 from fcagraph.formats.scaling import Scale
-from fcagraph.sets import Sets
+from fcagraph.model.context import Context, numbered
 
 _COPY = re.compile(r"(.*) \([0-9]+\)", re.DOTALL)
 

@@ -1,10 +1,10 @@
 """Names of objects and attributes: distinct, and otherwise as typed."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
-from fcagraph.context import numbered
-from fcagraph.report import note
+from fcagraph.core.notes import note
+from fcagraph.core.text import counted, listed
+from fcagraph.model.context import numbered
 
 
 def kept_apart(names: Sequence[str], what: str, before: Sequence[str] = ()) -> tuple[str, ...]:
@@ -45,18 +45,3 @@ def numbered_on(count: int, before: Sequence[str] = ()) -> tuple[str, ...]:
 
 def is_numbered(names: Sequence[str]) -> bool:
     return all(name == str(place) for place, name in enumerate(names, 1))
-
-
-def quoted(text: str) -> str:
-    """A user's text for a one-line message."""
-    line = " ".join(text[:61].splitlines())
-    return f'"{line[:59]}…"' if len(text) > 60 else f'"{line}"'
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    first = list(islice(names, most + 1))
-    return ", ".join(map(quoted, first[:most])) + (", …" if len(first) > most else "")
-
-
-def counted(count: int, what: str) -> str:
-    return f"{count:,} {what}{'' if count == 1 else 's'}"

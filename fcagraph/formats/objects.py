@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
 from fcagraph.formats import cells
 from fcagraph.formats.columns import SAMPLE, Column
 from fcagraph.formats.outline import CORNERS, NAME_HEADERS

@@ -7,12 +7,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from fcagraph.bits import Array
-from fcagraph.errors import InputError
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import InputError
+from fcagraph.core.notes import note
+from fcagraph.core.text import listed, quoted
 from fcagraph.formats import cells
-from fcagraph.formats.names import listed, quoted
 from fcagraph.formats.table import Record, Table
-from fcagraph.report import note
 
 Row = Sequence[str]
 

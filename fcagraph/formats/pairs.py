@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fcagraph.bits import Array
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import InputError
+from fcagraph.core.notes import note
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats import cells
 from fcagraph.formats.columns import Column, Numbering
-from fcagraph.formats.names import counted, listed, quoted
 from fcagraph.formats.objects import is_naming
 from fcagraph.formats.table import Table
-from fcagraph.report import note
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.model.context import Context
 
 _HEADINGS = re.compile(
     r"(?i)(?:attribute|attr|item|product|tag|feature|property|trait|term|keyword|category|value|target"

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from enum import StrEnum
 
-from fcagraph.context import Context, numbered
-from fcagraph.errors import InputError, OptionError
-from fcagraph.files import StrPath
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.core.files import StrPath
 from fcagraph.formats import burmeister, crosstable, delimited, galicia, pairs, transactions
 from fcagraph.formats.rules import EVERY, Rule, parse_rules
 from fcagraph.formats.source import Source
 from fcagraph.formats.table import Table
-from fcagraph.options import choose
+from fcagraph.model.context import Context, numbered
+from fcagraph.model.options import choose
 
 
 class Layout(StrEnum):

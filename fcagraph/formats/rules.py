@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fcagraph.errors import OptionError
-from fcagraph.formats.names import quoted
+from fcagraph.core.errors import OptionError
+from fcagraph.core.text import quoted
 
 METHODS = ("auto", "nominal", "ordinal", "interordinal", "bins", "fuzzy", "marks", "skip")
 NUMERIC = ("ordinal", "interordinal", "bins", "fuzzy")

@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.bits import Array
+from fcagraph.core.bits import Array
+from fcagraph.core.notes import note
+from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats import cells
 from fcagraph.formats.cells import number_text
 from fcagraph.formats.columns import Column
 from fcagraph.formats.incidence import Slot
-from fcagraph.formats.names import counted, listed, quoted
 from fcagraph.formats.rules import NUMERIC, Rule
 from fcagraph.formats.table import Table
-from fcagraph.report import note
 
 Scale = Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from fcagraph.errors import InputError
+from fcagraph.core.errors import InputError
 
 Range = tuple[tuple[int, int], tuple[int, int]]
 """The row and column, from 0, of a first and a last cell."""

@@ -9,9 +9,9 @@ from io import BytesIO
 from pathlib import PurePath
 from typing import Any
 
-from fcagraph.errors import InputError, LimitError, OptionError
-from fcagraph.files import StrPath
-from fcagraph.memory import require_memory
+from fcagraph.core.errors import InputError, LimitError, OptionError
+from fcagraph.core.files import StrPath
+from fcagraph.core.memory import require_memory
 
 MAX_BYTES = 2_000_000_000
 MAX_CELLS = 1_000_000_000

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.bits import Array
-from fcagraph.context import numbered
-from fcagraph.errors import InputError, unknown
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import InputError, unknown
+from fcagraph.core.notes import progress
+from fcagraph.core.text import quoted
 from fcagraph.formats import cells
 from fcagraph.formats.columns import Column, Numbering
-from fcagraph.formats.names import quoted
 from fcagraph.formats.source import check_cells
-from fcagraph.report import progress
+from fcagraph.model.context import numbered
 
 Record = tuple[int, Sequence[Any]]
 """A row's number in its file or sheet, and its cells."""

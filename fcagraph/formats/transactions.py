@@ -7,17 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from fcagraph.bits import Array
-from fcagraph.context import Context
-from fcagraph.errors import InputError
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import InputError
+from fcagraph.core.notes import note
+from fcagraph.core.sets import offsets_of
+from fcagraph.core.text import counted
 from fcagraph.formats import delimited
 from fcagraph.formats.cells import trimmed
 from fcagraph.formats.columns import Numbering, first_seen
 from fcagraph.formats.incidence import as_sets
-from fcagraph.formats.names import counted, kept_apart, numbered_on
+from fcagraph.formats.names import kept_apart, numbered_on
 from fcagraph.formats.source import Source
-from fcagraph.report import note
-from fcagraph.sets import offsets_of
+from fcagraph.model.context import Context
 
 OPENING = re.compile(rb"\s*[0-9]+ [0-9 \n]*\Z")
 

@@ -12,14 +12,14 @@ from xml.etree import ElementTree
 
 import python_calamine as calamine
 
-from fcagraph.errors import InputError, LimitError, unknown
+from fcagraph.core.errors import InputError, LimitError, unknown
+from fcagraph.core.notes import note, progress
+from fcagraph.core.text import listed, quoted
 from fcagraph.formats.cells import number_text
-from fcagraph.formats.names import listed, quoted
 from fcagraph.formats.outline import split_head
 from fcagraph.formats.sheet_xml import Range, check_xlsx_formulas, ods_merges
 from fcagraph.formats.source import SMALLER, Source, check_bytes, check_cells
 from fcagraph.formats.table import Record, Table
-from fcagraph.report import note, progress
 
 _BYTES_PER_CELL = 100
 

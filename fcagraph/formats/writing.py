@@ -1,95 +1,28 @@
-"""Writing a context, lattice or topology in the format that a file's extension names."""
+"""Writing a context in the format that a file's extension names."""
 
-import os
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from fcagraph.errors import InputError, OptionError
-from fcagraph.files import StrPath, written_whole
-
-if TYPE_CHECKING:
-    from fcagraph.context import Context
-    from fcagraph.graph import Graph
+from fcagraph.core.errors import OptionError
+from fcagraph.core.files import StrPath, written_whole
+from fcagraph.formats import burmeister, conexp, delimited, transactions
+from fcagraph.model.context import Context
 
 WRITERS = {
-    ".json": {"graph": "json_graph.write"},
-    ".csv": {"lattice": "concepts.write_csv", "context": "delimited.write", "topology": "edges.write_csv"},
-    ".parquet": {"lattice": "concepts.write_parquet"},
-    ".graphml": {"lattice": "concepts.write_graphml", "topology": "edges.write_graphml"},
-    ".cxt": {"context": "burmeister.write"},
-    ".ctx": {"context": "burmeister.write"},
-    ".cex": {"context": "conexp.write"},
-    ".dat": {"context": "transactions.write"},
-    ".fimi": {"context": "transactions.write"},
+    ".csv": delimited.write,
+    ".cxt": burmeister.write,
+    ".ctx": burmeister.write,
+    ".cex": conexp.write,
+    ".dat": transactions.write,
+    ".fimi": transactions.write,
 }
-"""For each extension, what it can hold, the default first, and the function that writes it."""
-
-_PARTS = ("context", "lattice", "topology")
 
 
-def write(graph: "Graph", path: StrPath, *, what: str | None = None, inputs: Iterable[StrPath] = ()) -> None:
-    """Write a graph's "context", "lattice" or "topology"; by default, the first that the extension can hold."""
-    inputs = list(inputs)
-    check_output(path, what, inputs)
-    choices = _choices(path, what)
-    part = next((part for part in choices if part != "lattice" or graph.lattice is not None), None)
-    if part is None or (what == "lattice" and graph.lattice is None):
-        raise OptionError(f"There is no lattice to write to {path}. Mine the table without --no-lattice.")
-    if part == "context":
-        write_context(graph.table, path, inputs)
-    else:
-        _write(graph if part == "graph" else getattr(graph, part), choices[part], path, inputs)
-
-
-def write_context(context: "Context", path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    """Write a context as `.cxt`, `.csv`, `.cex` or FIMI `.dat`."""
-    writer = _choices(path, "context")["context"]
-    if not context.is_crisp and _suffix(path) != ".csv":
-        raise OptionError(f"A {_suffix(path)} file cannot hold degrees. Write the context as .csv (--what context).")
-    _write(context, writer, path, inputs)
-
-
-def check_output(path: StrPath, what: str | None = None, inputs: Iterable[StrPath] = ()) -> None:
-    """Raise the error that `write` would raise for this file's name and place, and write nothing."""
-    _choices(path, what)
-    if not (folder := Path(os.path.realpath(path)).parent).is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {folder}. Create it, or choose another.")
-    try:
-        with written_whole(path, inputs):
-            raise _Trial
-    except _Trial:
-        pass
-
-
-def holds_lattice(path: StrPath, what: str | None = None) -> bool:
-    """Whether `write` would use the graph's lattice."""
-    return next(iter(_choices(path, what))) in ("graph", "lattice")
-
-
-class _Trial(Exception):
-    """Ends a write before anything is published."""
-
-
-def _suffix(path: StrPath) -> str:
-    return Path(path).suffix.lower()
-
-
-def _choices(path: StrPath, what: str | None) -> dict[str, str]:
-    if what is not None and what not in _PARTS:
-        raise OptionError(f'--what cannot be "{what}". Choose from {", ".join(_PARTS)}.')
-    if (writers := WRITERS.get(_suffix(path))) is None:
-        raise OptionError(f"The extension of {path} names no format. End it in one of {', '.join(WRITERS)}.")
-    if what is None or ("graph" in writers and what != "context"):
-        return writers
-    if what not in writers:
-        fitting = [suffix for suffix, parts in WRITERS.items() if what in parts]
-        raise OptionError(f"A {_suffix(path)} file cannot hold the {what}. End its name in {', '.join(fitting)}.")
-    return {str(what): writers[what]}
-
-
-def _write(subject: object, writer: str, path: StrPath, inputs: Iterable[StrPath]) -> None:
-    module, function = writer.split(".")
+def write_context(context: Context, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Write a context as `.cxt`, `.csv`, `.cex` or FIMI `.dat`. No file of `inputs` is overwritten."""
+    if (suffix := Path(path).suffix.lower()) not in WRITERS:
+        raise OptionError(f"A {suffix} file cannot hold the context. End its name in {', '.join(WRITERS)}.")
+    if not context.is_crisp and suffix != ".csv":
+        raise OptionError(f"A {suffix} file cannot hold degrees. Write the context as .csv (--what context).")
     with written_whole(path, inputs) as temporary:
-        getattr(import_module(f"{__package__}.{module}"), function)(subject, temporary)
+        WRITERS[suffix](context, temporary)

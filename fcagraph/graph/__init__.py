@@ -1,11 +1,1 @@
-"""The graph that is stored: its schema, and its tables of nodes and relationships."""
-
-from typing import TYPE_CHECKING
-
-from fcagraph.lazy import exports
-
-if TYPE_CHECKING:
-    from fcagraph.graph.mined import Graph
-
-__all__ = ["Graph"]
-__getattr__ = exports(__name__, {"Graph": "mined"})
+"""The graph that is stored: its schema and versions, and results as tables of nodes and relationships and back."""

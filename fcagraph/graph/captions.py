@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from fcagraph.bits import Array
-from fcagraph.graph.arrow import Column, named, texts
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.core.arrow import Column, named, texts
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets, offsets_of
 
 _NAMES = 4  # Of a longer list, the last of these places says that there are more.
 _LETTERS = 24

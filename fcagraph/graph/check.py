@@ -9,16 +9,17 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fcagraph.errors import FcaError, LimitError
+from fcagraph.core.arrow import texts
+from fcagraph.core.errors import FcaError, LimitError
+from fcagraph.core.memory import require_memory
+from fcagraph.core.notes import progress
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import schema_of, texts
+from fcagraph.graph.arrow import schema_of
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.restored import columns_of, given_options, table_of, with_ignored
 from fcagraph.graph.schema import Source, Table, Type
-from fcagraph.memory import require_memory
-from fcagraph.mining.labelling import closures
-from fcagraph.options import Method
-from fcagraph.report import progress
+from fcagraph.model.labelling import closures
+from fcagraph.model.options import Method
 
 _EXAMPLES = 3
 _COUNTS = ("objects", "attributes", "crosses", "concepts", "covers", "layers", "edges", "reducts", "implications")

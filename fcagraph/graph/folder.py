@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from fcagraph.errors import InputError, OptionError
-from fcagraph.files import StrPath
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.core.files import StrPath
 from fcagraph.graph import schema
 from fcagraph.graph.parquet import write_batches
 from fcagraph.graph.schema import Batch, Head, Source, Table

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fcagraph.analysis.reducts import Reducts, reducts
 from fcagraph.analysis.statements import require_plain_extents
 from fcagraph.analysis.topology import Topology, topology
-from fcagraph.bits import Array
-from fcagraph.context import Context
+from fcagraph.core.bits import Array
+from fcagraph.core.notes import progress
+from fcagraph.core.sets import Sets
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Batch, Head, Table
-from fcagraph.lattice import Lattice
 from fcagraph.mining.mine import solve
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind, Options
-from fcagraph.report import progress
-from fcagraph.sets import Sets
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind, Options
+from fcagraph.model.problem import Problem
 
 if TYPE_CHECKING:
     from fcagraph.analysis.implications import Implications

@@ -8,19 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fcagraph.bits import Array
-from fcagraph.context import Context
-from fcagraph.errors import StoreError
+from fcagraph.core.arrow import texts
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import StoreError
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets, from_arrow, offsets_of
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import schema_of, texts
+from fcagraph.graph.arrow import schema_of
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.schema import Source, Table
-from fcagraph.lattice import Lattice
-from fcagraph.memory import require_memory
-from fcagraph.mining.formula import parse
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Options
-from fcagraph.sets import Sets, from_arrow, offsets_of
+from fcagraph.model.context import Context
+from fcagraph.model.formula import parse
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Options
+from fcagraph.model.problem import Problem
 
 
 def given_options(source: Source) -> Options:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
-from fcagraph.errors import StoreError
+from fcagraph.core.errors import StoreError
 
 FORMAT = 1
 TOOL = "fcagraph"

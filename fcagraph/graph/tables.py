@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fcagraph.analysis.stability import deltas
-from fcagraph.bits import Array
+from fcagraph.core.arrow import named, numbers, texts
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import batch, named, numbers, spans, texts
+from fcagraph.graph.arrow import batch
 from fcagraph.graph.captions import Captions
 from fcagraph.graph.schema import Batch, Table
-from fcagraph.lattice import Lattice
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind
-from fcagraph.sets import Sets
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind
+from fcagraph.model.problem import Problem
 
 if TYPE_CHECKING:
     from fcagraph.graph.mined import Graph
@@ -47,7 +49,7 @@ def concept_batches(lattice: Lattice) -> Iterator[Batch]:
 def concept_rows(problem: Problem, concepts: Concepts) -> Iterator[Batch]:
     attributes = problem.context.attributes
     names, captions = texts(attributes * 2), Captions(attributes)
-    for start, stop in spans(64 + concepts.intents.sizes * (names.nbytes // max(len(names), 1)), _BYTES):
+    for start, stop in batches(64 + concepts.intents.sizes * (names.nbytes // max(len(names), 1)), _BYTES):
         intents = concepts.intents.span(start, stop)
         sides = [named(intents, names), None]
         if problem.kind == Kind.OBJECT_THREE_WAY:
@@ -150,7 +152,7 @@ def _implication_sides(graph: "Graph", table: Table) -> Iterator[Batch]:
 
 def _pairs(sets: Sets) -> Iterator[tuple[Array, Array, slice]]:
     """The (owner, member) pairs in parts, each with its place in `sets.members`."""
-    for start, stop in spans(sets.sizes, _ROWS):
+    for start, stop in batches(sets.sizes, _ROWS):
         part = sets.span(start, stop)
         yield part.owners + start, part.members, slice(sets.offsets[start], sets.offsets[stop])
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from fcagraph.errors import LimitError
-from fcagraph.memory import free_memory
-from fcagraph.mining.problem import Problem
-from fcagraph.report import progress
+from fcagraph.core.errors import LimitError
+from fcagraph.core.memory import free_memory
+from fcagraph.core.notes import progress
+from fcagraph.model.problem import Problem
 
 if TYPE_CHECKING:
     from fcagraph.mining.engine.search import Found

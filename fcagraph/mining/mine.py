@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from fcagraph.context import Context
-from fcagraph.lattice import Lattice
 from fcagraph.mining.limits import advising
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Method, Options
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Method, Options
+from fcagraph.model.problem import Problem
 
 
 def mine(context: Context, **options: Any) -> Lattice:

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array, span
-from fcagraph.kernel import kernel
-from fcagraph.lattice import Lattice
-from fcagraph.mining.problem import Problem, satisfying
-from fcagraph.sets import Sets, from_arrow, offsets_of
+from fcagraph.core.bits import Array, span
+from fcagraph.core.kernel import kernel
+from fcagraph.core.sets import Sets, from_arrow, offsets_of
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.problem import Problem, satisfying
 
 UNREACHED = np.iinfo(np.int32).max
 

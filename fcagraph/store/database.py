@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from fcagraph.errors import OptionError, StoreError
-from fcagraph.files import StrPath, is_folder
+from fcagraph.core.errors import OptionError, StoreError
+from fcagraph.core.files import StrPath, is_folder
 from fcagraph.graph.schema import Head, Source, require_known_format
-from fcagraph.options import Options
+from fcagraph.model.options import Options
 from fcagraph.store.protocol import Absent, Store
 from fcagraph.store.result import Row
 from fcagraph.store.stored import StoredGraph, no_graph, summary_of
 
 if TYPE_CHECKING:
-    from fcagraph.context import Context
+    from fcagraph.model.context import Context
 
 DEFAULT = "fcagraph.db"
 MAX_NAME = 200
@@ -52,9 +52,9 @@ class Database:
         **options: Any,
     ) -> StoredGraph:
         """Mine a context or a file, and store it; or store a mined folder. Other keywords are fields of `Options`."""
-        from fcagraph.context import Context
         from fcagraph.formats import stem
-        from fcagraph.graph import Graph
+        from fcagraph.graph.mined import Graph
+        from fcagraph.model.context import Context
 
         if name is None and isinstance(table, Context):
             raise OptionError('A context needs a name to be stored under: db.load(context, "name").')
@@ -82,10 +82,10 @@ class Database:
         self, name: str, table: "Context | StrPath", *, force: bool = False, threads: int | None = None, **reading: Any
     ) -> StoredGraph:
         """Add objects, and any new attributes, under the stored options and scales."""
-        from fcagraph.context import Context
         from fcagraph.formats import join, read_context
-        from fcagraph.graph import Graph
+        from fcagraph.graph.mined import Graph
         from fcagraph.graph.restored import given_options, table_of, with_ignored
+        from fcagraph.model.context import Context
 
         self[name].summary()
         with self.store.writing(name, force=force) as writer:

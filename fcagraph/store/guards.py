@@ -3,9 +3,9 @@
 from typing import Any
 
 from fcagraph.analysis.statements import listed, refuse_decisions, require_negations, require_plain_extents
-from fcagraph.errors import NotFoundError, OptionError, unknown
+from fcagraph.core.errors import NotFoundError, OptionError, unknown
 from fcagraph.graph.schema import Head
-from fcagraph.options import Kind
+from fcagraph.model.options import Kind
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import Query
 

@@ -16,7 +16,7 @@ from fcagraph.analysis.statements import (
     require_plain_extents,
 )
 from fcagraph.graph.schema import Head
-from fcagraph.options import Kind, choose, support_count
+from fcagraph.model.options import Kind, choose, support_count
 from fcagraph.store.guards import require_answerable
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.result import Result, Row

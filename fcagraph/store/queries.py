@@ -10,15 +10,14 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 from typing import Any, NamedTuple
 
-from fcagraph import cypher
 from fcagraph.analysis.statements import listed
-from fcagraph.errors import OptionError, unknown
+from fcagraph.core.errors import OptionError, unknown
 
 _DECLARATION = re.compile(r"^// \$(\w+) \((\w+)(?:, default (.+?))?\): (.*)$", re.MULTILINE)
-_FOLDER = Path(cypher.__file__).parent
+_FOLDER = files("fcagraph.cypher")
 
 # A parameter of the type `attribute`, `attributes`, `object` or `concept` must name something in the graph.
 _TEXTS, _INTEGERS = ("text", "attribute", "object"), ("integer", "concept")
@@ -92,4 +91,4 @@ def query(name: str) -> Query:
 
 
 def _names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.cypher"))
+    return sorted(file.name.removesuffix(".cypher") for file in _FOLDER.iterdir() if file.name.endswith(".cypher"))

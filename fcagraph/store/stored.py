@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from fcagraph.analysis.statements import listed
-from fcagraph.errors import NotFoundError, OptionError, unknown
+from fcagraph.core.errors import NotFoundError, OptionError, unknown
 from fcagraph.graph.schema import Head, require_known_format
-from fcagraph.options import Kind
+from fcagraph.model.options import Kind
 from fcagraph.store.guards import no_lattice, require_meaningful
 from fcagraph.store.protocol import Absent, Answer, Snapshot, Store
 from fcagraph.store.queries import query
 from fcagraph.store.result import Result, Row
 
 if TYPE_CHECKING:
-    from fcagraph.context import Context
-    from fcagraph.graph import Graph
-    from fcagraph.lattice import Lattice
+    from fcagraph.graph.mined import Graph
+    from fcagraph.model.context import Context
+    from fcagraph.model.lattice import Lattice
 
 _INTERNAL = ("id", "context", "build", "tool", "options", "scales", "sizes")
 

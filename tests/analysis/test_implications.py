@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 
 from fcagraph.analysis.implications import implications
-from fcagraph.context import Context
-from fcagraph.errors import LimitError, OptionError
+from fcagraph.core.errors import LimitError, OptionError
+from fcagraph.model.context import Context
 
 PLAIN_KINDS = ["classic", "object-three-way"]
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from fcagraph.analysis import granular
 from fcagraph.analysis.reducts import granular_matrix, reducts, significance, similarity
-from fcagraph.context import Context
-from fcagraph.errors import NotFoundError, OptionError
+from fcagraph.core.errors import NotFoundError, OptionError
+from fcagraph.model.context import Context
 
 tables = st.booleans().flatmap(oracle.contexts)
 

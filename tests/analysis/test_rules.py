@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fcagraph.analysis.rules import rules
-from fcagraph.context import Context
-from fcagraph.errors import NotFoundError, OptionError
+from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 TREES = Context.from_dict({"oak": ["sheds"], "pine": ["conifer"], "larch": ["conifer", "sheds"], "fir": ["conifer"]})
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 
 from fcagraph.analysis import stability
-from fcagraph.context import Context
-from fcagraph.errors import LimitError, OptionError
+from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 
 def deltas_by_definition(context, case):

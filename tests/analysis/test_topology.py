@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from fcagraph.analysis import overlaps
 from fcagraph.analysis import topology as module
 from fcagraph.analysis.topology import topology
-from fcagraph.context import Context
-from fcagraph.errors import LimitError
+from fcagraph.core.errors import LimitError
+from fcagraph.model.context import Context
 
 
 def by_definition(context, min_support=0):

@@ -74,8 +74,8 @@ def test_ctrl_c_stops_a_load_and_leaves_nothing(explosive):
 def test_ctrl_c_is_heard_within_a_search_that_would_never_end(explosive):
     from fcagraph.mining.engine import measure
     from fcagraph.mining.limits import Budget
-    from fcagraph.mining.problem import Problem
-    from fcagraph.options import Options
+    from fcagraph.model.options import Options
+    from fcagraph.model.problem import Problem
 
     budget = Budget(problem := Problem.of(Context.from_file(explosive), Options(max_concepts=2**40, threads=2)))
     budget.free = 2**60
@@ -109,7 +109,7 @@ def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, examples):
 
     run("-m", "fcagraph", "load", examples / "blogger.csv")
     assert "a4, a7" in run("-m", "fcagraph", "parents", "blogger", "a3", "a4").stdout
-    compiling = "import logging, fcagraph.sets as s; logging.basicConfig(level='INFO'); "
+    compiling = "import logging, fcagraph.core.sets as s; logging.basicConfig(level='INFO'); "
     compiling += "s.Sets.of([range(10**6)]).to_words(10**6); print(s.__file__)"
     first, second = run("-c", compiling), run("-c", compiling)
     assert str(site) in first.stdout

@@ -12,7 +12,8 @@ import pytest
 from distributed import Client, LocalCluster
 from hypothesis import given, settings
 
-from fcagraph import Context, Graph, InputError, LimitError, mine_on_cluster, report
+from fcagraph import Context, Graph, InputError, LimitError, mine_on_cluster
+from fcagraph.core import notes as report
 from fcagraph.graph import schema
 from fcagraph.graph.arrow import schema_of
 from fcagraph.graph.folder import Folder

@@ -1,8 +1,8 @@
 import pytest
 from drawing.outside import chromium, program  # noqa: F401
 
-from fcagraph.context import Context
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 
 @pytest.fixture(scope="session")

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from fcagraph.analysis.topology import topology
-from fcagraph.context import Context
+from fcagraph.core.errors import InputError, OptionError
 from fcagraph.drawing import draw, draw_topology
-from fcagraph.errors import InputError, OptionError
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 SUFFIXES = ["svg", "html", "tex", "tikz", "dot"]
 
@@ -113,7 +113,7 @@ def test_the_readmes_picture_shows_the_animals(examples):
 def test_drawing_a_small_table_never_loads_the_compiler(examples):
     script = f"""
 import sys
-from fcagraph.context import Context
+from fcagraph.model.context import Context
 from fcagraph.mining.mine import mine
 mine(Context.from_file({str(examples / "animals.csv")!r}))._repr_svg_()
 print("numba" in sys.modules)"""

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from benchmarks.drawing import dot_crossings, our_crossings, small_lattices
 from fcagraph.analysis.topology import topology
-from fcagraph.context import Context
 from fcagraph.drawing.choices import Pick
 from fcagraph.drawing.costs import Ranked
 from fcagraph.drawing.figure import RADIUS
@@ -17,6 +16,7 @@ from fcagraph.drawing.hasse import hasse_figure
 from fcagraph.drawing.part import part_of
 from fcagraph.drawing.ring import topology_figure
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 
 def assert_legible(figure):

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fcagraph.analysis.stability import deltas
-from fcagraph.context import Context
+from fcagraph.core.errors import LimitError, NotFoundError, OptionError
 from fcagraph.drawing import reach
 from fcagraph.drawing.choices import Labels, Pick
 from fcagraph.drawing.hasse import hasse_figure
 from fcagraph.drawing.part import part_of
 from fcagraph.drawing.wording import word
-from fcagraph.errors import LimitError, NotFoundError, OptionError
 from fcagraph.mining.mine import mine
-from fcagraph.options import Options
+from fcagraph.model.context import Context
+from fcagraph.model.options import Options
 
 
 @st.composite

@@ -5,9 +5,9 @@ from itertools import combinations
 import pytest
 
 from fcagraph.analysis.topology import topology
-from fcagraph.context import Context
 from fcagraph.drawing import draw, draw_topology
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "is_mobile": True, "has_touch": True}
 

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fcagraph.context import Context
-from fcagraph.errors import FcaError, InputError, LimitError, OptionError
+from fcagraph.core.errors import FcaError, InputError, LimitError, OptionError
 from fcagraph.formats import delimited, read_context, source, stem
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 INPUTS = Path(__file__).with_name("inputs")
 EXPECTED = json.loads((INPUTS / "expected.json").read_bytes())

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError, NotFoundError, OptionError
+from fcagraph.core.errors import InputError, NotFoundError, OptionError
 from fcagraph.formats import join, read_context
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 AGES = "name,age\nAna,20\nBo,30\nCy,?\nDi,45\nEd,60\n"
 

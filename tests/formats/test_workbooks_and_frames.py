@@ -8,9 +8,9 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError, LimitError, NotFoundError
+from fcagraph.core.errors import InputError, LimitError, NotFoundError
 from fcagraph.formats import read_context, read_frame
+from fcagraph.model.context import Context
 
 MARKS = [["tree", "leaf", "cone"], ["oak", True, None], ["pine", 0, 0.1 + 0.2]]
 TREES = Context.from_dict({"oak": ["leaf"], "pine": {"cone": 0.3}})

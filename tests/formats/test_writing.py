@@ -11,11 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError, OptionError
-from fcagraph.formats import check_output, extents, read_context, write, write_context
-from fcagraph.formats.results import guarded, unguarded, write_csv
-from fcagraph.graph import Graph
+from fcagraph.core.csv_rows import guarded, unguarded, write_csv
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.export import extents
+from fcagraph.export.writing import check_output, write
+from fcagraph.formats import read_context, write_context
+from fcagraph.graph.mined import Graph
+from fcagraph.model.context import Context
 
 AWKWARD = ["=1+1", 'a, "b"', "<&>", "two\nlines", "甜", "@x", "it's", "-5", "'=a"]
 KINDS = ["classic", "object-three-way", "attribute-three-way", "fuzzy"]
@@ -190,5 +192,5 @@ def test_the_guard_against_formulas_can_be_taken_off(text):
 
 
 def test_writing_results_imports_no_numpy():
-    code = "import sys, fcagraph.formats.results; sys.exit('numpy' in sys.modules)"
+    code = "import sys, fcagraph.core.csv_rows; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,10 +7,10 @@ import pytest
 from fcagraph.analysis.implications import implications
 from fcagraph.analysis.rules import rules
 from fcagraph.analysis.stability import top
-from fcagraph.context import Context
-from fcagraph.errors import OptionError
+from fcagraph.core.errors import OptionError
 from fcagraph.frames import to_frame
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 BIRDS = Context.from_dict({"duck": ["flies", "swims"], "emu": [], "owl": ["flies", "hunts"], "鹰": ["flies", "hunts"]})
 
@@ -51,8 +51,10 @@ def test_an_unknown_library_is_refused():
 def test_a_small_table_is_analysed_without_a_compiler_or_a_frame_library(examples):
     script = f"""
 import sys
-from fcagraph.analysis import implications, rules, stability
-from fcagraph.context import Context
+from fcagraph.analysis import implications
+from fcagraph.analysis import rules
+from fcagraph.analysis import stability
+from fcagraph.model.context import Context
 from fcagraph.mining.mine import mine
 context = Context.from_file({str(examples / "blogger.csv")!r})
 implications.implications(context), rules.rules(mine(context), 0), stability.exact(mine(context))

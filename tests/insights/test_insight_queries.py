@@ -6,9 +6,9 @@ import pytest
 from fcagraph.analysis import stability
 from fcagraph.analysis.implications import follows_from, implications
 from fcagraph.analysis.rules import rules
-from fcagraph.context import Context
-from fcagraph.errors import NotFoundError, OptionError
+from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 from fcagraph.store import insights
 
 NAMES = ["z", "it's", "$x", "乙", "a", "b", "copy of a", "never"]

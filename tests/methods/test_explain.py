@@ -9,11 +9,11 @@ import oracle
 import pytest
 from hypothesis import given
 
-from fcagraph.context import Context
-from fcagraph.errors import LimitError, OptionError
+from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.explanation import explain
 from fcagraph.mining.methods import fitting
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 
 def compact(names):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError, LimitError, OptionError
+from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.mining.methods.incremental import IncrementalLattice
 from fcagraph.mining.mine import mine
+from fcagraph.model.context import Context
 
 
 def rows_of(context):

@@ -11,14 +11,14 @@ import oracle
 import pytest
 from hypothesis import given, settings
 
-from fcagraph.context import Context
-from fcagraph.errors import LimitError, OptionError
+from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.mining import methods
 from fcagraph.mining.methods import growth, matrix
 from fcagraph.mining.methods.kl import layers
 from fcagraph.mining.mine import mine
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Options
+from fcagraph.model.context import Context
+from fcagraph.model.options import Options
+from fcagraph.model.problem import Problem
 
 METHODS = [("max-cycle", "classic"), ("matrix", "attribute-three-way"), ("matrix", "object-three-way")]
 METHODS += [("ccla", "classic"), ("kl", "classic")]
@@ -89,7 +89,7 @@ def test_methods_build_bob_ross(datasets, method):
 def test_methods_need_neither_the_engine_nor_numba_for_a_papers_table(examples):
     script = f"""
 import sys
-from fcagraph.context import Context
+from fcagraph.model.context import Context
 from fcagraph.mining.methods import growth
 from fcagraph.mining.mine import mine
 growth._PATIENCE = 60

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fcagraph.errors import FcaError, LimitError, OptionError
-from fcagraph.mining.formula import parse
+from fcagraph.core.errors import FcaError, LimitError, OptionError
+from fcagraph.model.formula import parse
 
 FORMULAS = st.recursive(
     st.sampled_from("abcd"),

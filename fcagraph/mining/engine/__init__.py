@@ -7,20 +7,20 @@ from typing import TypeVar
 
 import numpy as np
 
-from fcagraph.bits import Array
-from fcagraph.intersections import intersections
-from fcagraph.lattice import Lattice
+from fcagraph.core.bits import Array
+from fcagraph.core.intersections import intersections
+from fcagraph.core.notes import progress
+from fcagraph.core.sets import Sets, from_arrow, offsets_of
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.layerwise import joined, top_layers
 from fcagraph.mining.engine.search import Found
 from fcagraph.mining.engine.searcher import Path, Plan, Searcher
 from fcagraph.mining.engine.threads import Team, available_threads
-from fcagraph.mining.kinds import Rows
 from fcagraph.mining.limits import Budget
 from fcagraph.mining.numbering import Run, assemble, levels_of, number
-from fcagraph.mining.problem import Problem, Terms
-from fcagraph.report import progress
-from fcagraph.sets import Sets, from_arrow, offsets_of
+from fcagraph.model.kinds import Rows
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.problem import Problem, Terms
 
 Result = TypeVar("Result")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fcagraph.bits import (
+from fcagraph.core.bits import (
     Array,
     Integer,
     Word,
@@ -11,7 +11,7 @@ from fcagraph.bits import (
     shift_down,
     span,
 )
-from fcagraph.kernel import inline_kernel, view_kernel
+from fcagraph.core.kernel import inline_kernel, view_kernel
 from fcagraph.mining.engine.stack import Node, Rules, Stack, extend_intent, has_room
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fcagraph.bits import (
+from fcagraph.core.bits import (
     LANES,
     Array,
     Word,
@@ -16,7 +16,7 @@ from fcagraph.bits import (
     lowest,
     span,
 )
-from fcagraph.kernel import inline_kernel
+from fcagraph.core.kernel import inline_kernel
 from fcagraph.mining.engine.stack import Node, Rules, Stack
 
 _ALL_LANES = (1 << LANES) - 1

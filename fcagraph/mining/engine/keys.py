@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fcagraph.bits import Array, Word, prefetch, shift_down
-from fcagraph.kernel import inline_kernel, kernel
+from fcagraph.core.bits import Array, Word, prefetch, shift_down
+from fcagraph.core.kernel import inline_kernel, kernel
 
 _AHEAD = 24
 _LOW = 0xFFFFFFFF

@@ -8,14 +8,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fcagraph.bits import Array, span
-from fcagraph.kernel import kernel
+from fcagraph.core.bits import Array, span
+from fcagraph.core.kernel import kernel
+from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.search import BOTTOM, Found
 from fcagraph.mining.engine.searcher import Searcher
 from fcagraph.mining.engine.threads import Team
-from fcagraph.mining.problem import Terms
-from fcagraph.sets import Sets, offsets_of
+from fcagraph.model.problem import Terms
 
 _BATCH = 1 << 12
 

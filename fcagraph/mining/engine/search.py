@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import LANES, Array, span
-from fcagraph.kernel import inline_kernel, kernel
+from fcagraph.core.bits import LANES, Array, span
+from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
 from fcagraph.mining.engine.inclusion import classify_dense
 from fcagraph.mining.engine.sparse import Table, classify_sparse, occurrences, project_sparse, table_of

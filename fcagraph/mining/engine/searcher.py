@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import Array
-from fcagraph.memory import require_memory
+from fcagraph.core.bits import Array
+from fcagraph.core.memory import require_memory
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.keys import random_keys
 from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WORK, Found
@@ -22,8 +22,8 @@ from fcagraph.mining.engine.stack import (
     padded,
     with_shared_top,
 )
-from fcagraph.mining.kinds import Rows
-from fcagraph.mining.problem import Terms
+from fcagraph.model.kinds import Rows
+from fcagraph.model.problem import Terms
 
 Path = tuple[int, ...]
 
@@ -147,8 +147,8 @@ class Searcher:
 
     def highest(self, required: Terms) -> Array:
         """Paths to the highest concepts that satisfy a term."""
-        from fcagraph.mining.labelling import highest
-        from fcagraph.sets import Sets
+        from fcagraph.core.sets import Sets
+        from fcagraph.model.labelling import highest
 
         paths = [path for term in required if self.plan.has_top and (path := self._path_to(term)) is not None]
         paths = [paths[i] for i in highest(Sets.of(self._intent(self.enter(path)) for path in paths))]

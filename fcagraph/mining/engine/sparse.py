@@ -7,8 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import LANES, Array, Integer, Word, bit, lanes_above, lanes_fuller, lowest, popcount, prefetch, span
-from fcagraph.kernel import inline_kernel, kernel, view_kernel
+from fcagraph.core.bits import (
+    LANES,
+    Array,
+    Integer,
+    Word,
+    bit,
+    lanes_above,
+    lanes_fuller,
+    lowest,
+    popcount,
+    prefetch,
+    span,
+)
+from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
 from fcagraph.mining.engine.stack import NO_STEP, Node, Rules, Stack, extend_intent, has_room
 
 DENSE_FROM = 24  # A table with a cross in one cell of this many is quicker as bit sets.

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.bits import LANES, Array, bit, lowest, span
-from fcagraph.kernel import inline_kernel, kernel
+from fcagraph.core.bits import LANES, Array, bit, lowest, span
+from fcagraph.core.kernel import inline_kernel, kernel
 
 TOP_LEVEL = 1  # Level 0 is a stand-in parent with an empty intent.
 NO_STEP = -1  # The step to the top, and the padding of a path.

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fcagraph.errors import LimitError, OptionError
-from fcagraph.options import Kind, Method
+from fcagraph.core.errors import LimitError, OptionError
+from fcagraph.model.options import Kind, Method
 
 if TYPE_CHECKING:
-    from fcagraph.lattice import Lattice
-    from fcagraph.mining.problem import Problem
+    from fcagraph.model.lattice import Lattice
+    from fcagraph.model.problem import Problem
 
 _REQUIRE, _SUPPORT, _LAYER = "--require", "--min-support", "--max-layer"
 

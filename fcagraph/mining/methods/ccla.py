@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from heapq import heappop, heappush
 
-from fcagraph.lattice import Lattice
-from fcagraph.mining.methods.bitsets import from_sets, full, members
+from fcagraph.core.bitsets import from_sets, full, members
 from fcagraph.mining.methods.table import Table, Watch, lattice_of
-from fcagraph.mining.problem import Problem
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.problem import Problem
 
 
 def build(problem: Problem, watch: Watch) -> Lattice:

@@ -2,10 +2,10 @@
 
 import time
 
-from fcagraph.errors import LimitError
-from fcagraph.memory import require_memory
-from fcagraph.mining.problem import Problem
-from fcagraph.report import progress
+from fcagraph.core.errors import LimitError
+from fcagraph.core.memory import require_memory
+from fcagraph.core.notes import progress
+from fcagraph.model.problem import Problem
 
 _PATIENCE = 1.0  # Seconds before the engine counts ahead. A small lattice is done by then, and never waits for it.
 _SMALL_BYTES = 1 << 26

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.context import Context
-from fcagraph.errors import InputError, OptionError
-from fcagraph.lattice import Lattice
-from fcagraph.mining.formula import parse
+from fcagraph.core.bitsets import from_sets
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.core.sets import Sets
 from fcagraph.mining.methods import check_fit
-from fcagraph.mining.methods.bitsets import from_sets
 from fcagraph.mining.methods.ccla import Insertion
 from fcagraph.mining.methods.growth import Growth
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind, Method, Options
-from fcagraph.sets import Sets
+from fcagraph.model.context import Context
+from fcagraph.model.formula import parse
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind, Method, Options
+from fcagraph.model.problem import Problem
 
 _CURE = "Use --require or a higher --min-support."
 

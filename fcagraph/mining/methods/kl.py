@@ -10,14 +10,14 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
-from fcagraph.context import Context
-from fcagraph.lattice import Lattice
-from fcagraph.mining.methods.bitsets import bitset, to_sets
+from fcagraph.core.bitsets import bitset, to_sets
 from fcagraph.mining.methods.growth import Growth
 from fcagraph.mining.methods.table import Table, Watch, extent_names, intent_names, lattice_of
 from fcagraph.mining.numbering import lectic_order
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Method, Options
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Method, Options
+from fcagraph.model.problem import Problem
 
 
 class LayerConcept(NamedTuple):

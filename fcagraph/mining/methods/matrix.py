@@ -10,12 +10,12 @@ the object matrix (attributes of both, attributes of neither) for each two objec
 
 from collections.abc import Iterator, Sequence
 
-from fcagraph.errors import LimitError
-from fcagraph.lattice import Lattice
-from fcagraph.memory import require_memory
+from fcagraph.core.errors import LimitError
+from fcagraph.core.memory import require_memory
 from fcagraph.mining.methods.table import Table, Watch, closed_under_intersection, covers_among, lattice_of, unwatched
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind
+from fcagraph.model.problem import Problem
 
 MAX_ENTRIES = 10_000_000
 

@@ -7,11 +7,11 @@ on Intelligent Systems 11(4), 2016, section 2.
 import numpy as np
 
 from fcagraph.analysis.topology import topology
-from fcagraph.lattice import Lattice
-from fcagraph.memory import require_memory
-from fcagraph.mining.methods.bitsets import bitset, members
+from fcagraph.core.bitsets import bitset, members
+from fcagraph.core.memory import require_memory
 from fcagraph.mining.methods.table import Table, Watch, closed_under_intersection, covers_among, lattice_of, unwatched
-from fcagraph.mining.problem import Problem
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.problem import Problem
 
 
 class WeakenedTopology:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fcagraph.lattice import Lattice
-from fcagraph.memory import require_memory
-from fcagraph.mining.methods.bitsets import bitset, common, from_marks, from_sets, full, members, to_sets
+from fcagraph.core.bitsets import bitset, common, from_marks, from_sets, full, members, to_sets
+from fcagraph.core.memory import require_memory
 from fcagraph.mining.numbering import assemble
-from fcagraph.mining.problem import Problem
-from fcagraph.options import Kind
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind
+from fcagraph.model.problem import Problem
 
 Watch = Callable[[int], None]
 """Told often how many concepts a method holds. It may raise to stop the method."""

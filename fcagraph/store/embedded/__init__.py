@@ -14,10 +14,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from fcagraph.errors import StoreError
-from fcagraph.files import StrPath, publish
+from fcagraph.core.errors import StoreError
+from fcagraph.core.files import StrPath, publish
+from fcagraph.core.notes import note
 from fcagraph.graph.schema import FORMAT, Head, Source
-from fcagraph.report import note
 from fcagraph.store.embedded.reader import Damaged, Identity, identity, opened
 from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from fcagraph.errors import StoreError
+from fcagraph.core.arrow import with_constants
+from fcagraph.core.errors import StoreError
+from fcagraph.core.notes import progress
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import with_constants
 from fcagraph.graph.parquet import write_batches
 from fcagraph.graph.schema import Head, Source, Table
-from fcagraph.report import progress
 from fcagraph.store.embedded.connection import Connection
 from fcagraph.store.embedded.reader import opened
 

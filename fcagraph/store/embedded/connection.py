@@ -7,7 +7,7 @@ from typing import Any
 
 import ladybug
 
-from fcagraph.memory import free_memory
+from fcagraph.core.memory import free_memory
 
 _LEAST_POOL = 1 << 27
 

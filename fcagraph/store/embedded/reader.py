@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fcagraph.errors import OptionError, StoreError
+from fcagraph.core.errors import OptionError, StoreError
 from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.embedded.connection import Connection
 from fcagraph.store.paging import pages

@@ -11,9 +11,10 @@ from typing import Any
 
 from neo4j import graph
 
-from fcagraph.errors import FcaError, StoreError
+from fcagraph.core.errors import FcaError, StoreError
+from fcagraph.core.notes import progress
+from fcagraph.graph.neo4j_schema import IMPORTED
 from fcagraph.graph.schema import Batch, Head, Table
-from fcagraph.report import progress
 from fcagraph.store.neo4j import builds
 from fcagraph.store.neo4j.server import FAILURES, Server
 from fcagraph.store.paging import pages
@@ -49,7 +50,7 @@ class Neo4jStore:
         with self.server.translating():
             while time.monotonic() < deadline:
                 heads = builds.heads(self.server, name)
-                if heads and heads[0].get(builds.IMPORTED):
+                if heads and heads[0].get(IMPORTED):
                     builds.finish_import(self.server)
                     continue
                 if self._settled(name, alone):

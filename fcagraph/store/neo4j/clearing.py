@@ -7,10 +7,10 @@ from functools import partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from fcagraph.errors import StoreError
+from fcagraph.core.errors import StoreError
+from fcagraph.core.notes import progress
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Head, Table
-from fcagraph.report import progress
 from fcagraph.store.neo4j.builds import MARKER
 from fcagraph.store.neo4j.lanes import in_lanes
 from fcagraph.store.neo4j.server import Server

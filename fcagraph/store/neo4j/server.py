@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from fcagraph.errors import OptionError, StoreError
+from fcagraph.core.errors import OptionError, StoreError
 
 COMPOSE_ADDRESS, COMPOSE_PASSWORD = "bolt://127.0.0.1:7687", "fcagraph"
 FAILURES = (exceptions.Neo4jError, exceptions.DriverError)

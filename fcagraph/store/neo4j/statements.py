@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fcagraph.bits import Array
-from fcagraph.errors import LimitError
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import LimitError
+from fcagraph.core.sets import from_arrow
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import spans
 from fcagraph.graph.schema import Batch, Source, Table, Type
-from fcagraph.sets import from_arrow
 
 _RELATIONSHIPS = 20_000
 _NODE_BYTES = 1 << 22
@@ -59,7 +59,7 @@ def _nodes(table: Table, rows: Batch) -> Iterator[Statement]:
             sizes += np.diff(offsets) * (32 + rows[name].flatten().nbytes // max(offsets[-1] - offsets[0], 1))
     text = f"""UNWIND range(0, $count - 1) AS i
         CREATE (:{table.label} {{context: $context, build: $build, {_values(filled)}}})"""
-    for start, stop in spans(sizes, _NODE_BYTES):
+    for start, stop in batches(sizes, _NODE_BYTES):
         yield Statement(table, text, rows[start:stop], np.empty(0, np.int64))
 
 

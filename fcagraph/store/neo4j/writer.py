@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from neo4j import Transaction, exceptions
 
-from fcagraph.errors import StoreError
+from fcagraph.core.errors import StoreError
+from fcagraph.core.notes import note, progress
 from fcagraph.graph import schema
+from fcagraph.graph.neo4j_schema import LOCK
 from fcagraph.graph.schema import Head, Source, Table
-from fcagraph.report import note, progress
 from fcagraph.store.neo4j import builds
-from fcagraph.store.neo4j.builds import LOCK, MARKER, OUR_CONTEXT
+from fcagraph.store.neo4j.builds import MARKER, OUR_CONTEXT
 from fcagraph.store.neo4j.clearing import clear, nodes_of, require_no_foreign_relationships
 from fcagraph.store.neo4j.lanes import LANES, in_lanes
 from fcagraph.store.neo4j.server import FAILURES, Server

@@ -1,0 +1,61 @@
+"""Sets of small numbers as Python ints: member m is bit m. `&` intersects, and `a & b == a` says that a ⊆ b."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets
+
+_FEW = 32  # Taking off one member copies the whole set, so a set with more is spelt out once instead.
+
+
+def full(count: int) -> int:
+    """The set of the numbers below `count`."""
+    return (1 << count) - 1
+
+
+def bitset(numbers: Iterable[int]) -> int:
+    """The set of some distinct numbers."""
+    return sum(1 << number for number in numbers)
+
+
+def members(bits: int) -> Iterator[int]:
+    """The members of a set, in rising order."""
+    if bits.bit_count() < _FEW:
+        while bits:
+            lowest = bits & -bits
+            yield lowest.bit_length() - 1
+            bits ^= lowest
+        return
+    digits = f"{bits:b}"
+    at = last = len(digits) - 1
+    while (at := digits.rfind("1", 0, at + 1)) >= 0:
+        yield last - at
+        at -= 1
+
+
+def common(family: Sequence[int], chosen: int, everything: int) -> int:
+    """What the chosen sets of a family have in common: the derivation operator."""
+    for index in members(chosen):
+        everything &= family[index]
+    return everything
+
+
+def from_marks(marks: Array) -> int:
+    """The set of the true places of a Boolean array."""
+    return int.from_bytes(np.packbits(marks, bitorder="little").tobytes(), "little")
+
+
+def from_sets(sets: Sets, width: int) -> list[int]:
+    return [int.from_bytes(words.tobytes(), "little") for words in sets.to_words(width).astype("<i8", copy=False)]
+
+
+def to_sets(family: Sequence[int], width: int) -> Sets:
+    size, parts = width // 8 + 1, []
+    batch = (1 << 21) // size + 1
+    for start in range(0, len(family), batch):
+        packed = b"".join([bits.to_bytes(size, "little") for bits in family[start : start + batch]])
+        marks = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, size), axis=1, bitorder="little")
+        parts.append(Sets.from_matrix(marks.view(bool)))
+    return Sets.joined(parts)

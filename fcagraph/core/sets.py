@@ -1,0 +1,148 @@
+"""`Sets`: a list of sets of small integers in two arrays. Rows, columns, intents and covers are all held this way."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.kernel import kernel
+
+
+def offsets_of(sizes: Array) -> Array:
+    """Where each of some consecutive runs starts, and where the last ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def from_arrow(numbers: Any) -> Array:
+    """An Arrow array without nulls, uncopied. Its own `to_numpy` would import pandas."""
+    return np.from_dlpack(numbers) if len(numbers) else np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Sets:
+    """Set i is `members[offsets[i]:offsets[i + 1]]`, in rising order. Offsets are int64 from 0; members are int32."""
+
+    offsets: Array
+    members: Array
+
+    @classmethod
+    def of(cls, sets: Iterable[Iterable[int]]) -> "Sets":
+        lists = [sorted(members) for members in sets]
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        return cls(offsets_of(sizes), np.fromiter(chain.from_iterable(lists), np.int32))
+
+    @classmethod
+    def from_pairs(cls, owners: Array, members: Array, count: int) -> "Sets":
+        """`count` sets from distinct (owner, member) pairs in any order."""
+        pairs = owners.astype(np.int64) << 32 | members
+        pairs.sort()
+        return cls(offsets_of(np.bincount(owners, minlength=count)), pairs.astype(np.int32))
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> "Sets":
+        """A set for each row of a Boolean matrix: its true columns."""
+        columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)
+        return cls(offsets_of(np.count_nonzero(matrix, axis=1)), columns[matrix])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Sets"]) -> "Sets":
+        """The sets of all the parts, one after another."""
+        parts = [cls.of([]), *parts]
+        return cls(offsets_of(np.concatenate([p.sizes for p in parts])), np.concatenate([p.members for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> Array:
+        return self.members[self.offsets[index] : self.offsets[index + 1]]
+
+    def __iter__(self) -> Iterator[list[int]]:
+        members = self.members.tolist()
+        return (members[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Sets)
+            and np.array_equal(self.offsets, other.offsets)
+            and np.array_equal(self.members, other.members)
+        )
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
+
+    @property
+    def owners(self) -> Array:
+        """For each entry of `members`, the number of its set."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
+
+    def span(self, start: int, stop: int) -> "Sets":
+        """The sets from `start` up to `stop`, without copying their members."""
+        offsets = self.offsets[start : stop + 1]
+        return Sets(offsets - offsets[0], self.members[offsets[0] : offsets[-1]])
+
+    def take(self, indexes: Array) -> "Sets":
+        """The sets with these numbers."""
+        starts = self.offsets[indexes]
+        sizes = self.offsets[indexes + 1] - starts
+        offsets = offsets_of(sizes)
+        return Sets(offsets, self.members[np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])])
+
+    def where(self, keep: Array) -> "Sets":
+        """The same sets with only the entries of `members` that `keep` marks."""
+        return Sets(offsets_of(keep)[self.offsets], self.members[keep])
+
+    def holding(self, members: Iterable[int]) -> Array:
+        """Marks the sets that hold all of these members."""
+        wanted = np.unique(np.fromiter(members, np.int32))
+        return self.where(np.isin(self.members, wanted)).sizes == len(wanted)
+
+    def maxima(self, values: Array) -> Array:
+        """For each set, the largest of the values that stand for its entries of `members`; 0 if it is empty."""
+        filled, largest = self.sizes > 0, np.zeros(len(self), values.dtype)
+        largest[filled] = np.maximum.reduceat(values, self.offsets[:-1][filled])
+        return largest
+
+    def transposed(self, width: int) -> "Sets":
+        """For each of `width` members, the sets that hold it."""
+        return Sets.from_pairs(self.members, self.owners, width)
+
+    def to_matrix(self, width: int) -> Array:
+        matrix = np.zeros((len(self), width), bool)
+        matrix[self.owners, self.members] = True
+        return matrix
+
+    def to_words(self, width: int) -> Array:
+        """A bit set for each set: an int64 matrix with member m at bit m % 64 of word m // 64."""
+        words = np.zeros((len(self), (width + 63) // 64), np.int64)
+        _set_bits.sized(len(self.members))(self.offsets, self.members, words)
+        return words
+
+    def to_bytes(self) -> Any:
+        """An Arrow array with each set as a byte string, to sort, count and look up whole sets exactly."""
+        import pyarrow as pa
+
+        buffers = [None, pa.py_buffer(self.offsets * self.members.itemsize), pa.py_buffer(self.members)]
+        return pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
+
+    def find(self, wanted: "Sets") -> Array:
+        """For each wanted set, the number of an equal set here, or -1."""
+        import pyarrow.compute as pc
+
+        distinct = wanted.to_bytes().dictionary_encode()
+        matches = pc.index_in(self.to_bytes(), value_set=distinct.dictionary)
+        places = np.full(len(distinct.dictionary), -1, np.int64)
+        places[from_arrow(matches.drop_null())] = from_arrow(pc.indices_nonzero(matches.is_valid()))
+        return places[from_arrow(distinct.indices)]
+
+
+@kernel
+def _set_bits(offsets: Array, members: Array, words: Array) -> None:
+    for index in range(len(words)):
+        for member in members[offsets[index] : offsets[index + 1]]:
+            words[index, member >> 6] |= np.int64(1) << (member & 63)

@@ -1,0 +1,1 @@
+"""Lattices, topologies and whole graphs as files for other tools."""

@@ -1,0 +1,96 @@
+"""A lattice as a table of concepts in CSV or Parquet, or as a graph in GraphML."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fcagraph.core import csv_rows as results
+from fcagraph.core.arrow import named, numbers, texts
+from fcagraph.core.batches import batches
+from fcagraph.core.sets import Sets
+from fcagraph.export import graphml
+from fcagraph.export.extents import Extents, extent_batches
+from fcagraph.graph.tables import concept_batches
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind
+
+_ROWS_AT_ONCE = 1 << 14
+
+
+def write_csv(lattice: Lattice, path: Path) -> None:
+    rows = (row for batch in _concept_rows(lattice) for row in batch.to_pylist())
+    with path.open("w", encoding="utf-8", newline="") as file:
+        results.write_csv(rows, [*_columns(lattice), "parents"], file)
+
+
+def write_graphml(lattice: Lattice, path: Path) -> None:
+    columns = _columns(lattice)
+    keys = {key: "string" if key == "name" or key.endswith("intent") else "long" for key in columns[1:]}
+    nodes = (
+        row
+        for batch in _concept_rows(lattice)
+        for row in zip(*(batch[key].to_pylist() for key in columns), strict=True)
+    )
+    graphml.write(path, keys, nodes, {}, _covers(lattice))
+
+
+def write_parquet(lattice: Lattice, path: Path) -> None:
+    """The columns of the CSV, and the extents."""
+    from pyarrow import parquet
+
+    objects, coming = texts(lattice.context.objects), _concept_rows(lattice)
+    waiting = pa.Table.from_batches([], _schema(lattice))
+    none = Sets.of([])
+    sample = Extents(0, 0, none, np.zeros(0) if lattice.kind == Kind.FUZZY else None, None)
+    if lattice.kind == Kind.ATTRIBUTE_THREE_WAY:
+        sample = sample._replace(negative=none)
+    with parquet.ParquetWriter(path, _with_extents(waiting, sample, objects).schema, compression="zstd") as writer:
+        for extents in extent_batches(lattice):
+            count = extents.stop - extents.start
+            while len(waiting) < count:
+                waiting = pa.Table.from_batches([*waiting.to_batches(), next(coming)])
+            writer.write_table(_with_extents(waiting[:count], extents, objects))
+            waiting = waiting[count:]
+
+
+def _columns(lattice: Lattice) -> list[str]:
+    negative = ["negative_intent"] if lattice.kind == Kind.OBJECT_THREE_WAY else []
+    return ["id", "name", "layer", "depth", "support", "delta", "intent", *negative]
+
+
+def _schema(lattice: Lattice) -> Any:
+    types = {"name": pa.string(), "parents": pa.list_(pa.int64())}
+    types |= dict.fromkeys(["intent", "negative_intent"], pa.list_(pa.string()))
+    return pa.schema([(key, types.get(key, pa.int64())) for key in [*_columns(lattice), "parents"]])
+
+
+def _concept_rows(lattice: Lattice) -> Iterator[Any]:
+    start = 0
+    for whole in concept_batches(lattice):
+        for first in range(0, len(whole), _ROWS_AT_ONCE):
+            batch = whole.select(_columns(lattice))[first : first + _ROWS_AT_ONCE]
+            parents = lattice.parents.span(start, start + len(batch))
+            yield batch.append_column("parents", _lists(parents, numbers(parents.members)))
+            start += len(batch)
+
+
+def _covers(lattice: Lattice) -> Iterator[tuple[int, int]]:
+    for start, stop in batches(lattice.parents.sizes, _ROWS_AT_ONCE):
+        parents = lattice.parents.span(start, stop)
+        yield from zip((parents.owners + start).tolist(), parents.members.tolist(), strict=True)
+
+
+def _with_extents(concepts: Any, extents: Extents, objects: Any) -> Any:
+    concepts = concepts.append_column("extent", [named(extents.objects, objects)])
+    if extents.degrees is not None:
+        concepts = concepts.append_column("degrees", [_lists(extents.objects, numbers(extents.degrees, pa.float64()))])
+    if extents.negative is not None:
+        concepts = concepts.append_column("negative_extent", [named(extents.negative, objects)])
+    return concepts
+
+
+def _lists(sets: Sets, values: Any) -> Any:
+    return pa.ListArray.from_arrays(numbers(sets.offsets, pa.int32()), values)

@@ -1,0 +1,34 @@
+"""The attribute topology as a list of edges in CSV, or as a graph in GraphML."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from fcagraph.analysis.topology import EDGE_KINDS, Topology
+from fcagraph.core.csv_rows import guarded, write_rows
+from fcagraph.core.markup import xml_text
+from fcagraph.export import graphml
+
+_EDGES_AT_ONCE = 1 << 16
+
+
+def write_csv(topology: Topology, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_rows([["from", "to", "kind", "weight"]], file)
+        write_rows(_edges(topology, guarded), file)
+
+
+def write_graphml(topology: Topology, path: Path) -> None:
+    names = topology.context.attributes
+    nodes = zip(names, names, topology.supports.tolist(), topology.top.tolist(), strict=True)
+    node_keys = {"name": "string", "support": "long", "top": "boolean"}
+    graphml.write(path, node_keys, nodes, {"kind": "string", "weight": "long"}, _edges(topology, xml_text))
+
+
+def _edges(topology: Topology, escaped: Callable[[str], str]) -> Iterator[tuple[str, str, str, int]]:
+    names, kinds = np.array(list(map(escaped, topology.context.attributes)), object), np.array(EDGE_KINDS, object)
+    for start in range(0, len(topology), _EDGES_AT_ONCE):
+        part = slice(start, start + _EDGES_AT_ONCE)
+        ends = names[topology.sources[part]], names[topology.targets[part]]
+        yield from zip(*ends, kinds[topology.kinds[part]], topology.weights[part].tolist(), strict=True)

@@ -1,0 +1,62 @@
+"""The extents of a lattice's concepts, which it does not keep, worked out a batch at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array
+from fcagraph.core.intersections import intersections
+from fcagraph.core.notes import progress
+from fcagraph.core.sets import Sets
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
+from fcagraph.model.options import Kind
+
+BATCH_NAMES = 1 << 21
+
+
+class Extents(NamedTuple):
+    """Those of the concepts from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    objects: Sets
+    degrees: Array | None
+    """On a fuzzy lattice, the degree of each entry of `objects.members`."""
+    negative: Sets | None
+    """On an attribute three-way lattice, the objects that have none of the intent."""
+
+
+def extent_batches(lattice: Lattice) -> Iterator[Extents]:
+    context, rows, count = lattice.context, lattice.problem.rows, len(lattice.context.objects)
+    fuzzy, two_sided = lattice.kind == Kind.FUZZY, lattice.kind == Kind.ATTRIBUTE_THREE_WAY
+    columns = context.columns if fuzzy else rows.sets.transposed(rows.width)
+    names = (np.full(len(lattice), count) if two_sided else lattice.supports) + lattice.intents.sizes + 16
+    for start, stop in batches(names, BATCH_NAMES):
+        progress(f"Writing concepts: {start:,} of {len(lattice):,}")
+        intents = lattice.intents.span(start, stop)
+        found = intersections(columns, 2 * count if two_sided else count, intents)
+        if two_sided:
+            lacking = found.where(found.members >= count)
+            negative = Sets(lacking.offsets, lacking.members - count)
+            yield Extents(start, stop, found.where(found.members < count), None, negative)
+        else:
+            yield Extents(start, stop, found, _least_degrees(context, intents, found) if fuzzy else None, None)
+
+
+def _least_degrees(context: Context, intents: Sets, extents: Sets) -> Array:
+    """For each object of each extent, the least degree to which it has the intent."""
+    least = np.ones(len(extents.members))
+    if context.degrees is None:
+        return least
+    holders, degrees = intents.transposed(len(context.attributes)), np.zeros(len(context.objects))
+    entries = Sets(extents.offsets, np.arange(len(least), dtype=np.int32))
+    for attribute in np.flatnonzero(holders.sizes).tolist():
+        start, stop = context.columns.offsets[attribute : attribute + 2]
+        degrees[context.columns[attribute]] = context.column_degrees[start:stop]
+        # Every object of these extents has the attribute, so no degree left from another column is read.
+        at = entries.take(holders[attribute]).members
+        least[at] = np.minimum(least[at], degrees[extents.members[at]])
+    return least

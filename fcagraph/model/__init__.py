@@ -1,0 +1,1 @@
+"""The values of concept analysis: contexts, lattices, options, kinds, formulas and labelling."""

@@ -1,0 +1,231 @@
+"""`Lattice`: concepts and covers in a few arrays. A `Concept` is a view into them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import NotFoundError, OptionError
+from fcagraph.core.sets import Sets
+from fcagraph.model import negations
+from fcagraph.model.context import Context
+from fcagraph.model.labelling import Labels, closures
+from fcagraph.model.options import Kind, Options
+from fcagraph.model.problem import Problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lattice:
+    """The concepts that the options keep, in layer order. A concept's *place* in that order indexes every array.
+
+    Its id is its place too, unless the lattice comes from a stored graph that has been changed since it was loaded.
+    """
+
+    problem: Problem
+    intents: Sets
+    """Columns: attributes' numbers and, for the object three-way kind, their negations from `len(attributes)` on."""
+    supports: Array
+    layers: Array
+    depths: Array
+    children: Sets
+    """Each concept's lower covers. Alone among `Sets`, these are in no particular order."""
+    stored_ids: Array | None = None
+    """The id of each concept, where ids and places differ."""
+
+    @property
+    def context(self) -> Context:
+        """The table that was mined: after `ignore`, and without the decisions."""
+        return self.problem.context
+
+    @property
+    def kind(self) -> Kind:
+        return self.problem.kind
+
+    @property
+    def options(self) -> Options:
+        return self.problem.options
+
+    @cached_property
+    def ids(self) -> Array:
+        return np.arange(len(self), dtype=np.int32) if self.stored_ids is None else self.stored_ids
+
+    @cached_property
+    def parents(self) -> Sets:
+        """Each concept's upper covers."""
+        return self.children.transposed(len(self))
+
+    @property
+    def covers(self) -> Array:
+        """A (child, parent) row of ids for each cover, in the order of the places."""
+        places = np.column_stack([self.parents.owners, self.parents.members])
+        return places if self.stored_ids is None else self.stored_ids[places]
+
+    @property
+    def layer_sizes(self) -> list[int]:
+        return np.bincount(self.layers).tolist()
+
+    @cached_property
+    def object_concepts(self) -> Array:
+        """For each object, the place of its object concept, or -1 if the constraints leave that out."""
+        return Labels(self.problem).object_concepts(self.intents)
+
+    @cached_property
+    def column_concepts(self) -> Sets:
+        """For each column, the highest concepts that hold it: one, unless constraints leave none or several."""
+        return Labels(self.problem).column_concepts(self.intents)
+
+    def __len__(self) -> int:
+        return len(self.supports)
+
+    def __getitem__(self, id: int) -> "Concept":
+        places = [id] if self.stored_ids is None else np.flatnonzero(self.stored_ids == id).tolist()
+        if not places or not 0 <= places[0] < len(self):
+            raise NotFoundError(f"There is no concept {id}. The lattice has {len(self):,}; `ids` lists their ids.")
+        return self.at(places[0])
+
+    def at(self, place: int) -> "Concept":
+        """The concept at a place of the arrays."""
+        return Concept(int(place), self)
+
+    def __iter__(self) -> Iterator["Concept"]:
+        return map(self.at, range(len(self)))
+
+    def layer(self, k: int) -> list["Concept"]:
+        """The concepts that are k covers below the top, by the shortest way."""
+        return list(map(self.at, range(*np.searchsorted(self.layers, [k, k + 1]))))
+
+    def concept(self, attributes: Iterable[str] = (), without: Iterable[str] = ()) -> "Concept":
+        """The concept that these attributes generate. For the object three-way kind, `without` names negations."""
+        columns = self.context.attribute_numbers(attributes)
+        for number in self.context.attribute_numbers(without):
+            if self.kind != Kind.OBJECT_THREE_WAY:
+                raise OptionError(
+                    f"Negated attributes need --kind {Kind.OBJECT_THREE_WAY}; this lattice is {self.kind}."
+                )
+            columns.append(number + len(self.context.attributes))
+        (place,) = self.intents.find(closures(self.problem.rows, Sets.of([set(columns)])))
+        if place < 0:
+            raise NotFoundError("The constraints leave out the concept of these attributes. Mine with looser ones.")
+        return self.at(place)
+
+    def to_arrow(self) -> Any:
+        """A row for each concept, without its extent."""
+        numbers = {"id": self.ids, "layer": self.layers, "depth": self.depths, "support": self.supports}
+        return pa.table(numbers | negations.name_lists(self.context.attributes, self.kind, intent=self.intents))
+
+    def to_networkx(self) -> Any:
+        """A `networkx.DiGraph` on the ids, with an edge from each child to its parent."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from((concept.id, concept.to_dict()) for concept in self)
+        graph.add_edges_from(self.covers.tolist())
+        return graph
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Lattice)
+            and (self.kind, self.context, self.intents) == (other.kind, other.context, other.intents)
+            and all(np.array_equal(getattr(self, a), getattr(other, a)) for a in ("supports", "layers", "depths"))
+            and self.parents == other.parents
+        )
+
+    def __repr__(self) -> str:
+        return f"<Lattice: {self.kind}, {len(self):,} concepts, {len(self.children.members):,} covers>"
+
+    def _repr_svg_(self) -> str:
+        from fcagraph.drawing import lattice_svg
+
+        return lattice_svg(self)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Concept:
+    """One concept of a lattice. Names come in the order of the input."""
+
+    place: int
+    lattice: Lattice = field(repr=False)
+
+    @property
+    def id(self) -> int:
+        ids = self.lattice.stored_ids
+        return self.place if ids is None else ids.item(self.place)
+
+    @property
+    def layer(self) -> int:
+        return self.lattice.layers.item(self.place)
+
+    @property
+    def depth(self) -> int:
+        return self.lattice.depths.item(self.place)
+
+    @property
+    def support(self) -> int:
+        return self.lattice.supports.item(self.place)
+
+    @property
+    def intent(self) -> tuple[str, ...]:
+        names = self.lattice.context.attributes
+        return tuple([names[m] for m in self.lattice.intents[self.place].tolist() if m < len(names)])
+
+    @property
+    def negative_intent(self) -> tuple[str, ...]:
+        """The attributes that no object of the extent has. Empty unless the kind is object three-way."""
+        names = self.lattice.context.attributes
+        return tuple([names[m - len(names)] for m in self.lattice.intents[self.place].tolist() if m >= len(names)])
+
+    @property
+    def degrees(self) -> dict[str, float]:
+        """The extent, with the degree to which each object is in it."""
+        context = self.lattice.context
+        objects, degrees = context.holders(context.attribute_numbers(self.intent))
+        if negated := self.negative_intent:
+            lacking = self._lacking(negated)[objects]
+            objects, degrees = objects[lacking], degrees[lacking]
+        return dict(zip([context.objects[g] for g in objects.tolist()], degrees.tolist(), strict=True))
+
+    @property
+    def extent(self) -> tuple[str, ...]:
+        return tuple(self.degrees)
+
+    @property
+    def negative_extent(self) -> tuple[str, ...]:
+        """The objects that have none of the intent. Empty unless the kind is attribute three-way."""
+        if self.lattice.kind != Kind.ATTRIBUTE_THREE_WAY:
+            return ()
+        return tuple(self.lattice.context.objects[g] for g in np.flatnonzero(self._lacking(self.intent)))
+
+    @property
+    def parents(self) -> list["Concept"]:
+        return list(map(self.lattice.at, self.lattice.parents[self.place].tolist()))
+
+    @property
+    def children(self) -> list["Concept"]:
+        return list(map(self.lattice.at, sorted(self.lattice.children[self.place].tolist())))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the extent, under the names that the stores use."""
+        row = {"id": self.id, "layer": self.layer, "depth": self.depth, "support": self.support}
+        negative = {"negative_intent": list(self.negative_intent)} if self.lattice.kind == Kind.OBJECT_THREE_WAY else {}
+        return row | {"intent": list(self.intent)} | negative
+
+    def _lacking(self, attributes: Iterable[str]) -> Array:
+        context = self.lattice.context
+        lacking = np.ones(len(context.objects), bool)
+        for number in context.attribute_numbers(attributes):
+            lacking[context.columns[number]] = False
+        return lacking
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Concept) and self.place == other.place and self.lattice is other.lattice
+
+    def __hash__(self) -> int:
+        return self.place
+
+    def __repr__(self) -> str:
+        names = [*self.intent, *(f"¬{name}" for name in self.negative_intent)]
+        return f"<Concept {self.id}: {{{', '.join(names)}}}, support {self.support}, layer {self.layer}>"

@@ -1,0 +1,100 @@
+"""`Problem`: a table and its options, turned into the rows to intersect and the concepts to keep."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import OptionError
+from fcagraph.core.sets import Sets
+from fcagraph.model.context import Context
+from fcagraph.model.formula import parse
+from fcagraph.model.kinds import Rows, kind_of, rows_of
+from fcagraph.model.options import Kind, Options, support_count
+
+Terms = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What the engine and every method start from."""
+
+    table: Context
+    """The table after `--ignore`, with its decision attributes."""
+    context: Context
+    """The same without them: the context whose lattice is wanted."""
+    options: Options
+    """The options, with `decisions` as attribute names."""
+    kind: Kind
+    required: Terms
+    """A kept intent holds all the columns of one of these. Without `--require` there is one, and it is empty."""
+    forbidden: Terms
+    """A kept intent holds all the columns of none of these."""
+    min_support: int
+
+    @classmethod
+    def of(cls, context: Context, options: Options) -> "Problem":
+        options = replace(options, decisions=_decision_attributes(context, options.decisions))
+        ignored = [] if options.ignore is None else parse(options.ignore, "--ignore")
+        table = _blanked(context, [sorted(term) for term in ignored])
+        conditions = table.without(options.decisions)
+        required = [frozenset()] if options.require is None else parse(options.require, "--require")
+        if gone := frozenset().union(*required) & set(context.attributes) - set(conditions.attributes):
+            raise OptionError(f'--require needs "{min(gone)}", which --ignore or --decision removes. Leave one out.')
+        forbidden = [term for term in ignored if term <= set(conditions.attributes)]
+        return cls(
+            table,
+            conditions,
+            options,
+            kind_of(conditions, options.kind or (None if context.is_crisp else Kind.FUZZY)),
+            _numbered(conditions, required),
+            _numbered(conditions, forbidden),
+            support_count(options.min_support, len(context.objects)),
+        )
+
+    @cached_property
+    def rows(self) -> Rows:
+        return rows_of(self.context, self.kind)
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each column's place in the order that the search and the concept ids follow.
+
+        Rare columns come first, which keeps the tables under each concept small. The columns of `--require` come before
+        them, so the search settles the formula before it does anything else.
+        """
+        counts = np.bincount(self.rows.sets.members, minlength=self.rows.width)
+        counts[[column for term in self.required for column in term]] = -1
+        return np.argsort(np.argsort(counts, kind="stable")).astype(np.int32)
+
+
+def satisfying(intents: Sets, terms: Terms) -> Array:
+    """Marks the intents that hold all the columns of some term."""
+    marks = np.zeros(len(intents), bool)
+    for term in terms:
+        marks |= intents.holding(term) if term else True
+    return marks
+
+
+def _numbered(context: Context, terms: Iterable[Iterable[str]]) -> Terms:
+    return tuple(tuple(sorted(context.attribute_numbers(sorted(term)))) for term in terms)
+
+
+def _blanked(context: Context, terms: Sequence[Sequence[str]]) -> Context:
+    """Blank each term in the rows that satisfy it. A term of one attribute removes its column."""
+    if not terms:
+        return context
+    rows = context.rows
+    keep = np.ones(context.crosses, bool)
+    for term in _numbered(context, (term for term in terms if len(term) > 1)):
+        keep &= ~(np.isin(rows.members, term) & np.repeat(rows.holding(term), rows.sizes))
+    return context.with_crosses(keep).without([term[0] for term in terms if len(term) == 1])
+
+
+def _decision_attributes(context: Context, names: Iterable[str]) -> tuple[str, ...]:
+    """A name is an attribute's, or that of a scaled column, and then stands for all its attributes."""
+    scaled = {scale["column"]: scale["attributes"] for scale in context.scales}
+    numbers = context.attribute_numbers([attribute for name in names for attribute in scaled.get(name, [name])])
+    return tuple(context.attributes[number] for number in sorted(set(numbers)))
