@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError, unknown
 from fcagraph.core.files import StrPath
 from fcagraph.core.sets import Sets
+from fcagraph.model.reading import Reading
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +33,8 @@ class Context:
     """The degree of each entry of `rows.members`; None on a crisp context."""
     scales: tuple[Mapping[str, Any], ...] = ()
     """How the columns of a many-valued table became attributes, as plain JSON values."""
+    reading: Reading = field(default_factory=Reading)
+    """The options that it was read with, under which further rows are read."""
 
     def __post_init__(self) -> None:
         if self.degrees is not None and (self.degrees == 1).all():
