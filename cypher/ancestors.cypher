@@ -1,4 +1,5 @@
 // Every concept above a concept.
+// Needs: lattice
 // $context (text): the stored name
 // $id (concept): the concept's id
 // Intents are compared, since walking the covers would follow every path.

@@ -1,4 +1,5 @@
 // The children of a concept: its lower covers.
+// Needs: lattice
 // $context (text): the stored name
 // $id (concept): the concept's id
 MATCH (x:Context {context: $context})

@@ -1,4 +1,5 @@
 // The concept that has an id.
+// Needs: lattice
 // $context (text): the stored name
 // $id (concept): the concept's id
 MATCH (x:Context {context: $context})

@@ -1,4 +1,5 @@
 // A concept's extent, an object to a row. `negative` marks the negative extent of an attribute three-way concept.
+// Needs: lattice
 // $context (text): the stored name
 // $id (concept): the concept's id
 // First the objects that have the whole intent, and none of the negative intent.

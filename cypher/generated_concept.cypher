@@ -1,4 +1,5 @@
 // The concept that some attributes generate. No row if the constraints leave it out.
+// Needs: lattice
 // $context (text): the stored name
 // $attributes (attributes, default []): the names
 // $without (attributes, default []): for the object three-way kind, the names that are negated

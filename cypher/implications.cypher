@@ -1,4 +1,5 @@
 // The stored canonical basis, by falling support. Needs load --implications.
+// Needs: implications
 // $context (text): the stored name
 // $min_support (integer, default 0): the fewest objects with the premise
 MATCH (x:Context {context: $context})

@@ -1,4 +1,5 @@
 // The concepts in layer k: those that are k covers below the top, by the shortest way.
+// Needs: lattice
 // $context (text): the stored name
 // $k (integer): the layer, from 0
 MATCH (x:Context {context: $context})

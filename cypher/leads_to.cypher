@@ -1,4 +1,5 @@
 // The premises of the stored basis that lead to an attribute. Needs load --implications.
+// Needs: implications
 // $context (text): the stored name
 // $attribute (attribute): its name
 // $negated (boolean, default false): for the object three-way kind, whether to lead to its negation

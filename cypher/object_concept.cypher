@@ -1,4 +1,5 @@
 // An object's concept, whose layer is the object's. No row if the constraints leave that concept out.
+// Needs: lattice
 // $context (text): the stored name
 // $object (object): the object's name
 MATCH (x:Context {context: $context})

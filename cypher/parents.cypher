@@ -1,4 +1,5 @@
 // The parents of a concept: its upper covers.
+// Needs: lattice
 // $context (text): the stored name
 // $id (concept): the concept's id
 MATCH (x:Context {context: $context})

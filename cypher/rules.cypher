@@ -1,4 +1,5 @@
 // Association rules (the Luxenburger basis): each cover's parent suggests what its child adds. By falling support.
+// Needs: lattice
 // $context (text): the stored name
 // $min_confidence (number, default 0.9): the least share of the premise's objects that have the conclusion
 // $min_support (integer, default 1): the fewest objects with both

@@ -1,4 +1,5 @@
 // The concepts worth reading: the most stable by delta, or the largest, with the bounds on their stability.
+// Needs: lattice
 // $context (text): the stored name
 // $by_support (boolean, default false): whether support counts first, and delta only breaks ties
 // $limit (integer, default 10): how many

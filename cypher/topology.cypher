@@ -1,4 +1,5 @@
 // The edges of the attribute topology. The weight is the number of shared objects.
+// Needs: topology
 // $context (text): the stored name
 MATCH (x:Context {context: $context})
 MATCH (a:Attribute {context: $context, build: x.build})-[e:`CONTAINS`|EQUALS|OVERLAPS]->(b:Attribute)
