@@ -6,16 +6,16 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from fcagraph.core.markup import one_line
 from fcagraph.drawing.figure import Figure
 from fcagraph.drawing.svg import to_svg
-from fcagraph.drawing.text import visible
 
 
 def to_html(figure: Figure) -> str:
     folder = files(__package__)
     return Template(folder.joinpath("viewer.html").read_text("utf-8")).substitute(
-        title=escape(visible(figure.title or ("Concept lattice" if figure.ordered else "Attribute topology"))),
-        caption=escape(visible(figure.caption)),
+        title=escape(one_line(figure.title or ("Concept lattice" if figure.ordered else "Attribute topology"))),
+        caption=escape(one_line(figure.caption)),
         svg=to_svg(figure.bare()),
         # With no "<" in it, no name can end the script element.
         diagram=json.dumps(_described(figure), separators=(",", ":")).replace("<", "\\u003c"),
@@ -40,4 +40,4 @@ def _described(figure: Figure) -> dict[str, Any]:
         for node, facts in zip(figure.nodes, figure.facts, strict=True)
     ]
     edges = [edge[:2] for edge in figure.edges]
-    return {"ordered": figure.ordered, "names": list(map(visible, names)), "nodes": nodes, "edges": edges}
+    return {"ordered": figure.ordered, "names": list(map(one_line, names)), "nodes": nodes, "edges": edges}

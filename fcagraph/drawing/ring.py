@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fcagraph.core.bits import Array
+from fcagraph.core.markup import one_line
 from fcagraph.core.notes import note
 from fcagraph.drawing.choices import PICKED_EDGES, Labels, Pick
 from fcagraph.drawing.figure import RADIUS, RING, Edge, Facts, Figure, Label, Line, Names, Node, size_of
 from fcagraph.drawing.geometry import chord_crossings, clearances
 from fcagraph.drawing.lettering import arrange, collide
-from fcagraph.drawing.text import counted, listed, paragraph, shortened, text_width, visible
+from fcagraph.drawing.text import counted, listed, paragraph, shortened, text_width
 from fcagraph.drawing.wording import MOST_LISTED
 from fcagraph.model.options import choose, support_count
 
@@ -124,7 +125,7 @@ def _node(topology: "Topology", attribute: int, point: Array, away: Array) -> No
     block = tuple(Line(text, "attribute") for text in paragraph(shortened(name), 160) or [""])
     side = np.where(np.abs(away) < 0.01, 0, np.sign(away)) * [1, abs(away[1])]
     x, y = (point + away * ((RING if top else RADIUS) + 5) + side * size_of(block) / 2).tolist()
-    tooltip = f"{visible(name)}: {counted(int(topology.supports[attribute]), 'object')}"
+    tooltip = f"{one_line(name)}: {counted(int(topology.supports[attribute]), 'object')}"
     return Node(
         point.item(0), point.item(1), Label(block, x, y, -int(side[0])), upper_half=True, ringed=top, tooltip=tooltip
     )

@@ -4,8 +4,9 @@ from html import escape
 
 import numpy as np
 
+from fcagraph.core.markup import one_line
 from fcagraph.drawing.figure import COLOURS, ITALIC, RADIUS, RING, Edge, Figure, Label, Node
-from fcagraph.drawing.text import FONT_SIZE, FONTS, LINE_HEIGHT, text_width, visible
+from fcagraph.drawing.text import FONT_SIZE, FONTS, LINE_HEIGHT, text_width
 
 
 def to_svg(figure: Figure) -> str:
@@ -19,7 +20,7 @@ def to_svg(figure: Figure) -> str:
             f'<svg xmlns="http://www.w3.org/2000/svg" {_attributes(width=width, height=height)}'
             f' viewBox="{_numbers(left, top, width, height)}" style="max-width:100%;height:auto"'
             f' font-family="{FONTS}" font-size="{FONT_SIZE:g}">',
-            *([f"<title>{escape(visible(figure.title))}</title>"] if figure.title else []),
+            *([f"<title>{escape(one_line(figure.title))}</title>"] if figure.title else []),
             f'<rect class="paper" {page} rx="8" fill="#fff"/>',
             f'<g stroke="{COLOURS["edge"]}" fill="none">',
             *edges,

@@ -2,7 +2,8 @@
 
 from html import escape
 
-from fcagraph.drawing.text import counted, degree_text, visible
+from fcagraph.core.markup import one_line
+from fcagraph.drawing.text import counted, degree_text
 from fcagraph.model.context import Context
 
 MOST_ROWS, MOST_COLUMNS = 30, 30
@@ -27,7 +28,7 @@ def cross_table(context: Context) -> str:
 
 
 def _heading(name: str, scope: str) -> str:
-    return f'<th scope="{scope}">{escape(visible(name))}</th>'
+    return f'<th scope="{scope}">{escape(one_line(name))}</th>'
 
 
 def _cells(context: Context, row: int, width: int) -> str:

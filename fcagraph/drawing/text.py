@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from fcagraph.core.markup import one_line
+
 FONT_SIZE = 13.0
 LINE_HEIGHT = 15.0
 FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -41,17 +43,9 @@ def _em(character: str) -> float:
     return 0.66 if character.islower() else 0.85
 
 
-def visible(text: str) -> str:
-    """On one line, with the characters that no format can show written as escapes."""
-    return "".join(
-        " " if c.isspace() else ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" else c
-        for c in text
-    )
-
-
 def shortened(name: str) -> str:
     """A name fit for a label. A long one loses its middle, since names often differ only at the end."""
-    name = visible(name)
+    name = one_line(name)
     most = LONGEST_NAME if max(map(len, name.split()), default=0) <= LONGEST_WORD else LONGEST_WORD
     return name if len(name) <= most else f"{name[: most - 17]}…{name[-16:]}"
 
@@ -76,13 +70,13 @@ def balanced(words: Sequence[str], width: float, gap: str) -> list[list[str]]:
 
 
 def paragraph(text: str, width: float) -> list[str]:
-    return [" ".join(line) for line in balanced(visible(text).split(), width, " ")]
+    return [" ".join(line) for line in balanced(one_line(text).split(), width, " ")]
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:
     """Some names for a sentence."""
     rest = f" and {len(names) - most:,} more" if len(names) > most + 1 else ""
-    return ", ".join(map(visible, names[:most] if rest else names)) + rest
+    return ", ".join(map(one_line, names[:most] if rest else names)) + rest
 
 
 def counted(count: int, noun: str) -> str:

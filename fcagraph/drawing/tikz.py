@@ -1,59 +1,15 @@
 """A figure as TikZ: a bare picture to input, or a document that compiles as it is."""
 
-import re
-import unicodedata
-
+from fcagraph.core.latex import latex_document, latex_text
 from fcagraph.drawing.figure import COLOURS, ITALIC, RADIUS, RING, Edge, Figure, Label, Node
 from fcagraph.drawing.text import FONT_SIZE
 
 _POINTS = 0.75  # in a pixel
 _LARGEST_PAGE = 14_000  # points; TeX has no longer length than 16,384
-_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_{}"}
-    | {
-        character: f"\\text{name}{{}}"
-        for character, name in {
-            "\\": "backslash",
-            "^": "asciicircum",
-            "~": "asciitilde",
-            "<": "less",
-            ">": "greater",
-            "|": "bar",
-            '"': "quotedbl",
-            "'": "quotesingle",
-            "`": "asciigrave",
-            "…": "ellipsis",
-        }.items()
-    }
-    | {
-        sign: f"\\ensuremath{{\\{name}}}"
-        for sign, name in zip("¬≤≥≠Δ", ["neg", "leq", "geq", "neq", "Delta"], strict=True)
-    }
-)
-_FONTS = r"""\usepackage{iftex}
-\ifPDFTeX
-  \usepackage[T1]{fontenc}
-  \usepackage{helvet}
-\else
-  \usepackage{fontspec}
-  \IfFontExistsTF{Liberation Sans}{\setsansfont{Liberation Sans}}{\IfFontExistsTF{Arial}{\setsansfont{Arial}}{}}
-\fi"""
 
 
 def to_tex(figure: Figure) -> str:
-    picture = to_tikz(figure)
-    latin = all(ord(character) < 0x100 for character in picture)
-    wide = any(unicodedata.east_asian_width(character) in "WF" for character in picture)
-    return "\n".join(
-        [
-            f"% !TeX program = {'pdflatex' if latin else 'xelatex'}",
-            r"\documentclass[tikz]{standalone}",
-            *([r"\usepackage[scheme=plain]{ctex}"] if wide else []),
-            _FONTS,
-            r"\begin{document}",
-            picture + r"\end{document}" + "\n",
-        ]
-    )
+    return latex_document(to_tikz(figure), "tikz")
 
 
 def to_tikz(figure: Figure) -> str:
@@ -87,11 +43,6 @@ def to_tikz(figure: Figure) -> str:
     return "\\begin{tikzpicture}[\n  " + ",\n  ".join(styles) + "]\n  " + "\n  ".join(lines) + "\n\\end{tikzpicture}\n"
 
 
-def escaped(text: str) -> str:
-    """Text that TeX prints as it is: no commands, and no dashes or quotes made of two characters."""
-    return re.sub(r"([-,])(?=\1)", r"\1\\kern0pt", unicodedata.normalize("NFC", text).translate(_ESCAPES))
-
-
 def _edge(edge: Edge, unit: float) -> str:
     style = {"solid": "", "dashed": ", dashed", "arrow": ", -latex", "double": ", double"}[edge.style]
     return f"\\draw[fca-edge, line width={edge.width * unit:.2f}pt{style}] (n{edge.source}) -- (n{edge.target});"
@@ -112,7 +63,7 @@ def _node(name: str, node: Node) -> list[str]:
 def _label(label: Label) -> list[str]:
     anchor = ("base west", "base", "base east")[label.align + 1]
     return [
-        f"\\node[{line.role}, anchor={anchor}] at {_point(x, y)} {{{escaped(line.text)}}};"
+        f"\\node[{line.role}, anchor={anchor}] at {_point(x, y)} {{{latex_text(line.text)}}};"
         for line, x, y in label.baselines()
     ]
 

@@ -12,8 +12,8 @@ from fcagraph.core.arrow import named, numbers, texts
 from fcagraph.core.batches import batches
 from fcagraph.core.sets import Sets
 from fcagraph.export import graphml
-from fcagraph.export.extents import Extents, extent_batches
 from fcagraph.graph.tables import concept_batches
+from fcagraph.model.extents import Extents, extent_batches
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind
 

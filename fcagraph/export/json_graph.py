@@ -14,8 +14,8 @@ from fcagraph.core.bits import Array
 from fcagraph.core.csv_rows import as_json
 from fcagraph.core.intersections import intersections
 from fcagraph.core.sets import Sets
-from fcagraph.export.extents import BATCH_NAMES, Extents, extent_batches
 from fcagraph.formats.cells import number_text
+from fcagraph.model.extents import BATCH_NAMES, Extents, extent_batches
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind
 

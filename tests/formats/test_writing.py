@@ -13,10 +13,10 @@ from pyarrow import parquet
 
 from fcagraph.core.csv_rows import guarded, unguarded, write_csv
 from fcagraph.core.errors import InputError, OptionError
-from fcagraph.export import extents
 from fcagraph.export.writing import check_output, write
 from fcagraph.formats import read_context, write_context
 from fcagraph.graph.mined import Graph
+from fcagraph.model import extents
 from fcagraph.model.context import Context
 
 AWKWARD = ["=1+1", 'a, "b"', "<&>", "two\nlines", "甜", "@x", "it's", "-5", "'=a"]

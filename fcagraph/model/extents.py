@@ -35,7 +35,7 @@ def extent_batches(lattice: Lattice) -> Iterator[Extents]:
     columns = context.columns if fuzzy else rows.sets.transposed(rows.width)
     names = (np.full(len(lattice), count) if two_sided else lattice.supports) + lattice.intents.sizes + 16
     for start, stop in batches(names, BATCH_NAMES):
-        progress(f"Writing concepts: {start:,} of {len(lattice):,}")
+        progress(f"Listing extents: {start:,} of {len(lattice):,}")
         intents = lattice.intents.span(start, stop)
         found = intersections(columns, 2 * count if two_sided else count, intents)
         if two_sided:
