@@ -9,6 +9,11 @@ from fcagraph.core.bits import Array
 BATCH_STEPS = 1 << 27
 
 
+def even_batches(count: int, cost: int, budget: int = BATCH_STEPS) -> Iterator[tuple[int, int]]:
+    """`batches` for `count` jobs that each cost the same."""
+    return batches(np.broadcast_to(cost, count), budget)
+
+
 def batches(costs: Array, budget: int = BATCH_STEPS) -> Iterator[tuple[int, int]]:
     """(start, stop) of consecutive runs that each cost at most `budget`, or hold one job alone."""
     spent = np.cumsum(costs)

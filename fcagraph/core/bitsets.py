@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from fcagraph.core.batches import even_batches
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets
 
+_BATCH_BYTES = 1 << 21
 _FEW = 32  # Taking off one member copies the whole set, so a set with more is spelt out once instead.
 
 
@@ -53,9 +55,29 @@ def from_sets(sets: Sets, width: int) -> list[int]:
 
 def to_sets(family: Sequence[int], width: int) -> Sets:
     size, parts = width // 8 + 1, []
-    batch = (1 << 21) // size + 1
-    for start in range(0, len(family), batch):
-        packed = b"".join([bits.to_bytes(size, "little") for bits in family[start : start + batch]])
+    for start, stop in even_batches(len(family), size, _BATCH_BYTES):
+        packed = b"".join([bits.to_bytes(size, "little") for bits in family[start:stop]])
         marks = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, size), axis=1, bitorder="little")
         parts.append(Sets.from_matrix(marks.view(bool)))
     return Sets.joined(parts)
+
+
+def holders(family: Sequence[int], width: int) -> list[int]:
+    """For each member, the places of the sets that hold it."""
+    return from_sets(to_sets(family, width).transposed(width), len(family))
+
+
+def minimal_sets(family: Iterable[int]) -> list[int]:
+    """The distinct sets that contain no other: the smallest first, and those of one size in rising order.
+
+    >>> minimal_sets([0b111, 0b110, 0b001, 0b011, 0b001])
+    [1, 6]
+    """
+    ordered = sorted(set(family), key=lambda bits: (bits.bit_count(), bits))
+    if len(ordered) < 2:
+        return ordered
+    holding, left, kept = holders(ordered, max(ordered).bit_length()), full(len(ordered)), []
+    while left:
+        kept.append(ordered[(left & -left).bit_length() - 1])
+        left &= ~common(holding, kept[-1], left)
+    return kept

@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array, Integer, lowest, popcount
 from fcagraph.core.kernel import allocating_kernel, kernel
 from fcagraph.core.sets import Sets
-
-_BATCH_STEPS = 1 << 28  # Between two batches, Ctrl-C is heard.
 
 
 def intersections(family: Sets, width: int, picks: Sets) -> Sets:
@@ -14,10 +13,9 @@ def intersections(family: Sets, width: int, picks: Sets) -> Sets:
     words = family.to_words(width) if len(family) * width <= 256 * len(family.members) else None
     cost = width // 64 + 1 if words is not None else len(family.members) // max(len(family), 1) + 1
     steps = (len(picks.members) + len(picks)) * cost + len(family.members)
-    batch = max(1, len(picks) * _BATCH_STEPS // max(steps, 1))
     parts = []
-    for start in range(0, len(picks), batch):
-        some = picks.span(start, start + batch)
+    for start, stop in batches((picks.sizes + 1) * cost):
+        some = picks.span(start, stop)
         if words is not None:
             parts.append(Sets(*_common_bits.sized(steps)(words, width, some.offsets, some.members)))
         else:

@@ -1,25 +1,25 @@
 """`mine`: the lattice of a context, by the engine or by a paper's method."""
 
-from typing import Any
+from typing import Unpack
 
+from fcagraph.core.keywords import keywords_of
+from fcagraph.mining import engine, methods
 from fcagraph.mining.limits import advising
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
-from fcagraph.model.options import Method, Options
-from fcagraph.model.problem import Problem
+from fcagraph.model.options import Method, MiningKeywords, Options
+from fcagraph.model.problem import Problem, lattice_options
 
 
-def mine(context: Context, **options: Any) -> Lattice:
-    """The concept lattice of a context. The keywords are the fields of `Options`."""
-    return solve(Problem.of(context, Options(**options)))
+@keywords_of(Options)
+def mine(context: Context, **options: Unpack[MiningKeywords]) -> Lattice:
+    """The concept lattice of a context. The keywords are the fields of `Options`, and the lattice remembers them."""
+    return solve(Problem.of(context, lattice_options(options)))
 
 
 def solve(problem: Problem) -> Lattice:
-    if problem.options.method == Method.AUTO:
-        from fcagraph.mining import engine
-
-        with advising(problem):
-            return engine.build(problem)
-    from fcagraph.mining import methods
-
-    return methods.build(problem)
+    """The lattice that a problem asks for."""
+    if problem.options.method != Method.AUTO:
+        return methods.build(problem)
+    with advising(problem):
+        return engine.build(problem)

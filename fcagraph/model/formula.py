@@ -1,9 +1,9 @@
 """Background knowledge: formulas over attribute names with `&`, `|` and brackets, read as an OR of ANDs."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple, NoReturn
 
+from fcagraph.core.bitsets import members, minimal_sets
 from fcagraph.core.errors import LimitError, OptionError
 
 Term = frozenset[str]
@@ -26,46 +26,43 @@ def parse(formula: str, option: str = "the formula") -> list[Term]:
     >>> [sorted(term) for term in parse('a & (b | "x & y") | b')]
     [['b'], ['a', 'x & y']]
     """
-    return _Parser(formula, option).whole()
-
-
-def minimal(terms: Iterable[Term]) -> list[Term]:
-    """The terms that contain no other, shortest first."""
-    kept: list[Term] = []
-    for term in sorted(set(terms), key=lambda term: (len(term), sorted(term))):
-        if not any(other <= term for other in kept):
-            kept.append(term)
-    return kept
+    parser = _Parser(formula, option)
+    terms, names = parser.whole(), list(parser.numbers)
+    named = (frozenset(names[number] for number in members(term)) for term in terms)
+    return sorted(named, key=lambda term: (len(term), sorted(term)))
 
 
 class _Parser:
+    """Recursive descent. A term is a bit set of the names, which are numbered as they come."""
+
     def __init__(self, formula: str, option: str) -> None:
         self.formula, self.option = formula, option
+        self.numbers: dict[str, int] = {}
         tokens = [_Token(match[0].rstrip(), match.start()) for match in _TOKEN.finditer(formula)]
         self.ahead = [_Token("", len(formula)), *reversed(tokens)]
 
-    def whole(self) -> list[Term]:
+    def whole(self) -> list[int]:
         terms = self.either(0)
         if self.ahead[-1].text:
             self.fail("Expected & or |; put a name that holds brackets or operators in quotes")
         return terms
 
-    def either(self, nesting: int) -> list[Term]:
+    def either(self, nesting: int) -> list[int]:
         terms = self.both(nesting)
         while self.take("|"):
             terms += self.both(nesting)
             self.limit(len(terms))
-        return minimal(terms)
+        return minimal_sets(terms)
 
-    def both(self, nesting: int) -> list[Term]:
+    def both(self, nesting: int) -> list[int]:
         terms = self.operand(nesting)
         while self.take("&"):
             others = self.operand(nesting)
             self.limit(len(terms) * len(others))
-            terms = minimal(term | other for term in terms for other in others)
+            terms = minimal_sets(term | other for term in terms for other in others)
         return terms
 
-    def operand(self, nesting: int) -> list[Term]:
+    def operand(self, nesting: int) -> list[int]:
         if nesting > MAX_NESTING:
             self.fail(f"Brackets go more than {MAX_NESTING} deep; write it flatter")
         if self.take("("):
@@ -81,7 +78,7 @@ class _Parser:
                 self.fail("This quote is never closed")
             name = name[1:-1].replace(quote * 2, quote)
         self.ahead.pop()
-        return [frozenset({name})]
+        return [1 << self.numbers.setdefault(name, len(self.numbers))]
 
     def take(self, operator: str) -> bool:
         return self.ahead[-1].text == operator and bool(self.ahead.pop())

@@ -6,16 +6,16 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import OptionError
+from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
+from fcagraph.model import negations
 from fcagraph.model.context import Context
 from fcagraph.model.options import Kind
 
-_CURE = "Use fewer attributes, or --kind classic."
-
 
 class Rows(NamedTuple):
-    """Sets of columns. A column is an attribute's number or, from `len(attributes)` on, an attribute's negation."""
+    """Sets of columns. A column is an attribute or, for the object three-way kind, its negation (see `negations`)."""
 
     sets: Sets
     weights: Array
@@ -29,7 +29,10 @@ def kind_of(context: Context, kind: str | None) -> Kind:
     if context.is_crisp:
         return Kind(kind or Kind.CLASSIC)
     if kind not in (None, Kind.FUZZY):
-        raise OptionError(f"--kind {kind} needs marks, and this table has degrees. Use --kind fuzzy, or --scale.")
+        raise OptionError(
+            f"{option('kind', kind)} needs marks, and this table has degrees. "
+            f"Use {option('kind', Kind.FUZZY)}, or {option('scale', 'auto')}."
+        )
     return Kind.FUZZY
 
 
@@ -38,10 +41,14 @@ def rows_of(context: Context, kind: Kind) -> Rows:
     count, width = len(context.objects), len(context.attributes)
     ones = np.ones(count, np.int32)
     if kind in (Kind.OBJECT_THREE_WAY, Kind.ATTRIBUTE_THREE_WAY):
-        require_memory(count * width * 24, "The table with its negations", _CURE)
+        require_memory(
+            count * width * 24,
+            "The table with its negations",
+            f"Use fewer attributes, or {option('kind', Kind.CLASSIC)}.",
+        )
         has = context.to_array()
         if kind == Kind.OBJECT_THREE_WAY:
-            return Rows(Sets.from_matrix(np.hstack([has, ~has])), ones, 2 * width)
+            return Rows(Sets.from_matrix(both := negations.beside_negations(has)), ones, both.shape[1])
         return Rows(Sets.from_matrix(np.vstack([has, ~has])), np.concatenate([ones, 0 * ones]), width)
     if context.degrees is None:
         return Rows(context.rows, ones, width)

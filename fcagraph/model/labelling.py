@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from fcagraph.core.bits import Array
+from fcagraph.core.bitsets import bitset, minimal_sets
 from fcagraph.core.intersections import intersections
 from fcagraph.core.sets import Sets
 from fcagraph.model.kinds import Rows, object_intents
@@ -67,9 +68,5 @@ class Labels:
 
 def highest(intents: Sets) -> list[int]:
     """The places of the intents that contain no other; of equal ones, the first."""
-    sets = [frozenset(intent) for intent in intents]
-    kept: list[int] = []
-    for place in sorted(range(len(sets)), key=lambda place: len(sets[place])):
-        if not any(sets[other] <= sets[place] for other in kept):
-            kept.append(place)
-    return kept
+    family = [bitset(intent) for intent in intents]
+    return [family.index(intent) for intent in minimal_sets(family)]

@@ -27,6 +27,11 @@ def with_negations(had: Sets, lacked: Sets, attributes: Sequence[str]) -> Sets:
     return Sets.from_pairs(np.concatenate([had.owners, lacked.owners]), columns, len(had))
 
 
+def beside_negations(has: Array) -> Array:
+    """A Boolean matrix of objects and attributes as one of objects and columns."""
+    return np.hstack([has, ~has])
+
+
 def split(sets: Sets, attributes: Sequence[str]) -> tuple[Sets, Sets]:
     """Sets of columns as two lists of sets of attributes' numbers: those that are had, and those that are negated."""
     negated = sets.members >= len(attributes)

@@ -1,14 +1,17 @@
 """`Problem`: a table and its options, turned into the rows to intersect and the concepts to keep."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import OptionError
+from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
+from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
 from fcagraph.model.formula import parse
 from fcagraph.model.kinds import Rows, kind_of, rows_of
@@ -37,12 +40,15 @@ class Problem:
     @classmethod
     def of(cls, context: Context, options: Options) -> "Problem":
         options = replace(options, decisions=_decision_attributes(context, options.decisions))
-        ignored = [] if options.ignore is None else parse(options.ignore, "--ignore")
+        ignored = [] if options.ignore is None else parse(options.ignore, option("ignore"))
         table = _blanked(context, [sorted(term) for term in ignored])
         conditions = table.without(options.decisions)
-        required = [frozenset()] if options.require is None else parse(options.require, "--require")
+        required = [frozenset()] if options.require is None else parse(options.require, option("require"))
         if gone := frozenset().union(*required) & set(context.attributes) - set(conditions.attributes):
-            raise OptionError(f'--require needs "{min(gone)}", which --ignore or --decision removes. Leave one out.')
+            raise OptionError(
+                f"{option('require')} needs {quoted(min(gone))}, which {option('ignore')} or {option('decisions')} "
+                "removes. Leave one out."
+            )
         forbidden = [term for term in ignored if term <= set(conditions.attributes)]
         return cls(
             table,
@@ -68,6 +74,17 @@ class Problem:
         counts = np.bincount(self.rows.sets.members, minlength=self.rows.width)
         counts[[column for term in self.required for column in term]] = -1
         return np.argsort(np.argsort(counts, kind="stable")).astype(np.int32)
+
+
+def lattice_options(keywords: Mapping[str, Any]) -> Options:
+    """The options of a function whose whole result is a lattice, which therefore cannot be left out."""
+    options = Options(**keywords)
+    if not options.lattice:
+        raise OptionError(
+            "lattice=False would leave nothing to return. For the topology and the reducts alone, "
+            "call Graph.mine(context, lattice=False)."
+        )
+    return options
 
 
 def satisfying(intents: Sets, terms: Terms) -> Array:

@@ -12,8 +12,9 @@ import pytest
 from hypothesis import given, settings
 
 from fcagraph.core.errors import LimitError, OptionError
+from fcagraph.core.keywords import in_shell
 from fcagraph.mining import methods
-from fcagraph.mining.methods import growth, matrix
+from fcagraph.mining.methods import matrix, size_checks
 from fcagraph.mining.methods.kl import layers
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
@@ -86,16 +87,16 @@ def test_methods_build_bob_ross(datasets, method):
     assert (len(found), found) == (3463, mine(context))
 
 
-def test_methods_need_neither_the_engine_nor_numba_for_a_papers_table(examples):
+def test_methods_need_no_numba_for_a_papers_table(examples):
     script = f"""
 import sys
 from fcagraph.model.context import Context
-from fcagraph.mining.methods import growth
+from fcagraph.mining.methods import size_checks
 from fcagraph.mining.mine import mine
-growth._PATIENCE = 60
+size_checks._PATIENCE = 60
 for method, kind in {METHODS}:
     mine(Context.from_file({str(examples / "patients.csv")!r}), method=method, kind=kind)
-print([name for name in sys.modules if name.startswith(("numba", "fcagraph.mining.engine"))])
+print([name for name in sys.modules if name.startswith("numba")])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
@@ -103,14 +104,17 @@ print([name for name in sys.modules if name.startswith(("numba", "fcagraph.minin
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "matrix"}, "needs --kind object-three-way or attribute-three-way.* auto, max-cycle, ccla, kl"),
+        (
+            {"method": "matrix"},
+            "needs --kind object-three-way or --kind attribute-three-way.* auto, max-cycle, ccla, kl",
+        ),
         ({"method": "max-cycle", "kind": "object-three-way"}, "needs --kind classic.* auto, matrix, ccla, kl"),
         ({"method": "max-cycle", "require": "1"}, "does not take --require.* auto, ccla, kl"),
         ({"method": "ccla", "max_layer": 0}, "does not take --max-layer.* auto, kl"),
     ],
 )
 def test_a_method_that_does_not_fit_is_refused_with_those_that_do(options, message):
-    with pytest.raises(OptionError, match=message):
+    with in_shell(), pytest.raises(OptionError, match=message):
         mine(contranominal(3), **options)
 
 
@@ -120,7 +124,7 @@ def test_max_concepts_is_exact_and_a_refusal_names_a_cure_that_works(method, kin
     assert len(mine(contranominal(5), max_concepts=32, **options)) == 32
     with pytest.raises(LimitError):
         mine(contranominal(5), max_concepts=31, **options)
-    with pytest.raises(LimitError) as refusal:
+    with in_shell(), pytest.raises(LimitError) as refusal:
         mine(contranominal(40), max_concepts=2000, **options)
     cures = re.findall(r"--(min-support|max-layer) (\d+)", str(refusal.value))
     assert cures
@@ -132,14 +136,14 @@ def test_max_concepts_is_exact_and_a_refusal_names_a_cure_that_works(method, kin
 
 @pytest.mark.parametrize(("method", "kind"), METHODS)
 def test_a_lattice_past_the_free_memory_is_refused(monkeypatch, method, kind):
-    monkeypatch.setattr(growth, "bytes_per_concept", lambda problem: 1 << 36)
+    monkeypatch.setattr(size_checks, "bytes_per_concept", lambda problem: 1 << 36)
     with pytest.raises(LimitError, match="free memory"):
         mine(contranominal(16), method=method, kind=kind)
 
 
 def test_a_matrix_with_too_many_entries_is_refused(monkeypatch):
     monkeypatch.setattr(matrix, "MAX_ENTRIES", 14)
-    with pytest.raises(LimitError, match=r"15 entries.*--method auto"):
+    with pytest.raises(LimitError, match=r'15 entries.*method="auto"'):
         mine(contranominal(5), method="matrix", kind="object-three-way")
 
 

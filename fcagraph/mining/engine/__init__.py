@@ -11,12 +11,12 @@ from fcagraph.core.bits import Array
 from fcagraph.core.intersections import intersections
 from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets, from_arrow, offsets_of
+from fcagraph.mining.engine.budget import Budget, TooLarge
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.layerwise import joined, top_layers
-from fcagraph.mining.engine.search import Found
+from fcagraph.mining.engine.search import FoundConcepts
 from fcagraph.mining.engine.searcher import Path, Plan, Searcher
-from fcagraph.mining.engine.threads import Team, available_threads
-from fcagraph.mining.limits import Budget
+from fcagraph.mining.engine.threads import Threads, useful_threads
 from fcagraph.mining.numbering import Run, assemble, levels_of, number
 from fcagraph.model.kinds import Rows
 from fcagraph.model.lattice import Lattice
@@ -26,23 +26,39 @@ Result = TypeVar("Result")
 
 
 def build(problem: Problem) -> Lattice:
-    """The lattice. Raises `limits.TooLarge` as soon as it passes `max_concepts` or the free memory."""
+    """The lattice. Raises `TooLarge` as soon as it passes `max_concepts` or the free memory."""
     return retried(lambda attempt: _build(problem, attempt))
 
 
-def measure(problem: Problem, budget: Budget) -> None:
-    """Charge the lattice to a budget without keeping it."""
+class Census:
+    """Counts a problem's concepts without keeping them, under one support or last layer after another."""
 
-    def search(attempt: int) -> None:
-        budget.reset()
-        searcher = Searcher(plan_of(problem, attempt))
-        with _team(problem) as team:
-            if problem.options.max_layer is None:
-                team.search(searcher, searcher.tasks(problem.required), lambda place, part: budget.charge(part))
-            else:
-                top_layers(searcher, team, problem.required, problem.options.max_layer, budget.charge)
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.rows = problem, _merged(problem.rows)
 
-    retried(search)
+    def count(self, room: int, min_support: int, max_layer: int | None) -> int | None:
+        """How many concepts these constraints leave, or None if that is more than `room` or than memory holds."""
+        budget = Budget(max(room, 1))
+        try:
+            self.charge(budget, min_support, max_layer)
+        except TooLarge:
+            return None
+        return budget.concepts
+
+    def charge(self, budget: Budget, min_support: int, max_layer: int | None) -> None:
+        """Charge to a budget the concepts that these constraints leave."""
+        problem = self.problem
+
+        def search(attempt: int) -> None:
+            budget.reset()
+            searcher = Searcher(Plan.of(self.rows, problem.ranks, min_support, attempt))
+            with _threads(problem) as threads:
+                if max_layer is None:
+                    threads.search(searcher, searcher.tasks(problem.required), lambda _, part: budget.charge(part))
+                else:
+                    top_layers(searcher, threads, problem.required, max_layer, budget)
+
+        retried(search)
 
 
 def retried(search: Callable[[int], Result]) -> Result:
@@ -57,55 +73,55 @@ def plan_of(problem: Problem, attempt: int) -> Plan:
     return Plan.of(_merged(problem.rows), problem.ranks, problem.min_support, attempt)
 
 
-def _team(problem: Problem) -> Team:
+def _threads(problem: Problem) -> Threads:
     small = len(problem.rows.sets.members) < 128  # Such a table has a few thousand concepts at most.
-    return Team(problem.options.threads or (1 if small else available_threads()))
+    return Threads(1 if small and not problem.options.threads else useful_threads(problem.options.threads))
 
 
 def _build(problem: Problem, attempt: int) -> Lattice:
-    budget = Budget(problem)
-    with _team(problem) as team:
+    budget = Budget(problem.options.max_concepts)
+    with _threads(problem) as threads:
         if problem.options.max_layer is not None:
             searcher = Searcher(plan_of(problem, attempt))
             return assemble(
-                problem, *top_layers(searcher, team, problem.required, problem.options.max_layer, budget.charge)
+                problem, *top_layers(searcher, threads, problem.required, problem.options.max_layer, budget)
             )
         if (
             problem.rows.width > max(64, 2 * len(problem.rows.sets))
             and problem.min_support <= 1
             and not any(problem.required)
         ):
-            return _by_transpose(problem, team, budget, attempt)
-        parts = _searched(plan_of(problem, attempt), problem.required, team, budget)
+            return _by_transpose(problem, threads, budget, attempt)
+        parts = _searched(plan_of(problem, attempt), problem.required, threads, budget)
         runs = [Run(p.supports, p.intent_sizes, p.intents, p.child_counts, p.children) for p in parts]
-        levels = levels_of(runs, team.map, KeyTable.of_concepts(part.keys for part in parts).look_up)
+        levels = levels_of(runs, threads.map, KeyTable.of_concepts(part.keys for part in parts).look_up)
         del parts
-        return number(problem, runs, levels, team.map)
+        return number(problem, runs, levels, threads.map)
 
 
-def _searched(plan: Plan, required: Terms, team: Team, budget: Budget) -> list[Found]:
+def _searched(plan: Plan, required: Terms, threads: Threads, budget: Budget) -> list[FoundConcepts]:
     """The concepts in lectic order."""
-    placed: list[tuple[Path, Found]] = []
+    placed: list[tuple[Path, FoundConcepts]] = []
 
-    def take(place: Path, part: Found) -> None:
+    def take(place: Path, part: FoundConcepts) -> None:
         placed.append((place, part))
         budget.charge(part)
 
     searcher = Searcher(plan)
-    team.search(searcher, searcher.tasks(required), take)
+    threads.search(searcher, searcher.tasks(required), take)
     parts = [part for _, part in sorted(placed, key=lambda pair: pair[0])]
     progress("Linking the covers")
     return parts
 
 
-def _by_transpose(problem: Problem, team: Team, budget: Budget, attempt: int) -> Lattice:
+def _by_transpose(problem: Problem, threads: Threads, budget: Budget, attempt: int) -> Lattice:
     """The work on a concept grows with its live columns, so a wide table is searched for its extents instead."""
     rows = problem.rows
     columns = Rows(rows.sets.transposed(rows.width), np.ones(rows.width, np.int32), len(rows.sets))
     ranks = np.argsort(np.argsort(rows.sets.sizes, kind="stable")).astype(np.int32)
     budget.count_supports_as_members = True
-    parts = _searched(Plan.of(_merged(columns), ranks, 0, attempt), ((),), team, budget)
-    team.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
+    parts = _searched(Plan.of(_merged(columns), ranks, 0, attempt), ((),), threads, budget)
+    threads.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
     dual = joined(parts)
     extents = Sets(offsets_of(dual.intent_sizes), dual.intents)
     supports = np.diff(offsets_of(rows.weights[extents.members])[extents.offsets])

@@ -12,11 +12,11 @@ from fcagraph.core.bits import (
     span,
 )
 from fcagraph.core.kernel import inline_kernel, view_kernel
-from fcagraph.mining.engine.stack import Node, Rules, Stack, extend_intent, has_room
+from fcagraph.mining.engine.stack import Node, Settings, Stack, extend_intent, has_room
 
 
 @inline_kernel
-def project_dense(rules: Rules, stack: Stack, parent: Node, child: Node, step: int) -> bool:
+def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, step: int) -> bool:
     """Make the child that a live column generates. False if the stack lacks room."""
     width, stride, planes = parent["width"], parent["stride"], parent["planes"]
     rows = stack.sizes[parent["live"] + step]
@@ -48,19 +48,19 @@ def project_dense(rules: Rules, stack: Stack, parent: Node, child: Node, step: i
     weights = span(weights, 0, child["planes"] * new_stride)
 
     if stride == 1:
-        added = _keep_live(rules, stack, parent, child, step, source, target, filled, weights, 1, 1)
+        added = _keep_live(settings, stack, parent, child, step, source, target, filled, weights, 1, 1)
     else:
-        added = _keep_live(rules, stack, parent, child, step, source, target, filled, weights, stride, new_stride)
+        added = _keep_live(settings, stack, parent, child, step, source, target, filled, weights, stride, new_stride)
     for i in range(len(weights)):
         target[child["width"] * new_stride + i] = weights[i]
     child["words_end"] = child["table"] + child["width"] * new_stride + len(weights)
-    extend_intent(rules, stack, parent, child, added)
+    extend_intent(settings, stack, parent, child, added)
     return True
 
 
 @inline_kernel
 def _keep_live(
-    rules: Rules,
+    settings: Settings,
     stack: Stack,
     parent: Node,
     child: Node,
@@ -80,13 +80,13 @@ def _keep_live(
     old_columns, columns = span(stack.columns, parent["live"], width), span(stack.columns, child["live"], width)
     sizes, marks = span(stack.sizes, child["live"], width), span(stack.marks, child["live"], width)
     extent, rows = span(source, step * stride, stride), stack.sizes[parent["live"] + step]
-    least = max(rules.min_support, 1)
-    weigh = len(weights) > 0 and rules.min_support > 0
+    least = max(settings.min_support, 1)
+    weigh = len(weights) > 0 and settings.min_support > 0
     kept = added = first = np.uint64(0)
     for old in range(width):
         words = span(target, np.int64(kept) * new_stride, new_stride)
         size, mark = _cut(span(source, old * stride, stride), extent, filled, words)
-        support = weight_of(words, weights) if weigh and size * rules.least_weight < least else size
+        support = weight_of(words, weights) if weigh and size * settings.least_weight < least else size
         live = np.uint64((support >= least) & (size != rows))
         columns[kept] = stack.added[added] = old_columns[old]
         sizes[kept], marks[kept] = size, mark

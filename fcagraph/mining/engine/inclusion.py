@@ -17,13 +17,13 @@ from fcagraph.core.bits import (
     span,
 )
 from fcagraph.core.kernel import inline_kernel
-from fcagraph.mining.engine.stack import Node, Rules, Stack
+from fcagraph.mining.engine.stack import Node, Settings, Stack
 
 _ALL_LANES = (1 << LANES) - 1
 
 
 @inline_kernel
-def classify_dense(rules: Rules, stack: Stack, node: Node) -> None:
+def classify_dense(settings: Settings, stack: Stack, node: Node) -> None:
     """Each column that still stands strikes out those inside it. What stands at the end is one column for each cover.
 
     The last columns are the commonest, so starting there leaves few to take a turn.
@@ -35,7 +35,7 @@ def classify_dense(rules: Rules, stack: Stack, node: Node) -> None:
     for group in range(len(standing) - 1, -1, -1):
         waiting = standing[group]
         while waiting:
-            _strike_inside(rules, stack, node, 64 * group + highest(waiting), standing)
+            _strike_inside(settings, stack, node, 64 * group + highest(waiting), standing)
             waiting = standing[group] & below(highest(waiting))
     covers = 0
     for group in range(len(standing)):
@@ -50,12 +50,12 @@ def classify_dense(rules: Rules, stack: Stack, node: Node) -> None:
 
 
 @inline_kernel
-def _strike_inside(rules: Rules, stack: Stack, node: Node, column: int, standing: Array) -> None:
+def _strike_inside(settings: Settings, stack: Stack, node: Node, column: int, standing: Array) -> None:
     """Those that equal the column are its class. None of them is struck yet, or the column would be too."""
     width, live = node["width"], node["live"]
     at = np.uint64(live + column)
     size, mark = stack.sizes[at], stack.marks[at]
-    key, members = rules.keys[np.uint32(stack.columns[at])], 1
+    key, members = settings.keys[np.uint32(stack.columns[at])], 1
     for group in range(len(standing)):
         start, inside, as_large = 64 * group, np.int64(0), np.int64(0)
         for lane in range(0, min(64, width - start), LANES):
@@ -67,7 +67,7 @@ def _strike_inside(rules: Rules, stack: Stack, node: Node, column: int, standing
         standing[group] &= ~inside
         equal = inside & as_large
         while equal:
-            key += rules.keys[stack.columns[live + start + lowest(equal)]]
+            key += settings.keys[stack.columns[live + start + lowest(equal)]]
             members += 1
             equal &= equal - 1
     stack.class_keys[at], stack.class_sizes[at] = key, members

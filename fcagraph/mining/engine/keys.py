@@ -5,6 +5,7 @@ and nothing needs comparing. If two do, `Collision` is raised, and the search is
 """
 
 from collections.abc import Iterable
+from hashlib import shake_128
 
 import numpy as np
 
@@ -21,8 +22,6 @@ class Collision(Exception):
 
 
 def random_keys(width: int, attempt: int) -> Array:
-    from hashlib import shake_128
-
     return np.frombuffer(shake_128(b"%d" % attempt).digest(8 * width), "<i8").astype(np.int64)
 
 

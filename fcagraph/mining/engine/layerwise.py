@@ -11,25 +11,27 @@ import numpy as np
 from fcagraph.core.bits import Array, span
 from fcagraph.core.kernel import kernel
 from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.mining.engine.budget import Budget
 from fcagraph.mining.engine.keys import Collision, KeyTable
-from fcagraph.mining.engine.search import BOTTOM, Found
+from fcagraph.mining.engine.search import BOTTOM, FoundConcepts
 from fcagraph.mining.engine.searcher import Searcher
-from fcagraph.mining.engine.threads import Team
+from fcagraph.mining.engine.threads import Threads
 from fcagraph.model.problem import Terms
 
 _BATCH = 1 << 12
 
 
 def top_layers(
-    first: Searcher, team: Team, required: Terms, max_layer: int, count: Callable[[Found], None]
+    first: Searcher, threads: Threads, required: Terms, max_layer: int, budget: Budget
 ) -> tuple[Sets, Array, Array]:
     """The intents, supports and (child, parent) covers of layers 0 to `max_layer`."""
-    searchers = [Searcher(first.plan, with_leads=True) for _ in range(team.size)]
+    searchers = [Searcher(first.plan, with_leads=True) for _ in range(threads.size)]
+    budget.copies, count = 4, budget.charge
     paths = first.highest(required)
     keys = [part.keys for part in first.visit(paths) if part]
-    parts: list[Found] = []
+    parts: list[FoundConcepts] = []
     for layer in range(max_layer + 1):
-        found = _visit(searchers, team, paths, count, KeyTable.of_concepts(keys) if layer == max_layer else None)
+        found = _visit(searchers, threads, paths, count, KeyTable.of_concepts(keys) if layer == max_layer else None)
         parts += found
         if layer == max_layer or not found:
             break
@@ -45,21 +47,25 @@ def top_layers(
     return intents, whole.supports, np.column_stack([whole.children, parents])
 
 
-def joined(parts: list[Found]) -> Found:
+def joined(parts: list[FoundConcepts]) -> FoundConcepts:
     keys, numbers = np.empty(0, np.int64), np.empty(0, np.int32)
-    empty = Found(keys, numbers, numbers, numbers, numbers, keys, numbers.reshape(0, 3))
-    return Found(*map(np.concatenate, zip(empty, *parts, strict=True)))
+    empty = FoundConcepts(keys, numbers, numbers, numbers, numbers, keys, numbers.reshape(0, 3))
+    return FoundConcepts(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
 
 def _visit(
-    searchers: list[Searcher], team: Team, paths: Array, count: Callable[[Found], None], last: KeyTable | None
-) -> list[Found]:
+    searchers: list[Searcher],
+    threads: Threads,
+    paths: Array,
+    count: Callable[[FoundConcepts], None],
+    last: KeyTable | None,
+) -> list[FoundConcepts]:
     """The concepts at the ends of the paths. In the last layer, only the covers to concepts in `last` are kept."""
 
-    def visit(start: int) -> list[Found]:
+    def visit(start: int) -> list[FoundConcepts]:
         searcher, parts = searchers.pop(), []
         for part in searcher.visit(paths[start : start + _BATCH]):
-            if team.stopped:
+            if threads.stopped:
                 break
             if part:
                 parts.append(_known_children(part, last) if last else part)
@@ -67,17 +73,17 @@ def _visit(
         searchers.append(searcher)
         return parts
 
-    return [part for parts in team.map(visit, range(0, len(paths), _BATCH)) for part in parts]
+    return [part for parts in threads.map(visit, range(0, len(paths), _BATCH)) for part in parts]
 
 
-def _known_children(part: Found, table: KeyTable) -> Found:
+def _known_children(part: FoundConcepts, table: KeyTable) -> FoundConcepts:
     table.look_up(part.children)
     known = np.flatnonzero(part.children >= 0)
     counts = np.diff(np.searchsorted(known, offsets_of(part.child_counts))).astype(np.int32)
     return part._replace(child_counts=counts, children=part.children[known], leads=part.leads[known])
 
 
-def _next_layer(table: KeyTable, paths: Array, layer: Found) -> tuple[Array, Array]:
+def _next_layer(table: KeyTable, paths: Array, layer: FoundConcepts) -> tuple[Array, Array]:
     """Paths and keys of the children that are new to the table, which takes them in."""
     known, numbers = table.count, layer.children.copy()
     table.add(numbers)

@@ -17,8 +17,8 @@ from fcagraph.core.bits import LANES, Array, span
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
 from fcagraph.mining.engine.inclusion import classify_dense
-from fcagraph.mining.engine.sparse import Table, classify_sparse, occurrences, project_sparse, table_of
-from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Rules, Stack, has_room
+from fcagraph.mining.engine.sparse import SparseTable, classify_sparse, occurrences, project_sparse, table_of
+from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Settings, Stack, has_room
 
 BOTTOM = -2  # The step to the concept that has every column and no row.
 
@@ -33,7 +33,7 @@ VISITED = 6  # Paths done so far.
 CURSOR_SIZE = 7
 
 
-class Found(NamedTuple):
+class FoundConcepts(NamedTuple):
     """Concepts in the order found, each with its intent and the keys of its children."""
 
     keys: Array
@@ -46,16 +46,19 @@ class Found(NamedTuple):
     """If not empty, for each cover: the step to the child, that step's column, and how many columns the child adds."""
 
 
+Found = FoundConcepts
+
+
 @kernel
-def open_top(rules: Rules, stack: Stack, table: Table, rows: Array) -> bool:
+def open_top(settings: Settings, stack: Stack, table: SparseTable, rows: Array) -> bool:
     """Put the top concept on the stack. False if it lacks room."""
     parent, child = stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL]
     child["step"], child["covers"] = NO_STEP, -1
-    return project_sparse(rules, stack, parent, child, np.int64(NO_STEP), table, rows)
+    return project_sparse(settings, stack, parent, child, np.int64(NO_STEP), table, rows)
 
 
 @kernel
-def advance(rules: Rules, stack: Stack, cursor: Array, paths: Array, out: Found, quota: int) -> int:
+def advance(settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int) -> int:
     """Go on with a task for about `quota` steps. Whatever stops it, calling again carries on from there.
 
     The task is to record the concept at the end of each path, or, if `cursor[BASE]` is set, the concepts under the
@@ -73,7 +76,7 @@ def advance(rules: Rules, stack: Stack, cursor: Array, paths: Array, out: Found,
         if step != NO_STEP:
             cursor[LEVEL] = level
             if level + 2 >= len(stack.nodes) or not _descend(
-                rules, stack, stack.nodes[level], stack.nodes[level + 1], step
+                settings, stack, stack.nodes[level], stack.nodes[level + 1], step
             ):
                 return STACK_FULL
             cursor[WORK] += _cost(stack, stack.nodes[level], step)
@@ -82,9 +85,9 @@ def advance(rules: Rules, stack: Stack, cursor: Array, paths: Array, out: Found,
                 cursor[LEVEL] = level
                 continue
         node = stack.nodes[level]
-        _classify(rules, stack, node)
+        _classify(settings, stack, node)
         cursor[WORK] += 32 + node["width"] * (8 + node["width"] // LANES)
-        if not (on_path and cursor[BASE]) and not _record(rules, stack, node, cursor, out):
+        if not (on_path and cursor[BASE]) and not _record(settings, stack, node, cursor, out):
             return OUTPUT_FULL
         cursor[LEVEL] = level
         if on_path:
@@ -124,14 +127,16 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 
 @inline_kernel
-def _descend(rules: Rules, stack: Stack, parent: Node, child: Node, step: int) -> bool:
+def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: int) -> bool:
     child["step"], child["covers"] = step, -1
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
-        return _open_bottom(rules, stack, parent, child)
+        return _open_bottom(settings, stack, parent, child)
     if parent["stride"]:
-        return project_dense(rules, stack, parent, child, step)
-    return project_sparse(rules, stack, parent, child, step, table_of(stack, parent), occurrences(stack, parent, step))
+        return project_dense(settings, stack, parent, child, step)
+    return project_sparse(
+        settings, stack, parent, child, step, table_of(stack, parent), occurrences(stack, parent, step)
+    )
 
 
 @inline_kernel
@@ -141,29 +146,33 @@ def _cost(stack: Stack, parent: Node, step: int) -> int:
 
 
 @inline_kernel
-def _open_bottom(rules: Rules, stack: Stack, parent: Node, child: Node) -> bool:
-    child["key"], child["intent_size"] = rules.whole_key, len(rules.keys)
+def _open_bottom(settings: Settings, stack: Stack, parent: Node, child: Node) -> bool:
+    child["key"], child["intent_size"] = settings.whole_key, len(settings.keys)
     child["support"] = child["width"] = child["first"] = 0
-    child["stride"], child["words_end"], child["lists_end"] = 1, parent["words_end"], child["intent"] + len(rules.keys)
+    child["stride"], child["words_end"], child["lists_end"] = (
+        1,
+        parent["words_end"],
+        child["intent"] + len(settings.keys),
+    )
     if not has_room(stack, child):
         return False
-    for column in range(len(rules.keys)):
+    for column in range(len(settings.keys)):
         stack.lists[child["intent"] + column] = column
     return True
 
 
 @inline_kernel
-def _classify(rules: Rules, stack: Stack, node: Node) -> None:
+def _classify(settings: Settings, stack: Stack, node: Node) -> None:
     if node["covers"] >= 0:
         return
     if node["stride"]:
-        classify_dense(rules, stack, node)
+        classify_dense(settings, stack, node)
     else:
-        classify_sparse(rules, stack, node)
+        classify_sparse(settings, stack, node)
 
 
 @inline_kernel
-def _record(rules: Rules, stack: Stack, node: Node, cursor: Array, out: Found) -> bool:
+def _record(settings: Settings, stack: Stack, node: Node, cursor: Array, out: FoundConcepts) -> bool:
     concept, size, width = cursor[CONCEPTS], node["intent_size"], node["width"]
     if (
         concept == len(out.keys)
@@ -179,10 +188,10 @@ def _record(rules: Rules, stack: Stack, node: Node, cursor: Array, out: Found) -
     for i, column in enumerate(span(stack.covers, node["live"], count)):
         children[i] = key + class_keys[np.uint32(column)]
     # With no live column and no least support, the one child is the bottom.
-    if width == 0 and rules.min_support == 0 and size < len(rules.keys):
-        children[0], count = rules.whole_key, 1
+    if width == 0 and settings.min_support == 0 and size < len(settings.keys):
+        children[0], count = settings.whole_key, 1
     if len(out.leads) and count:
-        _record_leads(rules, stack, node, out.leads, cursor[COVERS])
+        _record_leads(settings, stack, node, out.leads, cursor[COVERS])
     out.keys[concept], out.supports[concept] = key, node["support"]
     out.intent_sizes[concept], out.child_counts[concept] = size, count
     cursor[CONCEPTS] += 1
@@ -192,8 +201,8 @@ def _record(rules: Rules, stack: Stack, node: Node, cursor: Array, out: Found) -
 
 
 @inline_kernel
-def _record_leads(rules: Rules, stack: Stack, node: Node, leads: Array, at: int) -> None:
-    leads[at, 0], leads[at, 1], leads[at, 2] = BOTTOM, 0, len(rules.keys) - node["intent_size"]
+def _record_leads(settings: Settings, stack: Stack, node: Node, leads: Array, at: int) -> None:
+    leads[at, 0], leads[at, 1], leads[at, 2] = BOTTOM, 0, len(settings.keys) - node["intent_size"]
     for i, step in enumerate(span(stack.covers, node["live"], node["covers"])):
         live = node["live"] + step
         leads[at + i, 0], leads[at + i, 1], leads[at + i, 2] = step, stack.columns[live], stack.class_sizes[live]

@@ -7,15 +7,16 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.keys import random_keys
-from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WORK, Found
-from fcagraph.mining.engine.sparse import DENSE_FROM, Table
+from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WORK, FoundConcepts
+from fcagraph.mining.engine.sparse import DENSE_FROM, SparseTable
 from fcagraph.mining.engine.stack import (
     NO_STEP,
     TOP_LEVEL,
     Node,
-    Rules,
+    Settings,
     Stack,
     copied,
     new_stack,
@@ -23,6 +24,7 @@ from fcagraph.mining.engine.stack import (
     with_shared_top,
 )
 from fcagraph.model.kinds import Rows
+from fcagraph.model.labelling import highest
 from fcagraph.model.problem import Terms
 
 Path = tuple[int, ...]
@@ -48,7 +50,7 @@ class Task(NamedTuple):
 class Plan(NamedTuple):
     """All that a searcher needs."""
 
-    rules: Rules
+    settings: Settings
     top: Stack
     has_top: bool
     """False if there are no rows, or too few."""
@@ -61,16 +63,18 @@ class Plan(NamedTuple):
         sets, weights = rows.sets, rows.weights
         require_memory(24 * len(sets.members), "Searching this table", "Use fewer objects.")
         keys = random_keys(rows.width, attempt)
-        rules = Rules(keys, int(keys.sum()), min_support, int(weights.all()), bool((weights != 1).any()))
-        table = Table(sets.offsets.astype(np.int32), ranks[sets.members], weights, np.argsort(ranks).astype(np.int32))
+        settings = Settings(keys, int(keys.sum()), min_support, int(weights.all()), bool((weights != 1).any()))
+        table = SparseTable(
+            sets.offsets.astype(np.int32), ranks[sets.members], weights, np.argsort(ranks).astype(np.int32)
+        )
         sparse = len(sets.members) * DENSE_FROM < len(sets) * rows.width
         top = new_stack(rows.width, (1 << 12) + 4 * rows.width + 4 * (len(sets.members) + len(sets)) * sparse)
         steps = 10 * len(sets.members) + len(sets)
-        while not search.open_top.sized(steps)(rules, top, table, np.arange(len(sets), dtype=np.int32)):
+        while not search.open_top.sized(steps)(settings, top, table, np.arange(len(sets), dtype=np.int32)):
             top = copied(top, TOP_LEVEL - 1)
         has_top = len(sets) > 0 and int(weights.sum()) >= min_support
         return cls(
-            rules, with_shared_top(top), has_top, min_support == 0 and not (sets.sizes == rows.width).any(), steps
+            settings, with_shared_top(top), has_top, min_support == 0 and not (sets.sizes == rows.width).any(), steps
         )
 
 
@@ -87,7 +91,7 @@ class Searcher:
         self.free = self._slabs(0)
         self._renew_output()
 
-    def run(self, task: Task) -> Iterator[Found | None]:
+    def run(self, task: Task) -> Iterator[FoundConcepts | None]:
         """Yield the task's concepts in lectic order, in parts. None marks a moment at which to `give_away` work."""
         if not task.next:
             return self.visit(np.array([task.path], np.int32))
@@ -95,7 +99,7 @@ class Searcher:
         node["stop"], node["next"] = task.stop, task.next
         return self._parts()
 
-    def visit(self, paths: Array) -> Iterator[Found | None]:
+    def visit(self, paths: Array) -> Iterator[FoundConcepts | None]:
         """Yield the concept at the end of each path, in parts."""
         self.paths, self.cursor[BASE], self.cursor[VISITED] = paths, 0, 0
         return self._parts()
@@ -147,9 +151,6 @@ class Searcher:
 
     def highest(self, required: Terms) -> Array:
         """Paths to the highest concepts that satisfy a term."""
-        from fcagraph.core.sets import Sets
-        from fcagraph.model.labelling import highest
-
         paths = [path for term in required if self.plan.has_top and (path := self._path_to(term)) is not None]
         paths = [paths[i] for i in highest(Sets.of(self._intent(self.enter(path)) for path in paths))]
         if not paths and self.plan.has_bottom:
@@ -175,7 +176,7 @@ class Searcher:
     def _live(self, node: Node) -> list[int]:
         return self.stack.columns[node["live"] :][: node["width"]].tolist()
 
-    def _parts(self) -> Iterator[Found | None]:
+    def _parts(self) -> Iterator[FoundConcepts | None]:
         while (status := self._advance()) != search.DONE:
             yield self._take_output() if status == search.OUTPUT_FULL else None
         yield self._take_output()
@@ -183,39 +184,39 @@ class Searcher:
     def _advance(self) -> int:
         steps = self.plan.steps + int(self.cursor[WORK])
         quota = min(_QUOTA, steps + 2000)
-        status = search.advance.sized(steps)(self.plan.rules, self.stack, self.cursor, self.paths, self.out, quota)
+        status = search.advance.sized(steps)(self.plan.settings, self.stack, self.cursor, self.paths, self.out, quota)
         if status == search.STACK_FULL:
             self.stack = copied(self.stack, self.cursor[LEVEL])
         return status
 
-    def _take_output(self) -> Found | None:
+    def _take_output(self) -> FoundConcepts | None:
         concepts, members, covers = self.cursor[search.CONCEPTS : search.COVERS + 1].tolist()
         used = [concepts] * 4 + [members, covers, covers]
-        found = Found(*(array[:size] for array, size in zip(self.free, used, strict=True)))
-        self.free = Found(*(array[size:] for array, size in zip(self.free, used, strict=True)))
+        found = FoundConcepts(*(array[:size] for array, size in zip(self.free, used, strict=True)))
+        self.free = FoundConcepts(*(array[size:] for array, size in zip(self.free, used, strict=True)))
         self._renew_output()
         return found if concepts else None
 
     def _renew_output(self) -> None:
         """Parts are cut from large slabs, which the system maps with far fewer page faults."""
-        width = len(self.plan.rules.keys) + 1
+        width = len(self.plan.settings.keys) + 1
         short = [len(array) < least for array, least in zip(self.free, [1] * 4 + [width] * 2, strict=False)]
         if any(short):
             self.slab_size = min(_SLAB, 32 * self.slab_size)
             fresh = self._slabs(self.slab_size + width)
-            self.free = Found(
+            self.free = FoundConcepts(
                 *(new if lacks else old for old, new, lacks in zip(self.free, fresh, [*short, short[-1]], strict=True))
             )
         self.out = self.free._replace(keys=self.free.keys[: self.part_size])
         self.cursor[search.CONCEPTS : search.COVERS + 1] = 0
 
-    def _slabs(self, size: int) -> Found:
-        return Found(
+    def _slabs(self, size: int) -> FoundConcepts:
+        return FoundConcepts(
             keys=np.empty(size // 16, np.int64),
             supports=np.empty(size // 16, np.int32),
             intent_sizes=np.empty(size // 16, np.int32),
             child_counts=np.empty(size // 16, np.int32),
-            intents=np.empty(size, np.uint16 if len(self.plan.rules.keys) <= 1 << 16 else np.int32),
+            intents=np.empty(size, np.uint16 if len(self.plan.settings.keys) <= 1 << 16 else np.int32),
             children=np.empty(size, np.int64),
             leads=np.empty((size * self.with_leads, 3), np.int32),
         )

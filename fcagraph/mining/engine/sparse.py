@@ -21,13 +21,13 @@ from fcagraph.core.bits import (
     span,
 )
 from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
-from fcagraph.mining.engine.stack import NO_STEP, Node, Rules, Stack, extend_intent, has_room
+from fcagraph.mining.engine.stack import NO_STEP, Node, Settings, Stack, extend_intent, has_room
 
 DENSE_FROM = 24  # A table with a cross in one cell of this many is quicker as bit sets.
 _AHEAD = 6
 
 
-class Table(NamedTuple):
+class SparseTable(NamedTuple):
     """Row r has the live columns `cells[offsets[r]:offsets[r + 1]]`. Live column c is `columns[c]` of the context."""
 
     offsets: Array
@@ -42,11 +42,11 @@ def _lists(stack: Stack, node: Node) -> Array:
 
 
 @inline_kernel
-def table_of(stack: Stack, node: Node) -> Table:
+def table_of(stack: Stack, node: Node) -> SparseTable:
     lists, at, rows = _lists(stack, node), node["table"], node["rows"]
     offsets, weights = span(lists, at, rows + 1), span(lists, at + rows + 1, rows)
     cells = span(lists, at + 2 * rows + 1, node["crosses"] + 1)
-    return Table(offsets, cells, weights, span(stack.columns, node["live"], node["width"]))
+    return SparseTable(offsets, cells, weights, span(stack.columns, node["live"], node["width"]))
 
 
 @view_kernel
@@ -55,28 +55,28 @@ def occurrences(stack: Stack, node: Node, column: int) -> Array:
 
 
 @view_kernel
-def _row(table: Table, row: int) -> Array:
+def _row(table: SparseTable, row: int) -> Array:
     start = table.offsets[np.uint64(row)]
     return span(table.cells, start, table.offsets[np.uint64(row + 1)] - start)
 
 
 @kernel
 def project_sparse(
-    rules: Rules, stack: Stack, parent: Node, child: Node, step: Integer, table: Table, extent: Array
+    settings: Settings, stack: Stack, parent: Node, child: Node, step: Integer, table: SparseTable, extent: Array
 ) -> bool:
     """Make the child with these rows of a table, in whichever form suits it. False if the stack lacks room."""
     child["width"], child["words_end"], child["lists_end"] = len(table.columns), 0, 0
     if not has_room(stack, child):
         return False
-    in_one_word = len(extent) <= 64 and not rules.weighted
+    in_one_word = len(extent) <= 64 and not settings.weighted
     heaviest = _tally(stack, child, table, extent, in_one_word)
-    added = _keep_live(rules, stack, child, step, table, len(extent), in_one_word)
+    added = _keep_live(settings, stack, child, step, table, len(extent), in_one_word)
     child["rows"], child["words_end"] = len(extent), parent["words_end"]
     child["lists_end"] = child["intent"] + parent["intent_size"] + added
     dense = len(extent) <= 64 or child["crosses"] * DENSE_FROM >= child["width"] * len(extent)
     if dense:
         child["stride"], child["planes"], child["table"] = (len(extent) + 63) >> 6, 0, child["words_end"]
-        while rules.weighted and (heaviest | 1) >> child["planes"]:
+        while settings.weighted and (heaviest | 1) >> child["planes"]:
             child["planes"] += 1
         child["words_end"] += (child["width"] + child["planes"] + 1) * child["stride"]
     else:
@@ -89,12 +89,12 @@ def project_sparse(
             stack.words[np.uint64(child["table"] + column)] = stack.marks[np.uint64(child["live"] + column)]
     else:
         _write(stack, child, table, extent)
-    extend_intent(rules, stack, parent, child, added)
+    extend_intent(settings, stack, parent, child, added)
     return True
 
 
 @inline_kernel
-def _tally(stack: Stack, child: Node, table: Table, extent: Array, in_one_word: bool) -> Integer:
+def _tally(stack: Stack, child: Node, table: SparseTable, extent: Array, in_one_word: bool) -> Integer:
     """Give each column the bit set of its rows; or else their number (low half) and weight. Returns the top weight."""
     if in_one_word:
         for new, row in enumerate(extent):
@@ -116,7 +116,9 @@ def _tally(stack: Stack, child: Node, table: Table, extent: Array, in_one_word: 
 
 
 @inline_kernel
-def _keep_live(rules: Rules, stack: Stack, child: Node, step: int, table: Table, rows: int, in_one_word: bool) -> int:
+def _keep_live(
+    settings: Settings, stack: Stack, child: Node, step: int, table: SparseTable, rows: int, in_one_word: bool
+) -> int:
     """Sort the frequent columns into live and added to the intent. Returns how many are added.
 
     `spare` then gives each live column's old place.
@@ -129,7 +131,7 @@ def _keep_live(rules: Rules, stack: Stack, child: Node, step: int, table: Table,
             group = start + lowest(groups)
             groups &= groups - 1
             tallies = span(stack.tallies, 64 * group, 64)
-            frequent = _frequent(tallies, rules.min_support, in_one_word)
+            frequent = _frequent(tallies, settings.min_support, in_one_word)
             while frequent:
                 old, tally = 64 * group + lowest(frequent), tallies[lowest(frequent)]
                 frequent &= frequent - 1
@@ -157,7 +159,7 @@ def _frequent(tallies: Array, min_support: int, in_one_word: bool) -> Word:
 
 
 @inline_kernel
-def _write(stack: Stack, child: Node, table: Table, extent: Array) -> None:
+def _write(stack: Stack, child: Node, table: SparseTable, extent: Array) -> None:
     """Meanwhile `renamed` gives 1 + each live column's new place, and 0 for the others."""
     olds = span(stack.spare, 0, child["width"])
     for new, old in enumerate(olds):
@@ -171,7 +173,7 @@ def _write(stack: Stack, child: Node, table: Table, extent: Array) -> None:
 
 
 @inline_kernel
-def _write_bits(stack: Stack, child: Node, table: Table, extent: Array) -> None:
+def _write_bits(stack: Stack, child: Node, table: SparseTable, extent: Array) -> None:
     """The bits of columns that are not live go to a spare bit set before the table, which saves a test for each."""
     width, stride = child["width"], child["stride"]
     words = span(stack.words, child["table"], (width + child["planes"] + 1) * stride)
@@ -192,7 +194,7 @@ def _write_bits(stack: Stack, child: Node, table: Table, extent: Array) -> None:
 
 
 @inline_kernel
-def _write_lists(stack: Stack, child: Node, table: Table, extent: Array) -> None:
+def _write_lists(stack: Stack, child: Node, table: SparseTable, extent: Array) -> None:
     new_table, filled = table_of(stack, child), 0
     for new, row in enumerate(extent):
         new_table.offsets[new], new_table.weights[new] = filled, table.weights[row]
@@ -211,7 +213,7 @@ def _write_lists(stack: Stack, child: Node, table: Table, extent: Array) -> None
 
 
 @kernel
-def classify_sparse(rules: Rules, stack: Stack, node: Node) -> None:
+def classify_sparse(settings: Settings, stack: Stack, node: Node) -> None:
     """The columns that hold a column are those common to its rows. Few rows usually show that there is none."""
     table, live = table_of(stack, node), node["live"]
     sizes = span(stack.sizes, live, node["width"])
@@ -220,7 +222,7 @@ def classify_sparse(rules: Rules, stack: Stack, node: Node) -> None:
         key: Word = np.int64(0)
         members, is_cover, canonical = 0, True, True
         for holder in _holders(stack, table, sizes, column, occurrences(stack, node, column)):
-            key += rules.keys[table.columns[holder]]
+            key += settings.keys[table.columns[holder]]
             members += 1
             canonical &= holder >= column
             is_cover &= sizes[holder] == sizes[column]
@@ -230,7 +232,7 @@ def classify_sparse(rules: Rules, stack: Stack, node: Node) -> None:
 
 
 @view_kernel
-def _holders(stack: Stack, table: Table, sizes: Array, column: int, rows: Array) -> Array:
+def _holders(stack: Stack, table: SparseTable, sizes: Array, column: int, rows: Array) -> Array:
     """The columns that all these rows have, `column` among them."""
     holders, last_seen, count = stack.added, stack.spare, 0
     for other in _row(table, rows[0]):

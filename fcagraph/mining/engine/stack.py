@@ -43,7 +43,7 @@ NODE = np.dtype(
 )
 
 
-class Rules(NamedTuple):
+class Settings(NamedTuple):
     """What stays the same throughout a search."""
 
     keys: Array
@@ -150,14 +150,14 @@ def has_room(stack: Stack, node: Node) -> bool:
 
 
 @inline_kernel
-def extend_intent(rules: Rules, stack: Stack, parent: Node, child: Node, count: int) -> None:
+def extend_intent(settings: Settings, stack: Stack, parent: Node, child: Node, count: int) -> None:
     """Give the child its parent's intent and the first `count` columns of `added`, in rising order."""
     size = parent["intent_size"]
     old, new = span(stack.lists, parent["intent"], size), span(stack.lists, child["intent"], size + count)
     added = span(stack.added, 0, count)
     key = parent["key"]
     for column in added:
-        key += rules.keys[column]
+        key += settings.keys[column]
     child["key"], child["intent_size"] = key, size + count
     if count * size > 8 * (size + len(stack.touched)) or count > 16 or count == 0:
         _sort_together(old, added, stack.touched, new)

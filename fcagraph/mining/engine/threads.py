@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Condition
 from typing import Any, TypeVar
 
-from fcagraph.mining.engine.search import Found
+from fcagraph.mining.engine.search import FoundConcepts
 from fcagraph.mining.engine.searcher import Path, Searcher, Task
 
 Item = TypeVar("Item")
@@ -17,7 +17,12 @@ def available_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Team:
+def useful_threads(asked: int | None) -> int:
+    """As many as were asked for, but no more than the cores that can run them."""
+    return min(asked or available_threads(), available_threads())
+
+
+class Threads:
     """The calling thread and some others. An error in any, Ctrl-C too, stops them all."""
 
     def __init__(self, size: int) -> None:
@@ -26,7 +31,7 @@ class Team:
         self.changed = Condition()
         self.stopped = False
 
-    def __enter__(self) -> "Team":
+    def __enter__(self) -> "Threads":
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -69,7 +74,7 @@ class Team:
         self.each(work)
         return results
 
-    def search(self, first: Searcher, tasks: Sequence[Task], take: Callable[[Path, Found], None]) -> None:
+    def search(self, first: Searcher, tasks: Sequence[Task], take: Callable[[Path, FoundConcepts], None]) -> None:
         """Hand each part of the tasks' concepts to `take`, with its task's place in the lectic order.
 
         Subtrees are too uneven to share out beforehand, so a busy thread gives work away whenever another is idle.

@@ -9,21 +9,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from heapq import heappop, heappush
 
-from fcagraph.core.bitsets import from_sets, full, members
-from fcagraph.mining.methods.table import Table, Watch, lattice_of
-from fcagraph.model.lattice import Lattice
-from fcagraph.model.problem import Problem
+from fcagraph.core.bitsets import full, members
+from fcagraph.mining.methods.table import BitTable, Diagram
 
 
-def build(problem: Problem, watch: Watch) -> Lattice:
-    return Insertion.of(problem, watch).lattice(problem)
+def diagram(table: BitTable) -> Diagram:
+    return Insertion.of(table).diagram(table.min_support)
 
 
 class Insertion:
     """The kept concepts of the rows so far. A concept is known by its intent, which no insertion changes."""
 
-    def __init__(self, table: Table, watch: Watch) -> None:
-        self.table, self.watch = table, watch
+    def __init__(self, table: BitTable) -> None:
+        self.table = table
         self.extents: dict[int, int] = {}
         self.parents: dict[int, list[int]] = {}
         self.by_size: defaultdict[int, list[int]] = defaultdict(list)
@@ -31,30 +29,22 @@ class Insertion:
         """For some concepts, columns that are known to cut a frequent extent out of theirs."""
 
     @classmethod
-    def empty(cls, table: Table, watch: Watch) -> "Insertion":
-        """The lattice of a table's columns before any of its rows: the bottom alone, if it is kept."""
-        insertion = cls(replace(table, rows=[], columns=[0] * len(table.columns), counted=0), watch)
+    def of(cls, table: BitTable) -> "Insertion":
+        """Start with the bottom alone, if it is kept, and insert every row. `--ignore` has blanked them already."""
+        insertion = cls(replace(table, rows=[], columns=[0] * len(table.columns), counted=0))
         if not table.min_support:
             insertion.add(table.all_columns, 0, [])
+        for number, row in enumerate(table.rows):
+            insertion.insert(row, table.counted >> number & 1)
         return insertion
 
     @classmethod
-    def of(cls, problem: Problem, watch: Watch) -> "Insertion":
-        """Insert every row. `--ignore` has blanked them already."""
-        table = Table.of(problem)
-        insertion = cls.empty(table, watch)
-        for row, weight in zip(table.rows, problem.rows.weights.tolist(), strict=True):
-            insertion.insert(row, weight)
-        return insertion
-
-    @classmethod
-    def resuming(cls, lattice: Lattice, watch: Watch) -> "Insertion":
-        """Go on from a lattice from which neither `--max-layer` nor `--ignore` has dropped concepts."""
-        insertion = cls(Table.of(lattice.problem), watch)
-        intents = from_sets(lattice.intents, len(insertion.table.columns))
-        for intent, parents in zip(intents, lattice.parents, strict=True):
-            insertion.add(intent, insertion.table.extent(intent), [intents[parent] for parent in parents])
-            watch(len(insertion.extents))
+    def resuming(cls, table: BitTable, intents: list[int], parents: Iterable[list[int]]) -> "Insertion":
+        """Go on from a table's lattice, from which neither `--max-layer` nor `--ignore` has dropped concepts."""
+        insertion = cls(table)
+        for intent, places in zip(intents, parents, strict=True):
+            insertion.add(intent, table.extent(intent), [intents[place] for place in places])
+            table.check_size(len(insertion.extents))
         return insertion
 
     def insert(self, row: int, weight: int = 1) -> None:
@@ -74,7 +64,7 @@ class Insertion:
                 self.split(generator, row, self.extents[generator] | newcomer)
         if table.min_support and weight:
             self.promote(row, generators)
-        self.watch(len(self.extents))
+        table.check_size(len(self.extents))
 
     def is_wanted(self, intent: int) -> bool:
         return any(term & intent == term for term in self.table.required)
@@ -122,7 +112,7 @@ class Insertion:
                     if child not in self.extents:
                         self.add(child, cut, [])
                         heappush(waiting, (child.bit_count(), child))
-                        self.watch(len(self.extents))
+                        table.check_size(len(self.extents))
                     self.parents[child].append(intent)
 
     def promoted_tops(self, row: int) -> list[int]:
@@ -152,12 +142,7 @@ class Insertion:
         self.extents[intent], self.parents[intent] = extent, parents
         self.by_size[intent.bit_count()].append(intent)
 
-    def lattice(self, problem: Problem) -> Lattice:
-        """The lattice so far. The problem's minimum support may have risen, if it is a share of the objects."""
-        kept = {
-            extent: intent
-            for intent, extent in self.extents.items()
-            if self.table.support(extent) >= problem.min_support
-        }
-        covers = ((intent, parent) for intent in kept.values() for parent in self.parents[intent])
-        return lattice_of(problem, self.table, kept, covers)
+    def diagram(self, min_support: int) -> Diagram:
+        """The concepts so far. The minimum support may have risen, if it is a share of the objects."""
+        kept = {extent: intent for intent, extent in self.extents.items() if self.table.support(extent) >= min_support}
+        return Diagram(kept, ((intent, parent) for intent in kept.values() for parent in self.parents[intent]))

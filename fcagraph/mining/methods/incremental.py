@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from fcagraph.core.bitsets import from_sets
 from fcagraph.core.errors import InputError, OptionError
+from fcagraph.core.keywords import keywords_of, option
 from fcagraph.core.sets import Sets
 from fcagraph.mining.methods import check_fit
 from fcagraph.mining.methods.ccla import Insertion
-from fcagraph.mining.methods.growth import Growth
+from fcagraph.mining.methods.size_checks import SizeLimit
+from fcagraph.mining.methods.table import BitTable
 from fcagraph.model.context import Context
 from fcagraph.model.formula import parse
 from fcagraph.model.lattice import Lattice
-from fcagraph.model.options import Kind, Method, Options
-from fcagraph.model.problem import Problem
-
-_CURE = "Use --require or a higher --min-support."
+from fcagraph.model.options import Kind, Method, MiningKeywords, Options
+from fcagraph.model.problem import Problem, lattice_options
 
 
 class IncrementalLattice:
@@ -34,10 +34,13 @@ class IncrementalLattice:
     ('oak', 'larch')
     """
 
-    def __init__(self, start: Lattice | None = None, *, attributes: Iterable[str] = (), **options: Any) -> None:
+    @keywords_of(Options)
+    def __init__(
+        self, start: Lattice | None = None, *, attributes: Iterable[str] = (), **options: Unpack[MiningKeywords]
+    ) -> None:
         if start is not None and options:
             raise OptionError("A lattice keeps the options that it was mined with. Mine it again to change them.")
-        self._options = replace(Options(**options) if start is None else start.options, method=Method.CCLA)
+        self._options = replace(lattice_options(options) if start is None else start.options, method=Method.CCLA)
         table = Context((), (), Sets.of([])) if start is None else start.problem.table
         names = dict.fromkeys([*table.attributes, *map(str, attributes), *_named_in(self._options)])
         self._parts = [replace(table, attributes=tuple(names))]
@@ -46,7 +49,9 @@ class IncrementalLattice:
         check_fit(problem)
         self._insertion: Insertion | None = None
         if start is not None and not problem.forbidden and problem.context.attributes == start.context.attributes:
-            self._insertion = Insertion.resuming(start, Growth(problem, _CURE))
+            self._insertion = Insertion.resuming(
+                _limited(problem), from_sets(start.intents, problem.rows.width), start.parents
+            )
 
     def insert(self, name: str, attributes: Iterable[str] | Mapping[str, float]) -> None:
         """Add an object with its attributes, or with the degree of each. If this fails, nothing has changed."""
@@ -59,8 +64,7 @@ class IncrementalLattice:
             and row.attributes != self._parts[-1].attributes
         ):
             # Every earlier object gains the new attribute's negation, so their rows go in afresh.
-            earlier = self._problem(row.attributes)
-            insertion = Insertion.of(earlier, Growth(earlier, _CURE))
+            insertion = Insertion.of(_limited(self._problem(row.attributes)))
         else:
             insertion = self._current()
         self._insertion = None  # Were the next lines cut short, the lattice would be built again from the table.
@@ -75,12 +79,12 @@ class IncrementalLattice:
 
     def lattice(self) -> Lattice:
         """The lattice of the objects so far, as `mine` would give it."""
-        return self._current().lattice(self._problem())
+        insertion, problem = self._current(), self._problem()
+        return replace(insertion.table, problem=problem).lattice(insertion.diagram(problem.min_support))
 
     def _current(self) -> Insertion:
         if self._insertion is None:
-            problem = self._problem()
-            self._insertion = Insertion.of(problem, Growth(problem, _CURE))
+            self._insertion = Insertion.of(_limited(self._problem()))
         return self._insertion
 
     def _problem(self, attributes: tuple[str, ...] = ()) -> Problem:
@@ -92,9 +96,13 @@ class IncrementalLattice:
         return Problem.of(replace(self._parts[0], attributes=attributes or parts[-1].attributes), self._options)
 
 
+def _limited(problem: Problem) -> BitTable:
+    return BitTable.of(problem, SizeLimit(problem, f"Use {option('require')} or a higher {option('min_support')}."))
+
+
 def _named_in(options: Options) -> list[str]:
-    formulas = {"--require": options.require, "--ignore": options.ignore}
-    terms = [term for option, text in formulas.items() if text is not None for term in parse(text, option)]
+    formulas = {"require": options.require, "ignore": options.ignore}
+    terms = [term for name, text in formulas.items() if text is not None for term in parse(text, option(name))]
     return [*sorted({name for term in terms for name in term}), *options.decisions]
 
 

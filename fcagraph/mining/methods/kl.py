@@ -6,65 +6,50 @@ with every attribute's, and the largest results are its children.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, Unpack
 
-from fcagraph.core.bitsets import bitset, to_sets
-from fcagraph.mining.methods.growth import Growth
-from fcagraph.mining.methods.table import Table, Watch, extent_names, intent_names, lattice_of
-from fcagraph.mining.numbering import lectic_order
+from fcagraph.core.keywords import keywords_of
+from fcagraph.mining.methods.table import BitTable, Diagram, LayerConcept
 from fcagraph.model.context import Context
-from fcagraph.model.lattice import Lattice
-from fcagraph.model.options import Method, Options
-from fcagraph.model.problem import Problem
+from fcagraph.model.options import MiningKeywords, Options
 
 
-class LayerConcept(NamedTuple):
-    """A concept as it is known once its layer is complete. Its id is the one that it has in the whole lattice."""
-
-    id: int
-    layer: int
-    support: int
-    intent: tuple[str, ...]
-    negative_intent: tuple[str, ...]
-    extent: tuple[str, ...]
-    negative_extent: tuple[str, ...]
-
-
-def layers(context: Context, **options: Any) -> Iterator[list[LayerConcept]]:
+@keywords_of(Options)
+def layers(context: Context, **options: Unpack[MiningKeywords]) -> Iterator[list[LayerConcept]]:
     """The concepts of layer 0, 1, 2, … A layer is not built until it is asked for. The keywords are those of `mine`.
 
     >>> trees = Context.from_dict({"oak": ["sheds"], "pine": ["conifer"], "larch": ["conifer", "sheds"]})
     >>> [[concept.intent for concept in layer] for layer in layers(trees)]
     [[()], [('conifer',), ('sheds',)], [('sheds', 'conifer')]]
     """
-    problem = Problem.of(context, replace(Options(**options), method=Method.KL))
-    descent = Descent(problem, Growth(problem, "Stop at an earlier layer, or raise --min-support."))
-    ids = count()
-    for number, layer in enumerate(descent):
-        found = list(layer.items())
-        order = lectic_order(to_sets(list(layer.values()), problem.rows.width), problem.ranks)
-        yield [_named(problem, descent.table, next(ids), number, *found[place]) for place in order.tolist()]
+    table = BitTable.for_layers(context, options)
+    return table.named_layers(Descent(table))
 
 
-def build(problem: Problem, watch: Watch) -> Lattice:
-    descent = Descent(problem, watch)
+def build(problem: Any, check_size: Any) -> Any:
+    table = BitTable.of(problem, check_size)
+    return table.lattice(diagram(table))
+
+
+def diagram(table: BitTable) -> Diagram:
+    """Walk down until a layer is empty."""
+    descent = Descent(table)
     for _ in descent:
         pass
-    return lattice_of(problem, descent.table, descent.concepts, descent.covers)
+    return Diagram(descent.concepts, descent.covers)
 
 
 class Descent:
     """A breadth-first walk down the covers, which reaches each concept first by its shortest way."""
 
-    def __init__(self, problem: Problem, watch: Watch) -> None:
-        self.table, self.watch, self.max_layer = Table.of(problem), watch, problem.options.max_layer
-        self.forbidden = list(map(bitset, problem.forbidden))
+    def __init__(self, table: BitTable) -> None:
+        self.table = table
         self.concepts: dict[int, int] = {}
         """The intent of each extent so far."""
         self.covers: list[tuple[int, int]] = []
         self.live: dict[int, int] = {}
+        """For each intent of the last layer, the columns that cut a parent's extent. No others can cut its own."""
 
     def __iter__(self) -> Iterator[dict[int, int]]:
         """The intent of each extent, a layer at a time."""
@@ -73,9 +58,9 @@ class Descent:
         for number in count():
             if not layer:
                 return
-            self.watch(len(self.concepts))
+            self.table.check_size(len(self.concepts))
             yield layer
-            layer = self.below(layer, last=number == self.max_layer)
+            layer = self.below(layer, last=number == self.table.problem.options.max_layer)
 
     def below(self, layer: dict[int, int], last: bool) -> dict[int, int]:
         """Record the covers under a layer, and give the concepts that are new. Under the last layer, none are."""
@@ -91,14 +76,8 @@ class Descent:
                     self.live[child] = live
                 if self.concepts.get(cut) == child:
                     self.covers.append((self.concepts[cut], intent))
-            self.watch(len(self.concepts))
+            self.table.check_size(len(self.concepts))
         return following
 
     def allows(self, intent: int) -> bool:
-        return not any(term & intent == term for term in self.forbidden)
-
-
-def _named(problem: Problem, table: Table, id: int, layer: int, extent: int, intent: int) -> LayerConcept:
-    return LayerConcept(
-        id, layer, table.support(extent), *intent_names(problem, intent), *extent_names(problem, extent)
-    )
+        return not any(term & intent == term for term in self.table.forbidden)

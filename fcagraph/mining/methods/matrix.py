@@ -11,16 +11,14 @@ the object matrix (attributes of both, attributes of neither) for each two objec
 from collections.abc import Iterator, Sequence
 
 from fcagraph.core.errors import LimitError
-from fcagraph.core.memory import require_memory
-from fcagraph.mining.methods.table import Table, Watch, closed_under_intersection, covers_among, lattice_of, unwatched
-from fcagraph.model.lattice import Lattice
+from fcagraph.core.keywords import option
+from fcagraph.mining.methods.table import BitTable, Diagram
 from fcagraph.model.options import Kind
-from fcagraph.model.problem import Problem
 
 MAX_ENTRIES = 10_000_000
 
 
-def diagonal(table: Table, kind: Kind) -> list[int]:
+def diagonal(table: BitTable, kind: Kind) -> list[int]:
     """The entry of each attribute with itself, or of each object with itself."""
     return table.columns if kind == Kind.ATTRIBUTE_THREE_WAY else table.rows
 
@@ -30,33 +28,34 @@ def upper_triangle(pairs: Sequence[int]) -> Iterator[list[int]]:
     return ([pair & other for other in pairs[place:]] for place, pair in enumerate(pairs))
 
 
-def closed_entries(table: Table, kind: Kind, watch: Watch = unwatched) -> set[int]:
+def closed_entries(table: BitTable, kind: Kind) -> set[int]:
     """The entries and all their intersections: the extents, or for the object matrix the intents."""
     keep = table.is_frequent if kind == Kind.ATTRIBUTE_THREE_WAY else lambda _: True
-    return closed_under_intersection(_distinct_entries(diagonal(table, kind), watch), keep, watch)
+    return table.closed_under_intersection(_distinct_entries(table, diagonal(table, kind)), keep)
 
 
-def build(problem: Problem, watch: Watch) -> Lattice:
+def diagram(table: BitTable) -> Diagram:
     """The other half of a concept is the attributes, or the objects, of the entries that contain its pair.
 
     An entry lies inside the two on the diagonal in its row and column, so those alone decide: that is the derivation.
     """
-    table = Table.of(problem)
-    pairs = closed_entries(table, problem.kind, watch)
-    if problem.kind == Kind.ATTRIBUTE_THREE_WAY:
+    pairs = closed_entries(table, table.problem.kind)
+    if table.problem.kind == Kind.ATTRIBUTE_THREE_WAY:
         concepts = table.tops() | {extent: table.intent(extent) for extent in pairs}
     else:
         concepts = {table.extent(intent): intent for intent in pairs | {table.all_columns}}
-    return lattice_of(problem, table, concepts, covers_among(table, concepts, watch))
+    return Diagram(concepts, table.covers_among(concepts))
 
 
-def _distinct_entries(pairs: Sequence[int], watch: Watch) -> set[int]:
+def _distinct_entries(table: BitTable, pairs: Sequence[int]) -> set[int]:
     distinct = list(dict.fromkeys(pairs))
     if (count := len(distinct) * (len(distinct) + 1) // 2) > MAX_ENTRIES:
-        raise LimitError(f"The matrix has {count:,} entries, and the limit is {MAX_ENTRIES:,}. Use --method auto.")
-    require_memory(count * (max(distinct, default=0).bit_length() // 7 + 100), "The matrix", "Use --method auto.")
+        raise LimitError(
+            f"The matrix has {count:,} entries, and the limit is {MAX_ENTRIES:,}. Use {option('method', 'auto')}."
+        )
+    table.require_memory(count * (max(distinct, default=0).bit_length() // 7 + 100), "The matrix")
     entries: set[int] = set()
     for row in upper_triangle(distinct):
         entries.update(row)
-        watch(len(entries))
+        table.check_size(len(entries))
     return entries

@@ -2,42 +2,80 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fcagraph.core.bitsets import bitset, common, from_marks, from_sets, full, members, to_sets
+from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
-from fcagraph.mining.numbering import assemble
+from fcagraph.mining.methods.size_checks import SizeLimit
+from fcagraph.mining.numbering import assemble, lectic_order
+from fcagraph.model import negations
+from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
-from fcagraph.model.options import Kind
-from fcagraph.model.problem import Problem
+from fcagraph.model.options import Kind, Method
+from fcagraph.model.problem import Problem, lattice_options
 
-Watch = Callable[[int], None]
+SizeCheck = Callable[[int], None]
 """Told often how many concepts a method holds. It may raise to stop the method."""
 
 
-def unwatched(count: int) -> None:
-    """The `Watch` that lets a method run."""
+class Diagram(NamedTuple):
+    """What a method finds, as bit sets."""
+
+    concepts: Mapping[int, int]
+    """The intent of each extent."""
+    covers: Iterable[tuple[int, int]]
+    """The intents of the child and of the parent."""
+
+
+class LayerConcept(NamedTuple):
+    """A concept as it is known once its layer is complete. Its id is the one that it has in the whole lattice."""
+
+    id: int
+    layer: int
+    support: int
+    intent: tuple[str, ...]
+    negative_intent: tuple[str, ...]
+    extent: tuple[str, ...]
+    negative_extent: tuple[str, ...]
 
 
 @dataclass
-class Table:
+class BitTable:
     """The rows of a kind of lattice (see `kinds`). An extent is a bit set of rows, and an intent one of columns."""
 
+    problem: Problem
     rows: list[int]
     columns: list[int]
     counted: int
     """The rows that add to a support: one for each object."""
     min_support: int
     required: list[int]
+    forbidden: list[int]
+    check_size: SizeCheck
 
     @classmethod
-    def of(cls, problem: Problem) -> "Table":
+    def of(cls, problem: Problem, check_size: SizeCheck = lambda count: None) -> "BitTable":
         sets, weights, width = problem.rows
-        require_memory(len(sets) * width // 2, f"The table for --method {problem.options.method}", "Use --method auto.")
+        cls.require_memory(len(sets) * width // 2, f"The table for {option('method', problem.options.method)}")
         rows, columns = from_sets(sets, width), from_sets(sets.transposed(width), len(sets))
-        return cls(rows, columns, from_marks(weights), problem.min_support, list(map(bitset, problem.required)))
+        required, forbidden = list(map(bitset, problem.required)), list(map(bitset, problem.forbidden))
+        return cls(problem, rows, columns, from_marks(weights), problem.min_support, required, forbidden, check_size)
+
+    @classmethod
+    def for_layers(cls, context: Context, keywords: Mapping[str, Any]) -> "BitTable":
+        """The table of a caller who takes one layer after another, and may stop at any."""
+        problem = Problem.of(context, replace(lattice_options(keywords), method=Method.KL))
+        return cls.of(problem, SizeLimit(problem, f"Stop at an earlier layer, or raise {option('min_support')}."))
+
+    @staticmethod
+    def require_memory(size: int, what: str) -> None:
+        """Refuse something that a method needs, and that the engine does without."""
+        require_memory(size, what, f"Use {option('method', Method.AUTO)}.")
 
     @property
     def all_rows(self) -> int:
@@ -95,48 +133,62 @@ class Table:
             columns &= self.rows[extent.bit_length() - 1] & self.rows[(extent & -extent).bit_length() - 1]
         return not any(self.columns[m] & extent == extent for m in members(columns))
 
+    def closed_under_intersection(self, sets: Iterable[int], keep: Callable[[int], bool]) -> set[int]:
+        """All intersections of some sets that `keep` accepts. It must accept every superset of one that it accepts.
 
-def closed_under_intersection(sets: Iterable[int], keep: Callable[[int], bool], watch: Watch) -> set[int]:
-    """All intersections of some sets that `keep` accepts. It must accept every superset of one that it accepts.
+        Larger sets come first, so one that is an intersection of others is there before its turn, and costs nothing.
+        """
+        closed: set[int] = set()
+        for bits in sorted(filter(keep, sets), key=int.bit_count, reverse=True):
+            if bits not in closed:
+                closed.update(filter(keep, {bits & other for other in closed} - closed), [bits])
+                self.check_size(len(closed))
+        return closed
 
-    Larger sets come first, so a set that is an intersection of others is there before its turn, and costs nothing.
-    """
-    closed: set[int] = set()
-    for bits in sorted(filter(keep, sets), key=int.bit_count, reverse=True):
-        if bits not in closed:
-            closed.update(filter(keep, {bits & other for other in closed} - closed), [bits])
-            watch(len(closed))
-    return closed
+    def covers_among(self, concepts: Mapping[int, int]) -> Iterator[tuple[int, int]]:
+        """The intents (child, parent) of each cover in a whole lattice or an iceberg, given each extent's intent."""
+        live: dict[int, int] = {}
+        for extent in sorted(concepts, key=int.bit_count, reverse=True):
+            intent = concepts[extent]
+            cuts = self.candidates(extent, intent, live.pop(intent, self.all_columns))
+            below = sum(cuts.values())
+            for cut, adding in cuts.items():
+                if (child := concepts[cut]) == intent | adding:
+                    live[child] = live.get(child, below) & below
+                    yield child, intent
+            self.check_size(len(concepts))
+
+    def lattice(self, diagram: Diagram) -> Lattice:
+        """Number the concepts of a diagram."""
+        places = {intent: place for place, intent in enumerate(diagram.concepts.values())}
+        pairs = np.array(array("i", map(places.__getitem__, chain.from_iterable(diagram.covers))))
+        supports = np.fromiter(map(self.support, diagram.concepts), np.int32, len(places))
+        return assemble(self.problem, to_sets(list(places), len(self.columns)), supports, pairs)
+
+    def named_layers(self, layers: Iterable[Mapping[int, int]]) -> Iterator[list[LayerConcept]]:
+        """Give names and ids to the concepts of each layer, which come as the intent of each extent."""
+        problem, ids = self.problem, count()
+        for number, layer in enumerate(layers):
+            found = list(layer.items())
+            order = lectic_order(to_sets(list(layer.values()), len(self.columns)), problem.ranks)
+            yield [
+                LayerConcept(
+                    next(ids),
+                    number,
+                    self.support(extent),
+                    *intent_names(problem, intent),
+                    *extent_names(problem, extent),
+                )
+                for extent, intent in map(found.__getitem__, order.tolist())
+            ]
 
 
-def covers_among(table: Table, concepts: Mapping[int, int], watch: Watch) -> Iterator[tuple[int, int]]:
-    """The intents (child, parent) of each cover in a whole lattice or an iceberg, given each extent's intent."""
-    live: dict[int, int] = {}
-    for extent in sorted(concepts, key=int.bit_count, reverse=True):
-        intent = concepts[extent]
-        cuts = table.candidates(extent, intent, live.pop(intent, table.all_columns))
-        below = sum(cuts.values())
-        for cut, adding in cuts.items():
-            if (child := concepts[cut]) == intent | adding:
-                live[child] = live.get(child, below) & below
-                yield child, intent
-        watch(len(concepts))
-
-
-def lattice_of(
-    problem: Problem, table: Table, concepts: Mapping[int, int], covers: Iterable[tuple[int, int]]
-) -> Lattice:
-    """Number the concepts, given as each extent's intent, with the intents (child, parent) of their covers."""
-    places = {intent: place for place, intent in enumerate(concepts.values())}
-    pairs = np.array(array("i", (places[intent] for cover in covers for intent in cover)))
-    supports = np.fromiter(map(table.support, concepts), np.int32, len(concepts))
-    return assemble(problem, to_sets(list(places), len(table.columns)), supports, pairs)
+Table = BitTable
 
 
 def intent_names(problem: Problem, intent: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The attributes of an intent, and those that it negates."""
-    attributes = problem.context.attributes
-    return _names(attributes, intent), _names(attributes, intent >> len(attributes))
+    return negations.names_of(list(members(intent)), problem.context.attributes)
 
 
 def extent_names(problem: Problem, extent: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
