@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fcagraph.core.errors import InputError
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import counted, quoted
 from fcagraph.formats.cells import trimmed
@@ -87,5 +87,5 @@ def _with_blank_names(text: str, wanted: int) -> list[str] | None:
 def _on_one_line(names: Sequence[str], what: str) -> Sequence[str]:
     lines = [" ".join(name.splitlines()) for name in names]
     if lines != list(names):
-        note(f"A .cxt file has one line for each name: line breaks in {what} names became spaces.")
+        warn(f"A .cxt file has one line for each name: line breaks in {what} names became spaces.")
     return kept_apart(lines, what)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from fcagraph.core.errors import InputError
 from fcagraph.core.markup import xml_text
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
 from fcagraph.formats.cells import trimmed
@@ -72,7 +72,7 @@ def _first_context(source: Source) -> ElementTree.Element:
     if not contexts or contexts[0].find("Attributes") is None or contexts[0].find("Objects") is None:
         raise InputError(f"{source.place} holds no ConExp context. Save it from ConExp as .cex or .cxt.")
     if len(contexts) > 1:
-        note(f"{source.place} holds {len(contexts)} contexts. The first is read.")
+        warn(f"{source.place} holds {len(contexts)} contexts. The first is read.")
     return contexts[0]
 
 

@@ -8,16 +8,17 @@ import numpy as np
 
 from fcagraph.core.csv_rows import unguarded
 from fcagraph.core.errors import InputError, OptionError
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats import cells, outline, scaling
 from fcagraph.formats.incidence import Slot, rows_of
-from fcagraph.formats.names import is_numbered, kept_apart, numbered_on
+from fcagraph.formats.names import is_numbered, kept_apart, next_number
 from fcagraph.formats.objects import has_row_counter, holds_distinct_words, holds_names, later_names, place_as_before
 from fcagraph.formats.rules import EVERY, Rule
 from fcagraph.formats.scaling import Scale
 from fcagraph.formats.table import Table
-from fcagraph.model.context import Context
+from fcagraph.model.context import Context, numbered
+from fcagraph.model.reading import Reading
 
 Rules = Mapping[str, Rule]
 
@@ -44,7 +45,7 @@ def read_sheet(table: Table, objects: str | None, rules: Rules, like: Context | 
         # Without names, a row of blanks inside the table is how an object without attributes is written.
         inside = (table.lines < filled.lines[-1]) & (table.lengths == len(table.columns))
         if count := int((blank & inside).sum()):
-            note(f"{table.place}: {counted(count, 'row')} of blank cells read as objects without attributes.")
+            warn(f"{table.place}: {counted(count, 'row')} of blank cells read as objects without attributes.")
         table = table.with_rows(~blank | inside)
     else:
         table = filled
@@ -63,6 +64,13 @@ def columns_of(context: Context) -> list[str]:
     """The names of the columns that a context was read from, less that of the objects."""
     scaled = {attribute for scale in context.scales for attribute in scale["attributes"]}
     return [scale["column"] for scale in context.scales] + [name for name in context.attributes if name not in scaled]
+
+
+def with_decisions(table: Table, rules: Rules, decisions: Sequence[str]) -> Rules:
+    """The rules, with one for each decision column that has none."""
+    method = "class" if rules.get(EVERY) == Rule("auto") else None if EVERY in rules else "marks"
+    known = {*table.names, *numbered(len(table.columns))}
+    return {**{name: Rule(method) for name in decisions if method == "class" and name in known}, **rules}
 
 
 def _plan(table: Table, objects: str | None, rules: Rules, like: Context | None) -> tuple[Rules, int | None, list[int]]:
@@ -103,10 +111,10 @@ def _guessed_names(table: Table, rules: Rules, counter: bool) -> int | None:
     first = name not in rules and holds_names(name, table.columns[0], scaled=EVERY in rules)
     place = 0 if first else later_names(table, rules)
     if place is None and EVERY in rules:
-        note("The objects are numbered. To name them by a column, add --objects COLUMN.")
+        warn("The objects are numbered. To name them by a column, add --objects COLUMN.")
     elif place is not None and (place or EVERY in rules):
         column = quoted(table.names[place]) if table.names[place] else place + 1
-        note(f"Column {column} names the objects. To make attributes of it, add --objects none.")
+        warn(f"Column {column} names the objects. To make attributes of it, add --objects none.")
     return place
 
 
@@ -157,13 +165,14 @@ def _assembled(
         records += [{**scale, "attributes": distinct}] if scale else []
         start += len(names)
     if table.labels is None:
-        objects = numbered_on(len(table), before)
+        objects = numbered(len(table), next_number(before))
     else:
         guards = "'" in "".join(table.labels.texts)
         objects = kept_apart(
             list(map(unguarded, table.labels.cells)) if guards else table.labels.cells, "object", before
         )
-    return Context(objects, attributes, *rows_of(table.place, slots, len(table)), tuple(records))
+    reading = Reading(layout="table", objects="none" if table.labels is None else None)
+    return Context(objects, attributes, *rows_of(table.place, slots, len(table)), tuple(records), reading)
 
 
 def _names_as_before(table: Table, like: Context) -> list[str]:
@@ -175,7 +184,7 @@ def _names_as_before(table: Table, like: Context) -> list[str]:
             f"{table.place} has none of the stored table's columns ({listed(stored)}). Give it the same header."
         )
     if absent:
-        note(f"{table.place} lacks {listed(absent)}: its objects get no attribute from there.")
+        warn(f"{table.place} lacks {listed(absent)}: its objects get no attribute from there.")
     return names
 
 

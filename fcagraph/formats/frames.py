@@ -8,9 +8,10 @@ from typing import Any
 import pyarrow as pa
 
 from fcagraph.core.errors import InputError
+from fcagraph.core.keywords import as_list
 from fcagraph.core.text import quoted
 from fcagraph.formats.cells import number_text, trimmed
-from fcagraph.formats.crosstable import read_columns
+from fcagraph.formats.crosstable import read_columns, with_decisions
 from fcagraph.formats.rules import parse_rules
 from fcagraph.formats.source import Source, check_bytes, check_cells
 from fcagraph.formats.table import Table
@@ -20,10 +21,12 @@ _PLACE = "The frame"
 _BYTES_PER_CELL = 16
 
 
-def read_frame(frame: Any, *, objects: str | None = None, scale: str | Sequence[str] = ()) -> Context:
+def read_frame(
+    frame: Any, *, objects: str | None = None, scale: str | Sequence[str] = (), decisions: str | Sequence[str] = ()
+) -> Context:
     """The context of a pandas, Polars or Arrow table. `objects` and `scale` are those of `read_context`.
 
-    A pandas index names the objects, unless it is unnamed and holds whole numbers.
+    A pandas index names the objects, unless it is unnamed and counts from 0.
     """
     rules = parse_rules(scale)
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
@@ -36,7 +39,9 @@ def read_frame(frame: Any, *, objects: str | None = None, scale: str | Sequence[
             f"A {type(frame).__name__} is not a pandas, Polars or Arrow table. For an array use Context.from_array, "
             "and for a dict Context.from_dict."
         )
-    return read_columns(_table(_PLACE, names, arrays, index), None if objects is None else str(objects), rules, None)
+    cells = _table(_PLACE, names, arrays, index)
+    named = None if objects is None else str(objects)
+    return read_columns(cells, named, with_decisions(cells, rules, as_list(decisions)), None)
 
 
 def read_parquet(source: Source) -> Table:
@@ -57,14 +62,14 @@ def read_parquet(source: Source) -> Table:
     index = next(((name, array) for name, array in columns if [name] == saved_index), None)
     columns = [column for column in columns if [column[0]] != saved_index]
     if index and index[0].startswith("__index_level_"):
-        index = None if pa.types.is_integer(index[1].type) else ("", index[1])
+        index = None if index[1].to_pylist() == list(range(len(table))) else ("", index[1])
     return _table(source.place, [name for name, _ in columns], [array for _, array in columns], index)
 
 
 def _from_pandas(frame: Any) -> tuple[list[Any], list[Any], tuple[str, Any] | None]:
     arrays = [_series(frame.iloc[:, place]) for place in range(frame.shape[1])]
     index = frame.index
-    if index.name is None and index.dtype.kind in "iu" and arrays:
+    if index.name is None and index.dtype.kind in "iu" and arrays and (index == range(len(index))).all():
         return list(frame.columns), arrays, None
     return (
         list(frame.columns),

@@ -1,22 +1,56 @@
-"""Appending the objects of one context to another."""
+"""Adding the objects of one context to another."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fcagraph.core.errors import InputError
+from fcagraph.core.keywords import option, worded
 from fcagraph.core.sets import Sets
-from fcagraph.core.text import quoted
-from fcagraph.formats.names import is_numbered, kept_apart
-from fcagraph.formats.scaling import Scale
+from fcagraph.core.text import listed, quoted
+from fcagraph.formats.names import is_numbered, next_number
 from fcagraph.model.context import Context, numbered
-
-_COPY = re.compile(r"(.*) \([0-9]+\)", re.DOTALL)
+from fcagraph.model.reading import NO_NAMES, Reading
+from fcagraph.model.scales import Scale
 
 
 def join(stored: Context, added: Context) -> Context:
-    """The objects of both, with attributes matched by name, as if the two tables had been read as one."""
+    """The objects of both, with attributes matched by name, as if the two tables had been read as one.
+
+    A name that is stored already is refused. Objects that have only numbers go on counting.
+    """
+    names = set(stored.objects)
+    if again := [name for name in added.objects if name in names]:
+        if added.reading.objects != NO_NAMES and not (added.reading == Reading() and is_numbered(added.objects)):
+            raise InputError(
+                f"{listed(again)} {'is' if len(again) == 1 else 'are'} already stored. Appending adds new objects "
+                f"only. To overwrite stored ones, use {worded(shell='fcagraph update', python='update')}."
+            )
+        added = replace(added, objects=numbered(len(added.objects), next_number(stored.objects)))
+    return _stacked(stored, added)
+
+
+def overwrite(stored: Context, added: Context) -> Context:
+    """As `join`, but a row whose name is stored already takes the place of the stored row."""
+    if added.reading.objects == NO_NAMES and added.objects:
+        raise InputError(
+            f"The new rows have no names, so they match no stored object. Name them with {option('objects', 'COLUMN')}, "
+            f"or add them with {worded(shell='fcagraph append', python='append')}."
+        )
+    both = _stacked(stored, added)
+    last = {name: row for row, name in enumerate(both.objects)}
+    rows = np.fromiter(last.values(), np.int64, len(last))
+    crosses = Sets(both.rows.offsets, np.arange(both.crosses)).take(rows)
+    return replace(
+        both,
+        objects=tuple(last),
+        rows=Sets(crosses.offsets, both.rows.members[crosses.members]),
+        degrees=None if both.degrees is None else both.degrees[crosses.members],
+    )
+
+
+def _stacked(stored: Context, added: Context) -> Context:
     scales = _merged_scales(stored.scales, added.scales)
     attributes = _merged_attributes(stored, added, scales)
     numbers = {name: number for number, name in enumerate(attributes)}
@@ -28,37 +62,33 @@ def join(stored: Context, added: Context) -> Context:
         parts.append(Sets(context.rows.offsets, members[order]))
         if not (stored.is_crisp and added.is_crisp):
             degrees.append(np.ones(context.crosses) if context.degrees is None else context.degrees[order])
-    objects = stored.objects + _following(added.objects, stored.objects)
-    return Context(objects, attributes, Sets.joined(parts), np.concatenate(degrees) if degrees else None, scales)
-
-
-def _following(names: Sequence[str], before: Sequence[str]) -> tuple[str, ...]:
-    if is_numbered(names) and is_numbered(before):
-        return numbered(len(names), len(before) + 1)
-    stored, own = set(before), set(names)
-
-    def as_typed(name: str) -> str:
-        copy = _COPY.fullmatch(name)
-        return copy[1] if copy and copy[1] in own and copy[1] in stored else name
-
-    return kept_apart(list(map(as_typed, names)), "object", before)
+    reading = replace(stored.reading, missing=stored.reading.missing or added.reading.missing)
+    graded = np.concatenate(degrees) if degrees else None
+    return Context(stored.objects + added.objects, attributes, Sets.joined(parts), graded, scales, reading)
 
 
 def _merged_scales(stored: Sequence[Scale], added: Sequence[Scale]) -> tuple[Scale, ...]:
     merged = {scale["column"]: scale for scale in stored}
     for scale in added:
-        first = merged.setdefault(scale["column"], scale)
-        if "values" in first and "values" in scale:
-            values = dict(
-                zip([*first["attributes"], *scale["attributes"]], [*first["values"], *scale["values"]], strict=True)
-            )
-            merged[scale["column"]] = {**first, "values": list(values.values()), "attributes": list(values)}
-        elif first != scale:
-            raise InputError(
-                f"Column {quoted(scale['column'])} is scaled differently in the two tables. "
-                "Read the second with like= the first."
-            )
+        first = merged.get(scale["column"])
+        merged[scale["column"]] = scale if first is None else _merged_scale(first, scale)
     return tuple(merged.values())
+
+
+def _merged_scale(first: Scale, second: Scale) -> Scale:
+    merged = dict(first)
+    if gaps := [scale["missing"] for scale in (first, second) if "missing" in scale]:
+        merged["missing"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
+    if first["method"] == second["method"] and "values" in first:
+        names, values = ([*first[key], *second[key]] for key in ("attributes", "values"))
+        by_name = dict(zip(names, values, strict=True))
+        return merged | {"values": list(by_name.values()), "attributes": list(by_name)}
+    if {**first, "missing": None} != {**second, "missing": None}:
+        raise InputError(
+            f"Column {quoted(first['column'])} is scaled differently in the two tables. "
+            "Read the second with like= the first."
+        )
+    return merged
 
 
 def _merged_attributes(stored: Context, added: Context, scales: Sequence[Scale]) -> tuple[str, ...]:

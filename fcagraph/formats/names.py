@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.text import counted, listed
-from fcagraph.model.context import numbered
 
 
 def kept_apart(names: Sequence[str], what: str, before: Sequence[str] = ()) -> tuple[str, ...]:
-    """Distinct names, none of them among those `before`. A blank name becomes its number.
+    """Distinct names. A blank name becomes its number, counted on from the names `before`.
 
     >>> kept_apart(["frog", "frog", "", "frog (2)"], "object")
     ('frog', 'frog (3)', '3', 'frog (2)')
     """
     taken = set(names)
-    if len(taken) == len(names) and "" not in taken and taken.isdisjoint(before):
+    if len(taken) == len(names) and "" not in taken:
         return tuple(names)
     if "" in taken:
-        note(f"{counted(names.count(''), what)} without a name: numbered by position.")
-        names = [name or str(place) for place, name in enumerate(names, len(before) + 1)]
-    taken.update(names, before)
-    copies = dict.fromkeys(before, 1)
+        warn(f"{counted(names.count(''), what)} without a name: numbered by position.")
+        names = [name or str(place) for place, name in enumerate(names, next_number(before))]
+    taken.update(names)
+    copies: dict[str, int] = {}
     distinct, renamed = [], []
     for name in names:
         if name in copies:
@@ -33,14 +32,13 @@ def kept_apart(names: Sequence[str], what: str, before: Sequence[str] = ()) -> t
             copies[name] = 1
             distinct.append(name)
     if renamed:
-        note(f"Repeated {what} names are kept apart: {listed(renamed)}.")
+        warn(f"Repeated {what} names are kept apart: {listed(renamed)}.")
     return tuple(distinct)
 
 
-def numbered_on(count: int, before: Sequence[str] = ()) -> tuple[str, ...]:
-    """Numbers for objects that have no names, and that follow those `before`."""
-    names = numbered(count, len(before) + 1)
-    return kept_apart(names, "object", before) if before else names
+def next_number(names: Sequence[str]) -> int:
+    """The number of an unnamed object that follows these. Objects may have been removed, so it is past every number."""
+    return 1 + max(len(names), max((int(name) for name in names if name.isdecimal() and len(name) < 19), default=0))
 
 
 def is_numbered(names: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.text import listed, quoted
 from fcagraph.formats import cells
 from fcagraph.formats.table import Record, Table
@@ -36,7 +36,7 @@ def split_head(place: str, records: Iterable[Record], header: bool) -> tuple[Rec
     rows = [list(map(cells.trimmed, row)) for _, row in head]
     start = _header_place(rows) if header else _first_without_remark(rows)
     if titles := [next(filter(None, row)) for row in rows[:start] if any(row)]:
-        note(f"{place}: left out above the table: {listed(titles)}.")
+        warn(f"{place}: left out above the table: {listed(titles)}.")
     if header:
         return (head[start][0], rows[start]), chain(head[start + 1 :], records)
     return None, chain(head[start:], records)
@@ -56,7 +56,7 @@ def tidied(table: Table) -> Table:
         for extra_rows in (_footnotes, _repeated_headers, _totals):
             if (rows := extra_rows(table)).size:
                 firsts = [next(filter(None, table.row(row))) for row in rows[:6]]
-                note(f"{table.place}: left out as no object, from row {table.lines[rows[0]]}: {listed(firsts)}.")
+                warn(f"{table.place}: left out as no object, from row {table.lines[rows[0]]}: {listed(firsts)}.")
                 table = table.with_rows(~np.isin(np.arange(len(table)), rows))
     return table
 

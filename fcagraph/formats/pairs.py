@@ -8,7 +8,7 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats import cells
@@ -16,6 +16,7 @@ from fcagraph.formats.columns import Column, Numbering
 from fcagraph.formats.objects import is_naming
 from fcagraph.formats.table import Table
 from fcagraph.model.context import Context
+from fcagraph.model.reading import Reading
 
 _HEADINGS = re.compile(
     r"(?i)(?:attribute|attr|item|product|tag|feature|property|trait|term|keyword|category|value|target"
@@ -36,13 +37,8 @@ def read(table: Table, may_have_header: bool, before: Sequence[str]) -> Context:
     if table.columns[0].blanks.any():
         raise table.wrong_cell(0, table.columns[0].blanks, "is no name. Name the object in every row.")
     (objects, owners), (attributes, members) = _numbered(table.columns[0]), _numbered(table.columns[1])
-    if again := sorted(set(before).intersection(objects)):
-        raise InputError(
-            f"{table.place} has pairs for {listed(again)}, already stored. Append adds new objects only; "
-            "to change stored ones, load the joined file with --replace."
-        )
     rows, degrees = _rows(table, owners, members, len(objects))
-    return Context(objects, attributes, rows, degrees)
+    return Context(objects, attributes, rows, degrees, reading=Reading(layout="pairs"))
 
 
 def _numbered(column: Column) -> tuple[tuple[str, ...], Array]:
@@ -89,7 +85,7 @@ def _without_titles(table: Table, may_have_header: bool) -> Table:
     row = int(np.argmin(table.rows_of_only([""], 1)))
     if not _is_header(table, row):
         return table
-    note(f"{table.place}: {listed(table.row(row))} is read as the header. If it is a pair, add --no-header.")
+    warn(f"{table.place}: {listed(table.row(row))} is read as the header. If it is a pair, add --no-header.")
     return table.with_rows(np.arange(len(table)) > row)
 
 

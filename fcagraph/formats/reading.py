@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from fcagraph.core.errors import InputError, OptionError
 from fcagraph.core.files import StrPath
+from fcagraph.core.keywords import as_list
 from fcagraph.formats import burmeister, crosstable, delimited, galicia, pairs, transactions
 from fcagraph.formats.rules import EVERY, Rule, parse_rules
 from fcagraph.formats.source import Source
@@ -43,7 +44,11 @@ def read_context(
     layout: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-    header: bool = True,
+    header: bool | None = None,
+    attributes: str | None = None,
+    degrees: str | None = None,
+    missing: str | None = None,
+    decisions: str | Sequence[str] = (),
     objects: str | None = None,
     scale: str | Sequence[str] = (),
     like: Context | None = None,
@@ -54,6 +59,7 @@ def read_context(
     scales, ready for `join`.
     """
     rules, objects = parse_rules(scale), None if objects is None else str(objects)
+    header = header is not False
     laid_out = None if layout is None else choose(Layout, layout, "--layout")
     source = Source.open(path, encoding)
     form = _format(source)
@@ -73,6 +79,7 @@ def read_context(
         _refuse_table_options("transactions", rules, None if named or objects == "none" else objects)
         return _transactions(source, form, sheet, laid_out is not None, named, before)
     table = _table(source, form, sheet, header)
+    rules = dict(crosstable.with_decisions(table, rules, as_list(decisions)))
     if form == "Parquet":
         return crosstable.read_columns(table, objects, rules, like)
     if like is not None and header and _had_no_header(like, table):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from fcagraph.core.bits import Array
-from fcagraph.core.notes import note
+from fcagraph.core.notes import note, warn
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats import cells
 from fcagraph.formats.cells import number_text
@@ -36,6 +36,8 @@ def fitted(table: Table, place: int, rule: Rule, named: bool) -> Scale:
     scale: dict[str, Any] = {"column": name, "method": rule.method}
     if rule.order:
         return scale | {"order": list(rule.order), "attributes": [f"{name}>={word}" for word in rule.order[1:]]}
+    if rule.method == "class":
+        return scale | {"method": "nominal", "exact": False, "values": [], "attributes": []}
     if rule.method == "auto" and _holds_marks(column):
         return fitted(table, place, Rule("marks"), named)
     if rule.method == "auto":
@@ -178,7 +180,7 @@ def _degrees(name: str, numbers: Array, scale: Scale) -> Array:
     """(x - low) / (high - low), rounded half up. A number outside the range counts as its nearer end."""
     low, high = scale["range"]
     if ((numbers < low) | (numbers > high)).any():
-        note(f"Column {quoted(name)} has values outside {number_text(low)} to {number_text(high)}. They get 0 or 1.")
+        warn(f"Column {quoted(name)} has values outside {number_text(low)} to {number_text(high)}. They get 0 or 1.")
     if low == high:
         return (numbers >= high).astype(np.float64)
     steps = 10 ** scale["digits"]
@@ -211,7 +213,7 @@ def _nominal(table: Table, place: int, scale: Scale) -> tuple[Scale, list[Slot]]
     if errors := list(filter(cells.SPREADSHEET_ERROR.fullmatch, values)):
         raise table.wrong_cell(place, column.among(errors), "is a spreadsheet's error. Correct or empty the cell.")
     if merged:
-        note(
+        warn(
             f"Column {quoted(name)}: {listed(merged)} read as {listed(merged.values())}. "
             f"To keep spellings apart, add --scale {quoted(name + '=nominal')}."
         )

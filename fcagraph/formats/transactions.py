@@ -9,16 +9,16 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError
-from fcagraph.core.notes import note
+from fcagraph.core.notes import warn
 from fcagraph.core.sets import offsets_of
 from fcagraph.core.text import counted
 from fcagraph.formats import delimited
 from fcagraph.formats.cells import trimmed
 from fcagraph.formats.columns import Numbering, first_seen
 from fcagraph.formats.incidence import as_sets
-from fcagraph.formats.names import kept_apart, numbered_on
+from fcagraph.formats.names import kept_apart, next_number
 from fcagraph.formats.source import Source
-from fcagraph.model.context import Context
+from fcagraph.model.context import Context, numbered
 
 OPENING = re.compile(rb"\s*[0-9]+ [0-9 \n]*\Z")
 
@@ -39,7 +39,7 @@ def read(source: Source, stated: bool, named: bool, before: Sequence[str]) -> Co
     if items is None and named:
         return from_baskets(source.place, _baskets(source), named, before)
     items = items or _named_items(_baskets(source))
-    context = _context(source.place, items, numbered_on(len(items[1]) - 1, before))
+    context = _context(source.place, items, numbered(len(items[1]) - 1, next_number(before)))
     if not stated and _may_be_matrix(context, np.diff(items[1])):
         raise _unclear(source.place)
     return context
@@ -49,7 +49,7 @@ def from_baskets(place: str, baskets: Iterable[Sequence[str]], named: bool, befo
     """From each object's items. If the objects are `named`, the first item of each basket is its name."""
     if not named:
         items = _named_items(baskets)
-        return _context(place, items, numbered_on(len(items[1]) - 1, before))
+        return _context(place, items, numbered(len(items[1]) - 1, next_number(before)))
     rows = [basket for basket in baskets if any(basket)]
     objects = kept_apart([trimmed(row[0]) for row in rows], "object", before)
     return _context(place, _named_items(row[1:] for row in rows), objects)
@@ -59,8 +59,8 @@ def write(context: Context, path: Path) -> None:
     """FIMI. Attributes that are named by numbers keep them; others are numbered from 1."""
     items: Sequence[str] = context.attributes
     if not all(map(_ITEM_NUMBER.fullmatch, items)):
-        items = numbered_on(len(items))
-        note("FIMI holds no names: each attribute is written as its position, from 1.")
+        items = numbered(len(items))
+        warn("FIMI holds no names: each attribute is written as its position, from 1.")
     with path.open("w", encoding="ascii", newline="") as file:
         file.writelines(" ".join([items[number] for number in row]) + "\n" for row in context.rows)
 
@@ -134,7 +134,7 @@ def _counts_before(flags: Array, places: Array) -> Array:
 def _context(place: str, items: Items, objects: tuple[str, ...]) -> Context:
     names, offsets, members = items
     if empty := int((offsets[1:] == offsets[:-1]).sum()):
-        note(f"{place}: {counted(empty, 'line')} without items read as objects without attributes.")
+        warn(f"{place}: {counted(empty, 'line')} without items read as objects without attributes.")
     return Context(objects, tuple(names), as_sets(offsets, members))
 
 

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from fcagraph.core.errors import InputError, LimitError, unknown
-from fcagraph.core.notes import note, progress
+from fcagraph.core.notes import progress, warn
 from fcagraph.core.text import listed, quoted
 from fcagraph.formats.cells import number_text
 from fcagraph.formats.outline import split_head
@@ -94,7 +94,7 @@ def _first_table(place: str, book: Any) -> Any:
     if chosen is None:
         raise InputError(f"{place} has no visible sheet. Choose one with --sheet: {listed(book.sheet_names)}.")
     if others := [name for name in names if name != chosen.name]:
-        note(f"{place}: reading sheet {quoted(chosen.name)}. For {listed(others)}, add --sheet.")
+        warn(f"{place}: reading sheet {quoted(chosen.name)}. For {listed(others)}, add --sheet.")
     return chosen
 
 

@@ -99,7 +99,6 @@ def test_an_ods_sheet_is_read_with_its_merged_cells_and_errors(tmp_path):
         pd.DataFrame(PEOPLE),
         pd.DataFrame(PEOPLE).set_index("name"),
         pd.DataFrame(PEOPLE).set_index("name").rename_axis(None).astype({"eyes": "category", "age": "float32"}),
-        pd.DataFrame(PEOPLE, index=[5, 9, 2]),
         pl.DataFrame(PEOPLE),
         pl.DataFrame(PEOPLE).cast({"eyes": pl.Categorical}),
         pa.table(PEOPLE),

@@ -1,0 +1,90 @@
+"""What a context's scales say about it.
+
+A scale is a plain mapping, so that it can be stored as JSON. Each has `column`, `method` and `attributes`. By its
+method it also has `values`, `order`, `cuts`, `upper`, `range` or `digits`, and `missing` if the column had gaps.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from fcagraph.core.errors import InputError
+from fcagraph.core.keywords import option
+from fcagraph.core.text import counted, listed, quoted
+from fcagraph.model.reading import Reading
+
+Scale = Mapping[str, Any]
+
+
+def scale_lines(scales: Iterable[Scale]) -> list[str]:
+    """Each scale in one line, with all its cuts.
+
+    >>> scale_lines([{"column": "km", "method": "bins", "cuts": [5.0, 10.5], "attributes": []}])
+    ['km: bins, cut at 5, 10.5']
+    """
+    return [", ".join(filter(None, [f"{scale['column']}: {scale['method']}", details(scale)])) for scale in scales]
+
+
+def details(scale: Scale, most: int | None = None) -> str:
+    """A scale's cuts, order, range or number of values. More cuts than `most` are only counted."""
+    if "order" in scale:
+        return listed(scale["order"], most or len(scale["order"]))
+    if "values" in scale:
+        return counted(len(scale["values"]), "value")
+    if "range" in scale:
+        low, high = map(number_text, scale["range"])
+        return f"{low} to {high}, rounded to {counted(scale['digits'], 'decimal')}"
+    if not (cuts := scale.get("cuts")):
+        return ""
+    return f"cut at {len(cuts)} points" if most and len(cuts) > most else f"cut at {', '.join(map(number_text, cuts))}"
+
+
+def attribute_origins(scales: Iterable[Scale]) -> dict[str, tuple[str, str | None]]:
+    """For each scaled attribute, its column and its value: `red`, `>=5`, `>=5,<10`, or None for a mark or degree."""
+    return {
+        attribute: (scale["column"], value)
+        for scale in scales
+        for attribute, value in zip(scale["attributes"], _values(scale), strict=True)
+    }
+
+
+def column_names(attributes: Iterable[str], scales: Sequence[Scale]) -> list[str]:
+    """The columns that a context was read from, less that of the objects. An unscaled attribute is its own column."""
+    scaled = {attribute for scale in scales for attribute in scale["attributes"]}
+    return [scale["column"] for scale in scales] + [name for name in attributes if name not in scaled]
+
+
+def require_complete(attributes: Iterable[str], scales: Iterable[Scale], reading: Reading) -> None:
+    """Refuse missing cells under these attributes, of which a three-way kind would state "does not have"."""
+    used = set(attributes)
+    gaps = [scale for scale in scales if "missing" in scale and not used.isdisjoint(scale["attributes"])]
+    if gaps and reading.missing is None:
+        count, first = sum(scale["missing"]["cells"] for scale in gaps), gaps[0]
+        raise InputError(
+            f"The table has {counted(count, 'missing cell')}, as in row {quoted(first['missing']['first'])}, column "
+            f'{quoted(first["column"])}. A three-way kind would state a missing cell as "does not have". '
+            f"Fill the cells in or, if that is meant, add {option('missing', 'no')}."
+        )
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number: 2020, not 2020.0."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def _values(scale: Scale) -> Sequence[str | None]:
+    if "values" in scale:
+        return scale["values"]
+    if "order" in scale:
+        lower, upper = scale["order"][1:], scale["order"][:-1] if scale["method"] == "interordinal" else []
+    elif "cuts" in scale:
+        lower, upper = list(map(number_text, scale["cuts"])), list(map(number_text, scale.get("upper", ())))
+    else:
+        return [None] * len(scale["attributes"])
+    at_least = [f">={cut}" for cut in lower]
+    if scale["method"] == "bins":
+        return [
+            f"<{lower[0]}",
+            *(f"{low},<{high}" for low, high in zip(at_least, lower[1:], strict=False)),
+            at_least[-1],
+        ]
+    return [f"<={cut}" for cut in upper] + at_least
