@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.granular import ColumnOrder
 from fcagraph.analysis.hitting import holders, minimal_sets
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, from_marks, full, members
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.context import Context, numbered
 
 

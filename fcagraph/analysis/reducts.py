@@ -13,12 +13,13 @@ from operator import or_
 import numpy as np
 
 from fcagraph.analysis.decisions import Conflict, DecisionTable
-from fcagraph.analysis.granular import ColumnOrder, granular_matrix
 from fcagraph.analysis.hitting import hitting_sets
+from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, members
 from fcagraph.core.memory import require_memory
 from fcagraph.core.notes import note
 from fcagraph.core.sets import Sets
+from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.context import Context
 from fcagraph.model.options import MAX_REDUCTS, Options
 
@@ -79,6 +80,15 @@ def reducts(context: Context, decisions: Iterable[str] = (), max_reducts: int = 
     sets = _first(found, max_reducts)
     names = tuple(context.attributes[number] for number in numbers)
     return Reducts(context, sets, roles, next(found, None) is None, conflict is None, names)
+
+
+def granular_matrix(context: Context) -> Array:
+    """A Boolean matrix that is true at (a, b) when column a ≤ column b for every object."""
+    require_memory(2 * len(context.attributes) ** 2, "The granular matrix", "Use fewer attributes.")
+    order = ColumnOrder.of(context)
+    matrix = order.above.to_matrix(len(order.above))
+    np.fill_diagonal(matrix, True)
+    return matrix[np.ix_(order.classes, order.classes)]
 
 
 def similarity(context: Context, attributes: Iterable[str], decisions: Iterable[str] = ()) -> float:

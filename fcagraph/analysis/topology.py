@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.granular import ColumnOrder
 from fcagraph.analysis.overlaps import Overlaps, Pairs
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
 from fcagraph.core.memory import free_memory
+from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.context import Context
 from fcagraph.model.options import support_count
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph.analysis import granular
 from fcagraph.analysis.reducts import granular_matrix, reducts, significance, similarity
 from fcagraph.core.errors import NotFoundError, OptionError
+from fcagraph.model import column_order
 from fcagraph.model.context import Context
 
 tables = st.booleans().flatmap(oracle.contexts)
@@ -115,7 +115,7 @@ def test_the_first_decision_reduct_is_the_papers_greedy_one(case):
 @pytest.mark.parametrize("density", [0.003, 0.05, 0.7, 1])
 @pytest.mark.parametrize("levels", [1, 4])
 def test_larger_tables_agree_with_plain_numpy(monkeypatch, density, levels):
-    monkeypatch.setattr(granular, "_BATCH_PAIRS", 500)
+    monkeypatch.setattr(column_order, "_BATCH_PAIRS", 500)
     random = np.random.default_rng(3)
     cells = (random.random((400, 90)) < density) * random.integers(1, levels + 1, (400, 90)) / levels
     cells = np.hstack([cells, np.minimum(cells[:, :30], cells[:, 10:40]), np.maximum(cells[:, :30], cells[:, 50:80])])

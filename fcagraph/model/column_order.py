@@ -7,19 +7,20 @@ Artificial Intelligence 33(1), 2020, theorems 3 and 4. Their granular matrix is 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fcagraph.core.batches import batches
+from fcagraph.core.batches import batches, even_batches
 from fcagraph.core.bits import Array
 from fcagraph.core.intersections import intersections
 from fcagraph.core.kernel import kernel
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
-from fcagraph.model.context import Context
 
-_CURE = "Use fewer attributes."
+if TYPE_CHECKING:
+    from fcagraph.model.context import Context
+
 _BATCH_PAIRS = 1 << 24
 _SEARCH_STEPS = 8
 
@@ -36,7 +37,7 @@ class _Lines(NamedTuple):
 class ColumnOrder:
     """Column a is below column b when no object has a to a higher degree than b."""
 
-    distinct: Context
+    distinct: "Context"
     """The table with only the first of each class of equal columns."""
     classes: Array
     """For each attribute of the whole table, the number of its column in `distinct`."""
@@ -44,7 +45,7 @@ class ColumnOrder:
     """For each column of `distinct`, those strictly above it."""
 
     @classmethod
-    def of(cls, context: Context) -> "ColumnOrder":
+    def of(cls, context: "Context") -> "ColumnOrder":
         columns = _columns(context)
         classes, first = _equal_columns(columns)
         distinct = context.without(compress(context.attributes, ~first))
@@ -74,22 +75,18 @@ class ColumnOrder:
         return known[np.searchsorted(known, wanted)] == wanted
 
 
-def granular_matrix(context: Context) -> Array:
-    """A Boolean matrix that is true at (a, b) when column a ≤ column b for every object."""
-    require_memory(2 * len(context.attributes) ** 2, "The granular matrix", _CURE)
-    order = ColumnOrder.of(context)
-    matrix = order.above.to_matrix(len(order.above))
-    np.fill_diagonal(matrix, True)
-    return matrix[np.ix_(order.classes, order.classes)]
+def equal_columns(context: "Context") -> tuple[Array, Array]:
+    """The class of each column, numbered as they appear, and a mark on the first of each class."""
+    return _equal_columns(_columns(context))
 
 
-def _rows(context: Context) -> _Lines:
+def _rows(context: "Context") -> _Lines:
     return _Lines(
         context.rows.offsets, context.rows.members, np.empty(0) if context.degrees is None else context.degrees
     )
 
 
-def _columns(context: Context) -> _Lines:
+def _columns(context: "Context") -> _Lines:
     rows, columns = _rows(context), context.columns
     degrees = np.empty_like(rows.degrees)
     if len(degrees):
@@ -98,7 +95,6 @@ def _columns(context: Context) -> _Lines:
 
 
 def _equal_columns(columns: _Lines) -> tuple[Array, Array]:
-    """The class of each column, numbered as they appear, and a mark on the first of each class."""
     numbers: dict[tuple[bytes, bytes], int] = {}
     keys = (
         (columns.members[start:stop].tobytes(), columns.degrees[start:stop].tobytes())
@@ -108,22 +104,23 @@ def _equal_columns(columns: _Lines) -> tuple[Array, Array]:
     return classes, np.diff(np.maximum.accumulate(classes), prepend=-1) > 0
 
 
-def _strictly_above(distinct: Context, columns: _Lines) -> Sets:
+def _strictly_above(distinct: "Context", columns: _Lines) -> Sets:
     """A column above another has all its objects. On a fuzzy table, the degrees then decide."""
     width = len(distinct.attributes)
-    batch = max(1, _BATCH_PAIRS // int(distinct.rows.sizes.max(initial=1)))
     parts: list[Sets] = []
-    for start in range(0, width, batch):
-        wider = intersections(distinct.rows, width, distinct.columns.span(start, start + batch))
+    for start, stop in even_batches(width, int(distinct.rows.sizes.max(initial=1)), _BATCH_PAIRS):
+        wider = intersections(distinct.rows, width, distinct.columns.span(start, stop))
         keep = wider.members != wider.owners + start
         if not distinct.is_crisp:
             _drop_lower_degrees(distinct, columns, wider, start, keep)
         parts.append(wider.where(keep))
-        require_memory(sum(len(part.members) for part in parts) * 24, "Ordering the attributes", _CURE)
+        require_memory(
+            sum(len(part.members) for part in parts) * 24, "Ordering the attributes", "Use fewer attributes."
+        )
     return Sets.joined(parts)
 
 
-def _drop_lower_degrees(context: Context, columns: _Lines, wider: Sets, first: int, keep: Array) -> None:
+def _drop_lower_degrees(context: "Context", columns: _Lines, wider: Sets, first: int, keep: Array) -> None:
     """Unmark the entries of `wider`, whose sets belong to the columns from `first` on, that are lower somewhere."""
     sketches = _sketches(context)
     costs = wider.sizes * context.columns.sizes[first : first + len(wider)]
@@ -132,7 +129,7 @@ def _drop_lower_degrees(context: Context, columns: _Lines, wider: Sets, first: i
         drop(columns, sketches, first + start, wider.offsets[start : stop + 1], wider.members, keep)
 
 
-def _sketches(context: Context) -> Array:
+def _sketches(context: "Context") -> Array:
     """A word for each column, of which of the first 64 objects have it strongly. Lower columns have subsets."""
     rows = context.rows.span(0, 64)
     degrees = _rows(context).degrees[: len(rows.members)]
