@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,16 @@ from numpy.typing import ArrayLike
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError, unknown
 from fcagraph.core.files import StrPath
+from fcagraph.core.keywords import as_list, keywords_of
 from fcagraph.core.sets import Sets
-from fcagraph.model.reading import Reading
+from fcagraph.core.text import quoted
+from fcagraph.model import cross_table, editing
+from fcagraph.model.reading import Reading, ReadingKeywords
+
+Name = str | int
+"""A number stands for the name that was made from it."""
+Names = Iterable[Name] | Name
+GradedNames = Mapping[Any, float] | Names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +31,15 @@ class Context:
     >>> trees = Context.from_dict({"oak": ["broadleaf", "sheds"], "pine": ["conifer"], "larch": ["conifer", "sheds"]})
     >>> trees.extent(["sheds"])
     ('oak', 'larch')
+    >>> trees.intent(["pine", "larch"])
+    ('conifer',)
+    >>> print(trees)
+           broadleaf  sheds  conifer
+    oak        ×        ×       ·
+    pine       ·        ·       ×
+    larch      ·        ×       ×
+
+    A context never changes: each operation gives a new one.
     """
 
     objects: tuple[str, ...]
@@ -41,15 +58,19 @@ class Context:
             object.__setattr__(self, "degrees", None)
 
     @classmethod
-    def from_file(cls, path: StrPath, **reading: Any) -> "Context":
-        """Read a table in any of the supported formats; `reading` takes the options of `formats.read_context`."""
+    @keywords_of(Reading)
+    def from_file(
+        cls, path: StrPath, *, like: "Context | None" = None, **reading: Unpack[ReadingKeywords]
+    ) -> "Context":
+        """Read a table in any of the supported formats. With `like`, it holds further objects for that context."""
         from fcagraph.formats import read_context
 
-        return read_context(path, **reading)
+        return read_context(path, like=like, **reading)
 
     @classmethod
-    def from_frame(cls, frame: Any, **reading: Any) -> "Context":
-        """Read a pandas, Polars or Arrow table; `reading` takes the options of `formats.read_frame`."""
+    @keywords_of(Reading)
+    def from_frame(cls, frame: Any, **reading: Unpack[ReadingKeywords]) -> "Context":
+        """Read a pandas, Polars or Arrow table."""
         from fcagraph.formats import read_frame
 
         return read_frame(frame, **reading)
@@ -84,7 +105,9 @@ class Context:
         cells = []
         for name, row in rows.items():
             if isinstance(row, str):
-                raise InputError(f'Object "{name}" has a string for its attributes. Give a list: ["{row}"].')
+                raise InputError(
+                    f"Object {quoted(str(name))} has a string for its attributes. Give a list: [{quoted(row)}]."
+                )
             had = row if isinstance(row, Mapping) else dict.fromkeys(row, 1.0)
             numbered = ((numbers.setdefault(attribute, len(numbers)), degree) for attribute, degree in had.items())
             cells.append(sorted(cell for cell in numbered if cell[1] != 0))
@@ -126,12 +149,17 @@ class Context:
     def _attribute_numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.attributes)}
 
-    def attribute_numbers(self, names: Iterable[str]) -> list[int]:
+    @cached_property
+    def _object_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.objects)}
+
+    def attribute_numbers(self, names: Names) -> list[int]:
         """The place of each name among the attributes."""
-        try:
-            return [self._attribute_numbers[name] for name in ([names] if isinstance(names, str) else names)]
-        except KeyError as error:
-            raise unknown("attribute", str(error.args[0]), self.attributes) from None
+        return _numbers("attribute", names, self._attribute_numbers)
+
+    def object_numbers(self, names: Names) -> list[int]:
+        """The place of each name among the objects."""
+        return _numbers("object", names, self._object_numbers)
 
     def holders(self, attributes: Iterable[int]) -> tuple[Array, Array]:
         """The objects that have all of these attributes, and the least degree to which each has them."""
@@ -155,32 +183,93 @@ class Context:
         degrees[objects] = least
         return degrees
 
-    def extent(self, attributes: Iterable[str]) -> tuple[str, ...]:
+    def extent(self, attributes: Names) -> tuple[str, ...]:
         """The objects that have all of these attributes, to a degree above 0."""
         return tuple(self.objects[g] for g in self.holders(self.attribute_numbers(attributes))[0].tolist())
 
+    def fuzzy_extent(self, attributes: Names) -> dict[str, float]:
+        """The same objects, each with the least degree to which it has the attributes."""
+        objects, degrees = self.holders(self.attribute_numbers(attributes))
+        return dict(zip([self.objects[g] for g in objects.tolist()], degrees.tolist(), strict=True))
+
+    def intent(self, objects: GradedNames) -> tuple[str, ...]:
+        """The attributes that all of these objects have: fully or, given a mapping, each to at least its degree."""
+        wanted = objects if isinstance(objects, Mapping) else dict.fromkeys(as_list(objects), 1.0)
+        least = np.zeros(len(self.objects))
+        for row, (name, degree) in zip(self.object_numbers(wanted), wanted.items(), strict=True):
+            least[row] = max(least[row], editing.checked_degree(degree, f"Object {quoted(str(name))}"))
+        chosen = np.flatnonzero(least)
+        cells = self.rows.take(chosen)
+        members = cells.members
+        if self.degrees is not None:
+            members = members[self.degrees[np.repeat(least > 0, self.rows.sizes)] >= least[chosen][cells.owners]]
+        common = np.flatnonzero(np.bincount(members, minlength=len(self.attributes)) == len(chosen))
+        return tuple(self.attributes[m] for m in common.tolist())
+
+    def transpose(self) -> "Context":
+        """The objects as attributes, and the attributes as objects."""
+        return editing.transposed(self)
+
+    def complement(self) -> "Context":
+        """A cross wherever there was none. A degree d becomes 1 − d."""
+        return editing.complement(self)
+
+    def subcontext(self, objects: Names | None = None, attributes: Names | None = None) -> "Context":
+        """Only these rows and columns, in the table's order. None stands for all."""
+        part = self
+        if objects is not None:
+            part = editing.only_objects(part, editing.marked(self.object_numbers(objects), len(self.objects)))
+        if attributes is not None:
+            kept = editing.marked(self.attribute_numbers(attributes), len(self.attributes))
+            part = editing.only_attributes(part, kept)
+        return part
+
+    def without(self, attributes: Names = (), *, objects: Names = ()) -> "Context":
+        """The same table less some columns or rows."""
+        part = editing.only_attributes(self, ~editing.marked(self.attribute_numbers(attributes), len(self.attributes)))
+        if gone := as_list(objects):
+            return editing.only_objects(part, ~editing.marked(self.object_numbers(gone), len(self.objects)))
+        return part
+
+    def apposition(self, other: "Context") -> "Context":
+        """Side by side: the same objects, matched by name, with the attributes of both."""
+        return editing.apposition(self, other)
+
+    def subposition(self, other: "Context") -> "Context":
+        """One under the other: the same attributes, matched by name, with the objects of both."""
+        return editing.subposition(self, other)
+
+    def with_cell(self, object: Name, attribute: Name, degree: float = True) -> "Context":
+        """One cell set to True, False or a degree."""
+        (row,), (column,) = self.object_numbers([object]), self.attribute_numbers([attribute])
+        return editing.with_cell(self, row, column, degree)
+
+    def with_object(self, name: Name, attributes: GradedNames = ()) -> "Context":
+        """One more row, with these of the table's attributes: names, or a mapping from names to degrees."""
+        return editing.with_object(self, _line(name, attributes))
+
+    def with_attribute(self, name: Name, objects: GradedNames = ()) -> "Context":
+        """One more column, had by these of the table's objects: names, or a mapping from names to degrees."""
+        return editing.with_attribute(self, _line(name, objects))
+
+    def rename(
+        self, *, objects: Mapping[Any, Name] | None = None, attributes: Mapping[Any, Name] | None = None
+    ) -> "Context":
+        """New names for some rows or columns, as mappings from the old ones."""
+        new = ({str(old): str(new) for old, new in (names or {}).items()} for names in (objects, attributes))
+        return editing.renamed(self, *new)
+
+    def to_arrow(self) -> Any:
+        """The cross table: the objects' names, then a column of Booleans or of degrees for each attribute."""
+        return cross_table.to_arrow(self)
+
     def to_array(self) -> Array:
         """The table as a matrix: Booleans if it is crisp, else degrees."""
-        matrix = self.rows.to_matrix(len(self.attributes))
-        if self.degrees is None:
-            return matrix
-        degrees = np.zeros(matrix.shape)
-        degrees[matrix] = self.degrees
-        return degrees
+        return cross_table.cells(self, 0, len(self.objects))
 
     def with_crosses(self, keep: Array) -> "Context":
         """The same table with only the entries of `rows.members` that `keep` marks."""
         return replace(self, rows=self.rows.where(keep), degrees=None if self.degrees is None else self.degrees[keep])
-
-    def without(self, attributes: Iterable[str]) -> "Context":
-        """The same table less some columns."""
-        kept = np.ones(len(self.attributes), bool)
-        kept[self.attribute_numbers(attributes)] = False
-        if kept.all():
-            return self
-        blanked = self.with_crosses(kept[self.rows.members])
-        rows = Sets(blanked.rows.offsets, (np.cumsum(kept, dtype=np.int32) - 1)[blanked.rows.members])
-        return replace(blanked, attributes=tuple(self.attributes[m] for m in np.flatnonzero(kept)), rows=rows)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -188,6 +277,9 @@ class Context:
             and (self.objects, self.attributes, self.rows) == (other.objects, other.attributes, other.rows)
             and np.array_equal(self.column_degrees, other.column_degrees)
         )
+
+    def __str__(self) -> str:
+        return cross_table.to_text(self)
 
     def __repr__(self) -> str:
         size = f"{len(self.objects):,} objects, {len(self.attributes):,} attributes, {self.crosses:,} crosses"
@@ -202,6 +294,18 @@ class Context:
 def numbered(count: int, first: int = 1) -> tuple[str, ...]:
     """Names for things that have none."""
     return tuple(map(str, range(first, first + count)))
+
+
+def _numbers(what: str, names: Names, numbers: Mapping[str, int]) -> list[int]:
+    try:
+        return [numbers[name] for name in as_list(names)]
+    except KeyError as error:
+        raise unknown(what, error.args[0], numbers) from None
+
+
+def _line(name: Name, cells: GradedNames) -> Context:
+    """A context of one row."""
+    return Context.from_dict({name: cells if isinstance(cells, Mapping) else as_list(cells)})
 
 
 def _names(what: str, given: Iterable[object] | None, count: int) -> tuple[str, ...]:

@@ -1,0 +1,180 @@
+"""New contexts from old ones: parts, edits and combinations (Ganter and Wille, Formal Concept Analysis, chapter 1).
+
+A context's scales and reading options say how a file's further rows become objects. They are kept while the columns keep
+their meaning. A scale lists all its attributes, in its own order, even after some of them are left out.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import compress
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import InputError
+from fcagraph.core.memory import require_memory
+from fcagraph.core.sets import Sets
+from fcagraph.core.text import listed, quoted
+from fcagraph.model import cross_table
+
+if TYPE_CHECKING:
+    from fcagraph.model.context import Context
+
+Scales = tuple[Mapping[str, Any], ...]
+
+
+def marked(numbers: Sequence[int], count: int) -> Array:
+    marks = np.zeros(count, bool)
+    marks[list(numbers)] = True
+    return marks
+
+
+def checked_degree(degree: object, place: str) -> float:
+    if not isinstance(degree, Real | np.bool_) or not 0 <= float(degree) <= 1:
+        raise InputError(f"{place}: {degree!r} is neither True, False nor a degree from 0 to 1.")
+    return float(degree)
+
+
+def only_objects(context: "Context", kept: Array) -> "Context":
+    """The rows that `kept` marks."""
+    if kept.all():
+        return context
+    degrees = None if context.degrees is None else context.degrees[np.repeat(kept, context.rows.sizes)]
+    objects = tuple(compress(context.objects, kept.tolist()))
+    return replace(context, objects=objects, rows=context.rows.take(np.flatnonzero(kept)), degrees=degrees)
+
+
+def only_attributes(context: "Context", kept: Array) -> "Context":
+    """The columns that `kept` marks."""
+    if kept.all():
+        return context
+    blanked = context.with_crosses(kept[context.rows.members])
+    rows = Sets(blanked.rows.offsets, (np.cumsum(kept, dtype=np.int32) - 1)[blanked.rows.members])
+    return replace(blanked, attributes=tuple(compress(context.attributes, kept.tolist())), rows=rows)
+
+
+def transposed(context: "Context") -> "Context":
+    degrees = None if context.is_crisp else context.column_degrees
+    return type(context)(context.attributes, context.objects, context.columns, degrees)
+
+
+def complement(context: "Context") -> "Context":
+    height, width = len(context.objects), len(context.attributes)
+    size = (height * width - context.crosses) * 8 if context.is_crisp else height * width * 32
+    require_memory(size, "The complement", "Take a part of the table first.")
+    if context.degrees is not None:
+        # In decimals, so that 0.7 becomes 0.3 and not 0.30000000000000004.
+        values, codes = np.unique(context.degrees, return_inverse=True)
+        cells = np.ones((height, width))
+        opposites = np.array([float(1 - Decimal(repr(value))) for value in values.tolist()])
+        cells[context.rows.owners, context.rows.members] = opposites[codes]
+        return context.from_array(cells, context.objects, context.attributes)
+    parts = [Sets.from_matrix(~cross_table.cells(context, *span)) for span in cross_table.row_spans(context)]
+    return type(context)(context.objects, context.attributes, Sets.joined(parts))
+
+
+def apposition(left: "Context", right: "Context") -> "Context":
+    _require_same("object", left.objects, right.objects, "side by side")
+    _require_new("attribute", left.attributes, right.attributes)
+    owners = np.array(left.object_numbers(right.objects), np.int32)[right.rows.owners]
+    widened = replace(left, attributes=left.attributes + right.attributes)
+    joined = _with_cells(widened, owners, right.rows.members + len(left.attributes), _degrees(right))
+    own = _not_naming(left.scales, right.attributes)
+    taken = {scale["column"] for scale in own}
+    others = tuple(scale for scale in _not_naming(right.scales, left.attributes) if scale["column"] not in taken)
+    return replace(joined, scales=own + others)
+
+
+def subposition(upper: "Context", lower: "Context") -> "Context":
+    _require_same("attribute", upper.attributes, lower.attributes, "one under the other")
+    _require_new("object", upper.objects, lower.objects)
+    members = np.array(upper.attribute_numbers(lower.attributes), np.int32)[lower.rows.members]
+    lengthened = replace(upper, objects=upper.objects + lower.objects)
+    joined = _with_cells(lengthened, lower.rows.owners + len(upper.objects), members, _degrees(lower))
+    theirs = {scale["column"]: _terms(scale) for scale in lower.scales}
+    agreed = tuple(scale for scale in upper.scales if theirs.get(scale["column"]) in (None, _terms(scale)))
+    return replace(joined, scales=agreed)
+
+
+def with_cell(context: "Context", row: int, column: int, degree: object) -> "Context":
+    value = checked_degree(degree, f"Row {quoted(context.objects[row])}, column {quoted(context.attributes[column])}")
+    cleared = context.with_crosses((context.rows.owners != row) | (context.rows.members != column))
+    return _with_cells(cleared, np.array([row]), np.array([column]), np.array([value])) if value else cleared
+
+
+def with_object(context: "Context", row: "Context") -> "Context":
+    """`row` is one object, with some of the context's attributes."""
+    missing = sorted(set(range(len(context.attributes))) - set(context.attribute_numbers(row.attributes)))
+    padded = replace(row, attributes=row.attributes + tuple(context.attributes[m] for m in missing))
+    return subposition(context, padded)
+
+
+def with_attribute(context: "Context", column: "Context") -> "Context":
+    """`column` is one row of the transposed context."""
+    context.object_numbers(column.attributes)
+    nothing = type(context)((), context.objects, Sets.of([]))
+    return apposition(context, transposed(with_object(nothing, column)))
+
+
+def renamed(context: "Context", objects: Mapping[str, str], attributes: Mapping[str, str]) -> "Context":
+    context.object_numbers(objects)
+    context.attribute_numbers(attributes)
+    scales = tuple(
+        {**scale, "attributes": [attributes.get(name, name) for name in scale["attributes"]]}
+        for scale in _not_naming(context.scales, set(attributes.values()) - set(context.attributes))
+    )
+    return replace(
+        context,
+        objects=_renamed("object", context.objects, objects),
+        attributes=_renamed("attribute", context.attributes, attributes),
+        scales=scales,
+    )
+
+
+def _renamed(what: str, names: Sequence[str], new: Mapping[str, str]) -> tuple[str, ...]:
+    _require_new(what, [name for name in names if name not in new], new.values())
+    return tuple(new.get(name, name) for name in names)
+
+
+def _degrees(context: "Context") -> Array:
+    return np.ones(context.crosses) if context.degrees is None else context.degrees
+
+
+def _with_cells(context: "Context", owners: Array, members: Array, degrees: Array) -> "Context":
+    """The context with further cells, in any order. Its names may already list more rows than it has."""
+    owners, members = np.concatenate([context.rows.owners, owners]), np.concatenate([context.rows.members, members])
+    rows = Sets.from_pairs(owners, members, len(context.objects))
+    if context.is_crisp and (degrees == 1).all():
+        return replace(context, rows=rows)
+    return replace(context, rows=rows, degrees=np.append(_degrees(context), degrees)[np.lexsort((members, owners))])
+
+
+def _not_naming(scales: Scales, newcomers: Iterable[str]) -> Scales:
+    """A scale no longer holds once another column takes the name of an attribute that was left out of it."""
+    names = set(newcomers)
+    return tuple(scale for scale in scales if names.isdisjoint(scale["attributes"]))
+
+
+def _terms(scale: Mapping[str, Any]) -> dict[str, Any]:
+    """What a scale does, apart from the order in which it met its values."""
+    return {key: value for key, value in scale.items() if key not in ("values", "attributes")}
+
+
+def _require_same(what: str, first: Sequence[str], second: Sequence[str], how: str) -> None:
+    for which, these, others in (("first", first, set(second)), ("second", second, set(first))):
+        if extra := [name for name in these if name not in others]:
+            raise InputError(
+                f"Two tables go {how} only if they have the same {what}s, and the {which} alone has {listed(extra)}. "
+                "Take the common ones with subcontext()."
+            )
+
+
+def _require_new(what: str, present: Iterable[str], added: Iterable[str]) -> None:
+    taken = set(present)
+    for name in added:
+        if name in taken:
+            raise InputError(f"Two {what}s would be named {quoted(name)}. Give each its own name.")
+        taken.add(name)
