@@ -77,7 +77,7 @@ def test_a_refused_insertion_changes_nothing(name, row, error):
 
 def test_a_lattice_cut_by_layers_or_given_new_options_is_refused():
     context = Context.from_array(np.eye(3))
-    with pytest.raises(OptionError, match="--max-layer"):
+    with pytest.raises(OptionError, match="max_layer="):
         IncrementalLattice(mine(context, max_layer=1))
     with pytest.raises(OptionError, match="keeps the options"):
         IncrementalLattice(mine(context), min_support=2)
