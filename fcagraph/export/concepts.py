@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.core import csv_rows as results
+from fcagraph.core import csv_rows
 from fcagraph.core.arrow import named, numbers, texts
 from fcagraph.core.batches import batches
 from fcagraph.core.sets import Sets
-from fcagraph.export import graphml
 from fcagraph.graph.tables import concept_batches
 from fcagraph.model.extents import Extents, extent_batches
 from fcagraph.model.lattice import Lattice
@@ -23,10 +22,12 @@ _ROWS_AT_ONCE = 1 << 14
 def write_csv(lattice: Lattice, path: Path) -> None:
     rows = (row for batch in _concept_rows(lattice) for row in batch.to_pylist())
     with path.open("w", encoding="utf-8", newline="") as file:
-        results.write_csv(rows, [*_columns(lattice), "parents"], file)
+        csv_rows.write_csv(rows, [*_columns(lattice), "parents"], file)
 
 
 def write_graphml(lattice: Lattice, path: Path) -> None:
+    from fcagraph.export import graphml
+
     columns = _columns(lattice)
     keys = {key: "string" if key == "name" or key.endswith("intent") else "long" for key in columns[1:]}
     nodes = (
@@ -73,14 +74,14 @@ def _concept_rows(lattice: Lattice) -> Iterator[Any]:
         for first in range(0, len(whole), _ROWS_AT_ONCE):
             batch = whole.select(_columns(lattice))[first : first + _ROWS_AT_ONCE]
             parents = lattice.parents.span(start, start + len(batch))
-            yield batch.append_column("parents", _lists(parents, numbers(parents.members)))
+            yield batch.append_column("parents", _lists(parents, numbers(lattice.ids[parents.members])))
             start += len(batch)
 
 
 def _covers(lattice: Lattice) -> Iterator[tuple[int, int]]:
     for start, stop in batches(lattice.parents.sizes, _ROWS_AT_ONCE):
         parents = lattice.parents.span(start, stop)
-        yield from zip((parents.owners + start).tolist(), parents.members.tolist(), strict=True)
+        yield from zip(*(lattice.ids[end].tolist() for end in (parents.owners + start, parents.members)), strict=True)
 
 
 def _with_extents(concepts: Any, extents: Extents, objects: Any) -> Any:

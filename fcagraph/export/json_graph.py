@@ -1,11 +1,12 @@
-"""A mined graph as JSON, in the shape of `examples/*.expected.json`, written a batch of lines at a time."""
+"""A graph, or one of its parts, as JSON that is written a batch of lines at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from fcagraph.analysis.topology import EDGE_KINDS, Topology
 from fcagraph.core.arrow import numbers, texts
@@ -14,72 +15,100 @@ from fcagraph.core.bits import Array
 from fcagraph.core.csv_rows import as_json
 from fcagraph.core.intersections import intersections
 from fcagraph.core.sets import Sets
-from fcagraph.formats.cells import number_text
-from fcagraph.model.extents import BATCH_NAMES, Extents, extent_batches
+from fcagraph.graph.mined import Graph
+from fcagraph.model import negations
+from fcagraph.model.context import Context
+from fcagraph.model.extents import BATCH_NAMES, extent_batches
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind
-
-if TYPE_CHECKING:
-    from fcagraph.graph.mined import Graph
+from fcagraph.model.scales import number_text
 
 Fields = dict[str, Sequence[Any]]
 """For each key, every record's value as JSON in bytes, or as an int."""
+Streamed = dict[str, Iterable[bytes]]
+"""For each key, its value as JSON in pieces."""
 
 _COVERS_AT_ONCE = 1 << 18
-_COPY_BYTES = 1 << 22
 
 
-def write(graph: "Graph", path: Path) -> None:
-    table, lattice, topology = graph.table, graph.lattice, graph.topology
+def write(graph: Graph, path: Path) -> None:
+    table, reducts = graph.table, graph.reducts
     head = {key: value for key, value in graph.summary.items() if key not in ("concepts", "covers", "implications")}
-    head |= {"objects": table.objects, "attributes": table.attributes, "scales": table.scales}
-    head |= {"reducts": graph.reducts.names, "roles": dict(zip(table.attributes, graph.reducts.roles, strict=True))}
-    with path.open("w+b") as file:
-        file.write(("{\n" + "".join(f'"{key}": {as_json(value)},\n' for key, value in head.items())).encode())
-        if lattice is not None:
-            start = file.tell()
-            _write_list(file, b'"concepts": ', _concepts(lattice))
-            _write_list(file, b',\n"covers": ', _covers(lattice))
-            stop = file.tell()
-            file.write(f',\n"{lattice.kind}": {{\n'.encode())
-            _repeat(file, start, stop)
-            file.write(b"\n},\n")
-        file.write(f'"topology": {{\n"top_attributes": {as_json(topology.top_attributes)},\n'.encode())
-        _write_list(file, b'"edges": ', _edges(topology))
-        file.write(b"\n}\n}\n")
+    head |= _names(table) | {"reducts": reducts.names, "roles": dict(zip(table.attributes, reducts.roles, strict=True))}
+    lattice = {} if graph.lattice is None else _of_lattice(graph.lattice)
+    _write(path, head, lattice | (_of_topology(graph.topology) if getattr(graph.options, "topology", True) else {}))
 
 
-def _write_list(file: IO[bytes], key: bytes, batches: Iterable[bytes]) -> None:
-    file.write(key + b"[")
+def write_lattice(lattice: Lattice, path: Path) -> None:
+    _write(path, {"kind": lattice.kind} | _names(lattice.context), _of_lattice(lattice))
+
+
+def write_topology(topology: Topology, path: Path) -> None:
+    _write(path, _names(topology.context), _of_topology(topology))
+
+
+def write_context(context: Context, path: Path) -> None:
+    _write(path, _names(context), {"rows": _list(_rows(context))})
+
+
+def _write(path: Path, head: Mapping[str, Any], streamed: Streamed) -> None:
+    with path.open("wb") as file:
+        file.writelines(_map({key: [as_json(value).encode()] for key, value in head.items()} | streamed))
+        file.write(b"\n")
+
+
+def _names(context: Context) -> dict[str, Any]:
+    return {"objects": context.objects, "attributes": context.attributes, "scales": context.scales}
+
+
+def _of_lattice(lattice: Lattice) -> Streamed:
+    return {"concepts": _list(_concepts(lattice)), "covers": _list(_covers(lattice))}
+
+
+def _of_topology(topology: Topology) -> Streamed:
+    top = [as_json(topology.top_attributes).encode()]
+    return {"topology": _map({"top_attributes": top, "edges": _list(_edges(topology))})}
+
+
+def _map(values: Mapping[str, Iterable[bytes]]) -> Iterator[bytes]:
+    for number, (key, value) in enumerate(values.items()):
+        yield f'{"," if number else "{"}\n"{key}": '.encode()
+        yield from value
+    yield b"\n}"
+
+
+def _list(batches: Iterable[bytes]) -> Iterator[bytes]:
+    yield b"["
     for number, batch in enumerate(filter(None, batches)):
-        file.writelines([b",\n" if number else b"\n", batch])
-    file.write(b"\n]")
+        yield b",\n" if number else b"\n"
+        yield batch
+    yield b"\n]"
 
 
-def _repeat(file: IO[bytes], start: int, stop: int) -> None:
-    """Add a copy of an earlier part of the file."""
-    for at in range(start, stop, _COPY_BYTES):
-        file.seek(at)
-        part = file.read(min(_COPY_BYTES, stop - at))
-        file.seek(0, 2)
-        file.write(part)
+def _rows(context: Context) -> Iterator[bytes]:
+    """Each object's attributes, with their degrees if the context has any."""
+    attributes, offsets = _items(context.attributes), context.rows.offsets
+    for start, stop in batches(context.rows.sizes + 1, BATCH_NAMES):
+        rows = context.rows.span(start, stop)
+        if context.degrees is None:
+            yield b",\n".join(_lists(rows, attributes))
+        else:
+            yield b",\n".join(_maps(rows, context.degrees[offsets[start] : offsets[stop]], context.attributes))
 
 
 def _concepts(lattice: Lattice) -> Iterator[bytes]:
     context = lattice.context
-    objects, attributes = _items(context.objects), _items(context.attributes * 2)
+    objects, attributes = _items(context.objects), _items(context.attributes)
     for extents in extent_batches(lattice):
         part, intents = slice(extents.start, extents.stop), lattice.intents.span(extents.start, extents.stop)
-        negated = intents.members >= len(context.attributes)
-        fields: Fields = {
-            "id": range(extents.start, extents.stop),
-            "intent": _lists(intents.where(~negated), attributes),
-        }
+        had, lacked = negations.split(intents, context.attributes)
+        fields: Fields = {"id": lattice.ids[part].tolist(), "intent": _lists(had, attributes)}
         if lattice.kind == Kind.OBJECT_THREE_WAY:
-            fields["negative_intent"] = _lists(intents.where(negated), attributes)
-        fields["extent"] = (
-            _lists(extents.objects, objects) if extents.degrees is None else _maps(extents, context.objects)
-        )
+            fields["negative_intent"] = _lists(lacked, attributes)
+        if extents.degrees is None:
+            fields["extent"] = _lists(extents.objects, objects)
+        else:
+            fields["extent"] = _maps(extents.objects, extents.degrees, context.objects)
         if extents.negative is not None:
             fields["negative_extent"] = _lists(extents.negative, objects)
         measures = {"layer": lattice.layers, "depth": lattice.depths, "support": lattice.supports}
@@ -89,7 +118,7 @@ def _concepts(lattice: Lattice) -> Iterator[bytes]:
 def _covers(lattice: Lattice) -> Iterator[bytes]:
     for start, stop in batches(lattice.parents.sizes, _COVERS_AT_ONCE):
         parents = lattice.parents.span(start, stop)
-        pairs = np.column_stack([parents.owners + start, parents.members])
+        pairs = lattice.ids[np.column_stack([parents.owners + start, parents.members])]
         yield b", ".join([b"[%d, %d]"] * len(pairs)) % tuple(pairs.ravel().tolist())
 
 
@@ -127,14 +156,11 @@ def _lists(sets: Sets, items: Any) -> list[bytes]:
     return _joined(items, sets.offsets, sets.members, b"[%b]")
 
 
-def _maps(extents: Extents, objects: Sequence[str]) -> list[bytes]:
-    import pyarrow as pa
-
-    assert extents.degrees is not None
-    degrees, codes = np.unique(extents.degrees, return_inverse=True)
+def _maps(sets: Sets, degrees: Array, names: Sequence[str]) -> list[bytes]:
+    degrees, codes = np.unique(degrees, return_inverse=True)
     values = texts(f"{number_text(degree)}, " for degree in degrees.tolist()).cast("large_string")
-    members = np.column_stack([extents.objects.members, codes + len(objects)]).ravel()
-    return _joined(pa.concat_arrays([_items(objects, ": "), values]), 2 * extents.objects.offsets, members, b"{%b}")
+    members = np.column_stack([sets.members, codes + len(names)]).ravel()
+    return _joined(pa.concat_arrays([_items(names, ": "), values]), 2 * sets.offsets, members, b"{%b}")
 
 
 def _joined(items: Any, offsets: Array, members: Array, brackets: bytes) -> list[bytes]:

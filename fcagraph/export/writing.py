@@ -1,47 +1,221 @@
-"""Writing a context, lattice or topology in the format that a file's extension names."""
+"""Writing a result to a file, in the format that its extension names, or to a folder."""
 
 import os
-from collections.abc import Iterable
-from importlib import import_module
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Generic, TypeVar
 
+from fcagraph.analysis.topology import Topology
 from fcagraph.core.errors import InputError, OptionError
-from fcagraph.core.files import StrPath, written_whole
+from fcagraph.core.files import StrPath, is_folder, written_whole
+from fcagraph.core.keywords import option, worded
+from fcagraph.export import concepts, edges, json_graph, rows
+from fcagraph.export.folders import write_for_importer, write_tables
+from fcagraph.export.rows import Rows
+from fcagraph.formats.writing import WRITERS as CONTEXT_WRITERS
 from fcagraph.formats.writing import write_context
+from fcagraph.graph.folder import Folder
+from fcagraph.graph.mined import Graph
+from fcagraph.graph.opened import OpenGraph
+from fcagraph.model.context import Context
+from fcagraph.model.lattice import Lattice
 
-if TYPE_CHECKING:
-    from fcagraph.graph.mined import Graph
+IMPORTER = "neo4j-admin"
 
-WRITERS = {
-    ".json": {"graph": "json_graph.write"},
-    ".csv": {"lattice": "concepts.write_csv", "context": "delimited.write", "topology": "edges.write_csv"},
-    ".parquet": {"lattice": "concepts.write_parquet"},
-    ".graphml": {"lattice": "concepts.write_graphml", "topology": "edges.write_graphml"},
-    **{suffix: {"context": ""} for suffix in (".cxt", ".ctx", ".cex", ".dat", ".fimi")},
-}
-"""For each extension, what it can hold, the default first, and the function that writes it."""
-
-_PARTS = ("context", "lattice", "topology")
+Writable = Context | Lattice | Topology | Graph | OpenGraph | Folder | Rows
+Value = TypeVar("Value")
+Writer = Callable[[Value, StrPath, Sequence[StrPath]], None]
+"""Writes a value to a file, and over none of some inputs."""
 
 
-def write(graph: "Graph", path: StrPath, *, what: str | None = None, inputs: Iterable[StrPath] = ()) -> None:
-    """Write a graph's "context", "lattice" or "topology"; by default, the first that the extension can hold."""
-    inputs = list(inputs)
-    check_output(path, what, inputs)
-    choices = _choices(path, what)
-    part = next((part for part in choices if part != "lattice" or graph.lattice is not None), None)
-    if part is None or (what == "lattice" and graph.lattice is None):
-        raise OptionError(f"There is no lattice to write to {path}. Mine the table without --no-lattice.")
-    if part == "context":
-        write_context(graph.table, path, inputs)
+@dataclass(frozen=True)
+class Part(Generic[Value]):
+    """Something that a file can hold, with its writer for each extension."""
+
+    name: str
+    taken_from: Callable[[Writable], Value | None]
+    writers: Mapping[str, Writer[Value]]
+
+    def write(self, result: Writable, path: StrPath, inputs: Sequence[StrPath]) -> bool:
+        """False if the result has no such part."""
+        if (value := self.taken_from(result)) is not None:
+            self.writers[_suffix(path)](value, path, inputs)
+        return value is not None
+
+
+def _whole(write: Callable[[Value, Path], None]) -> Writer[Value]:
+    def write_whole(value: Value, path: StrPath, inputs: Sequence[StrPath]) -> None:
+        with written_whole(path, inputs) as temporary:
+            write(value, temporary)
+
+    return write_whole
+
+
+def _graph(result: Writable, with_lattice: bool = True) -> Graph | None:
+    if isinstance(result, OpenGraph):
+        return result.graph(with_lattice=with_lattice)
+    if isinstance(result, Folder):
+        from fcagraph.graph.restored import graph_of
+
+        return graph_of(result, with_lattice=with_lattice)
+    if isinstance(result, Lattice):
+        return Graph(result.problem, result, result.options)
+    return result if isinstance(result, Graph) else None
+
+
+def _lattice(result: Writable) -> Lattice | None:
+    return graph.lattice if (graph := _graph(result)) else None
+
+
+def _context(result: Writable) -> Context | None:
+    if isinstance(result, Context | Topology):
+        return result if isinstance(result, Context) else result.context
+    return graph.table if (graph := _graph(result, with_lattice=False)) else None
+
+
+def _topology(result: Writable) -> Topology | None:
+    if isinstance(result, Topology):
+        return result
+    return graph.topology if (graph := _graph(result, with_lattice=False)) else None
+
+
+def _rows(result: Writable) -> Rows | None:
+    return None if isinstance(result, Graph | OpenGraph | Folder) else result
+
+
+GRAPH = Part("graph", _graph, {".json": _whole(json_graph.write)})
+LATTICE = Part(
+    "lattice",
+    _lattice,
+    {
+        ".json": _whole(json_graph.write_lattice),
+        ".csv": _whole(concepts.write_csv),
+        ".parquet": _whole(concepts.write_parquet),
+        ".graphml": _whole(concepts.write_graphml),
+    },
+)
+CONTEXT: Part[Context] = Part(
+    "context",
+    _context,
+    {".json": _whole(json_graph.write_context)} | dict.fromkeys(CONTEXT_WRITERS, write_context),
+)
+TOPOLOGY = Part(
+    "topology",
+    _topology,
+    {
+        ".json": _whole(json_graph.write_topology),
+        ".csv": _whole(edges.write_csv),
+        ".parquet": _whole(edges.write_parquet),
+        ".graphml": _whole(edges.write_graphml),
+    },
+)
+ROWS = Part(
+    "rows",
+    _rows,
+    {".json": _whole(rows.write_json), ".csv": _whole(rows.write_csv), ".parquet": _whole(rows.write_parquet)},
+)
+
+_OF_A_GRAPH: tuple[Part[Any], ...] = (GRAPH, LATTICE, CONTEXT, TOPOLOGY)
+"""A file gets the first of these that it can hold and that the graph has."""
+_CHOICES = {part.name: part for part in _OF_A_GRAPH[1:]}
+
+
+def write(
+    result: Writable,
+    path: StrPath,
+    *,
+    what: str | None = None,
+    replace: bool = False,
+    name: str | None = None,
+    inputs: Iterable[StrPath] = (),
+) -> None:
+    """Write a context, a lattice, a topology, a graph or the rows of an answer, in the format that `path` names.
+
+    `what` picks a graph's "context", "lattice" or "topology". A path without an extension is a folder, which gets the
+    whole graph as Parquet tables or, with `what="neo4j-admin"`, as the files that import it under `name`. `replace`
+    allows writing over an earlier result in that folder. No file of `inputs` is overwritten.
+    """
+    inputs = [*inputs, *([result.path] if isinstance(result, OpenGraph) and result.path else [])]
+    if is_folder_output(path, what):
+        _write_folder(result, Folder(path), what, replace, name)
+        return
+    check_output(path, what=what, inputs=inputs)
+    parts = _fitting(path, [_CHOICES[what]] if what else _parts_of(result))
+    if not any(part.write(result, path, inputs) for part in parts):
+        raise _lacking(parts[0].name, result, path)
+
+
+def check_output(
+    path: StrPath | None, what: str | None = None, inputs: Iterable[StrPath] = (), *, replace: bool = False
+) -> None:
+    """Raise the error that `write` would raise for this name and place, before there is anything to write."""
+    if path is None:
+        if what is not None:
+            raise OptionError(f"{option('what')} says what to write. Add {worded(shell='-o OUT', python='a path')}.")
+    elif is_folder_output(path, what):
+        Folder(path).require_free(replace=replace)
     else:
-        _write(graph if part == "graph" else getattr(graph, part), choices[part], path, inputs)
+        if what is not None:
+            _fitting(path, [_CHOICES[what]])
+        elif _suffix(path) not in (suffixes := _suffixes(_OF_A_GRAPH)):
+            raise OptionError(f"The extension of {path} names no format. End it in one of {', '.join(suffixes)}.")
+        _try_writing(path, inputs)
 
 
-def check_output(path: StrPath, what: str | None = None, inputs: Iterable[StrPath] = ()) -> None:
-    """Raise the error that `write` would raise for this file's name and place, and write nothing."""
-    _choices(path, what)
+def is_folder_output(path: StrPath | None, what: str | None = None) -> bool:
+    """Whether `write` would fill a folder: the path has no extension, or is a folder, or the importer is to read it."""
+    if what not in (None, IMPORTER, *_CHOICES):
+        raise OptionError(f"{option('what', what)} names no part. Choose from {', '.join([*_CHOICES, IMPORTER])}.")
+    folder = path is not None and (what == IMPORTER or is_folder(path) or not _suffix(path))
+    if folder and what in _CHOICES:
+        raise OptionError(f"A folder takes the whole graph. For the {what} alone, give a file with an extension.")
+    return folder
+
+
+def holds_lattice(path: StrPath, what: str | None = None) -> bool:
+    return what in (None, "lattice") and _suffix(path) in LATTICE.writers
+
+
+def _write_folder(result: Writable, folder: Folder, what: str | None, replace: bool, name: str | None) -> None:
+    graph = result if isinstance(result, OpenGraph | Folder) else _graph(result)
+    if graph is None:
+        raise OptionError(f"{folder.address} names a folder, which takes a whole graph. Give it an extension.")
+    if what != IMPORTER:
+        write_tables(graph, folder, replace=replace)
+    elif name is None and not isinstance(graph, OpenGraph):
+        raise OptionError(f"The importer stores the graph under a name. Give one with {option('name')}.")
+    else:
+        write_for_importer(graph, folder, getattr(graph, "name", "") if name is None else name, replace=replace)
+
+
+def _parts_of(result: Writable) -> Sequence[Part[Any]]:
+    """What is written of a result when `what` is not given."""
+    match result:
+        case Context():
+            return [CONTEXT]
+        case Lattice():
+            return [LATTICE, CONTEXT]
+        case Topology():
+            return [TOPOLOGY]
+    return [ROWS] if _rows(result) is not None else _OF_A_GRAPH
+
+
+def _fitting(path: StrPath, parts: Sequence[Part[Any]]) -> list[Part[Any]]:
+    if fitting := [part for part in parts if _suffix(path) in part.writers]:
+        return fitting
+    raise OptionError(
+        f"A {_suffix(path)} file cannot hold the {parts[0].name}. End its name in {', '.join(_suffixes(parts[:1]))}."
+    )
+
+
+def _lacking(part: str, result: Writable, path: StrPath) -> OptionError:
+    mined = isinstance(result, Graph | OpenGraph | Folder)
+    cure = f"Mine the table without {option('lattice', False)}." if mined else "Give a graph that has one."
+    return OptionError(f"There is no {part} to write to {path}. {cure}")
+
+
+def _try_writing(path: StrPath, inputs: Iterable[StrPath]) -> None:
     if not (folder := Path(os.path.realpath(path)).parent).is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {folder}. Create it, or choose another.")
     try:
@@ -51,33 +225,13 @@ def check_output(path: StrPath, what: str | None = None, inputs: Iterable[StrPat
         pass
 
 
-def holds_lattice(path: StrPath, what: str | None = None) -> bool:
-    """Whether `write` would use the graph's lattice."""
-    return next(iter(_choices(path, what))) in ("graph", "lattice")
-
-
 class _Trial(Exception):
     """Ends a write before anything is published."""
 
 
 def _suffix(path: StrPath) -> str:
-    return Path(path).suffix.lower()
+    return os.path.splitext(path)[1].lower()
 
 
-def _choices(path: StrPath, what: str | None) -> dict[str, str]:
-    if what is not None and what not in _PARTS:
-        raise OptionError(f'--what cannot be "{what}". Choose from {", ".join(_PARTS)}.')
-    if (writers := WRITERS.get(_suffix(path))) is None:
-        raise OptionError(f"The extension of {path} names no format. End it in one of {', '.join(WRITERS)}.")
-    if what is None or ("graph" in writers and what != "context"):
-        return writers
-    if what not in writers:
-        fitting = [suffix for suffix, parts in WRITERS.items() if what in parts]
-        raise OptionError(f"A {_suffix(path)} file cannot hold the {what}. End its name in {', '.join(fitting)}.")
-    return {str(what): writers[what]}
-
-
-def _write(subject: object, writer: str, path: StrPath, inputs: Iterable[StrPath]) -> None:
-    module, function = writer.split(".")
-    with written_whole(path, inputs) as temporary:
-        getattr(import_module(f"{__package__}.{module}"), function)(subject, temporary)
+def _suffixes(parts: Iterable[Part[Any]]) -> list[str]:
+    return list(dict.fromkeys(suffix for part in parts for suffix in part.writers))
