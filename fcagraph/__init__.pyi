@@ -4,9 +4,11 @@ from .analysis.reducts import reducts as reducts
 from .analysis.rules import rules as rules
 from .analysis.topology import topology as topology
 from .cluster import mine_on_cluster as mine_on_cluster
+from .core.errors import ExistsError as ExistsError
 from .core.errors import FcaError as FcaError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
+from .core.errors import LossError as LossError
 from .core.errors import NotFoundError as NotFoundError
 from .core.errors import OptionError as OptionError
 from .core.errors import StoreError as StoreError
@@ -24,4 +26,6 @@ from .model.lattice import Lattice as Lattice
 from .model.options import Options as Options
 from .store.database import Database as Database
 from .store.database import connect as connect
+from .store.opening import FileGraph as FileGraph
+from .store.opening import open as open
 from .store.stored import StoredGraph as StoredGraph

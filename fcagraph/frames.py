@@ -21,12 +21,12 @@ def to_frame(result: Tabular | Concept | Mapping[str, Any] | Iterable[Any], libr
     if isinstance(result, Tabular):
         return as_frame(result.to_arrow(), library)
     several = isinstance(result, Iterable) and not isinstance(result, Mapping | str)
-    rows = list(map(_row, result if several else [result]))  # type: ignore[arg-type]
+    rows = list(map(row_of, result if several else [result]))  # type: ignore[arg-type]
     keys = dict.fromkeys(key for row in rows for key in row)
     return as_frame(pa.table({key: [row.get(key) for row in rows] for key in keys}), library)
 
 
-def _row(value: Any) -> Mapping[str, Any]:
+def row_of(value: Any) -> Mapping[str, Any]:
     if isinstance(value, Mapping):
         return value
     if hasattr(value, "to_dict"):

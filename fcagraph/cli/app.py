@@ -5,7 +5,7 @@ import gc
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import wraps
 from typing import Annotated, Any, NamedTuple, get_args
@@ -37,22 +37,26 @@ def command(panel: str, *functions: Callable[..., None]) -> None:
         app.command(function.__name__.rstrip("_"), rich_help_panel=panel)(_expanded(function))
 
 
-def _expanded(function: Callable[..., None]) -> Callable[..., None]:
-    parameters: list[inspect.Parameter] = []
-    groups = {}
-    for name, parameter in inspect.signature(function).parameters.items():
-        if isinstance(group := (*get_args(parameter.annotation), None, None)[1], Group):
-            groups[name] = group.gather, inspect.signature(group.gather).parameters
-        parameters += groups[name][1].values() if name in groups else [parameter]
+def _flattened(function: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(function).parameters.values():
+        yield from _flattened(group.gather) if (group := _group(parameter)) else [parameter]
 
+
+def _group(parameter: inspect.Parameter) -> Group | None:
+    return next((mark for mark in get_args(parameter.annotation) if isinstance(mark, Group)), None)
+
+
+def _called(function: Callable[..., Any], given: dict[str, Any]) -> Any:
+    parameters = inspect.signature(function).parameters.items()
+    return function(**{name: _called(g.gather, given) if (g := _group(p)) else given[name] for name, p in parameters})
+
+
+def _expanded(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def run(**given: Any) -> None:
         try:
             with reporting():
-                gathered = {
-                    name: gather(**{key: given.pop(key) for key in keys}) for name, (gather, keys) in groups.items()
-                }
-                function(**given, **gathered)
+                _called(function, given)
         except FcaError as error:
             say(f"Error: {error}")
             raise typer.Exit(2 if isinstance(error, OptionError) else 1) from None
@@ -69,7 +73,7 @@ def _expanded(function: Callable[..., None]) -> Callable[..., None]:
             say("Stopped.")
             raise typer.Exit(130) from None
 
-    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in _flattened(function)]
     run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
     return run

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from fcagraph.cli.app import Group
 from fcagraph.cli.options import Db, Name, OutputFormat
 from fcagraph.cli.output import Format, print_rows
+from fcagraph.cli.source import LatticeSource
 from fcagraph.core.errors import OptionError
 from fcagraph.core.notes import note
 from fcagraph.store import queries
@@ -54,33 +55,32 @@ def names_a_file(source: str, db: str | None) -> bool:
 
 
 def layer(
-    name: Name,
+    source: LatticeSource,
     k: Annotated[int, Argument(metavar="K", min=0, help="The layer; the top is in 0.")],
-    db: Db = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """The concepts in layer K."""
-    with stored(db, name) as graph:
+    with source as graph:
         if not (concepts := graph.layer(k)):
-            note(f'"{name}" has {len(graph.summary()["layers"])} layers, numbered from 0.')
+            note(f'"{graph.name}" has {len(graph.summary()["layers"])} layers, numbered from 0.')
         print_rows(concepts, format)
 
 
-def parents(name: Name, which: Which, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+def parents(source: LatticeSource, which: Which, format: OutputFormat = Format.TABLE) -> None:
     """The concepts just above a concept."""
-    with stored(db, name) as graph:
+    with source as graph:
         print_rows(graph.parents(**which), format)
 
 
-def children(name: Name, which: Which, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+def children(source: LatticeSource, which: Which, format: OutputFormat = Format.TABLE) -> None:
     """The concepts just below a concept."""
-    with stored(db, name) as graph:
+    with source as graph:
         print_rows(graph.children(**which), format)
 
 
-def concept(name: Name, which: Which, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+def concept(source: LatticeSource, which: Which, format: OutputFormat = Format.TABLE) -> None:
     """A concept with its extent."""
-    with stored(db, name) as graph:
+    with source as graph:
         print_rows([graph.concept(**which)], format)
 
 
@@ -97,9 +97,9 @@ def reduct(
             note("There are more reducts than these. To store more, load the table with a higher --max-reducts.")
 
 
-def topology(name: Name, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
+def topology(source: LatticeSource, format: OutputFormat = Format.TABLE) -> None:
     """The edges of the attribute topology."""
-    with stored(db, name) as graph:
+    with source as graph:
         print_rows(graph.topology(), format)
 
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from fcagraph.cli import folders
 from fcagraph.cli.asking import stored
 from fcagraph.cli.options import OUTPUT, Db, Force, Name, OutputFormat, Replace, ReplaceFolder, What
 from fcagraph.cli.output import Format, print_rows, print_summary

@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Option
 
 from fcagraph import formats
-from fcagraph.cli import folders
 from fcagraph.cli.options import (
     OUTPUT,
     Db,

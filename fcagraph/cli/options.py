@@ -34,30 +34,49 @@ def _mine(metavar: str | None, help: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=help, rich_help_panel="Mining")
 
 
-def _mining(
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user gave."""
+    return {key: value for key, value in options.items() if value is not None and value is not False and value != []}
+
+
+def _table(
     kind: Annotated[str | None, _mine("K", f"{', '.join(Kind)}. By default, fuzzy if the table has degrees.")] = None,
-    method: Annotated[str, _mine("M", f"{', '.join(Method)}.")] = Method.AUTO.value,
+    ignore: Annotated[str | None, _mine("FORMULA", "Blank these attributes in the rows that satisfy this.")] = None,
+    decision: Annotated[list[str] | None, _mine("A", "A decision column, or attribute. Repeatable.")] = None,
+) -> dict[str, Any]:
+    return given(kind=kind, ignore=ignore, decisions=decision)
+
+
+TableOptions = Annotated[dict[str, Any], Group(_table)]
+
+
+def _lattice(
+    table: TableOptions,
     require: Annotated[
         str | None, _mine("FORMULA", 'Keep the concepts whose intent satisfies this, such as "a & b | c".')
     ] = None,
-    ignore: Annotated[str | None, _mine("FORMULA", "Blank these attributes in the rows that satisfy this.")] = None,
-    min_support: Annotated[str, _mine("N|N%", "Keep the concepts with at least this many objects.")] = "0",
+    min_support: Annotated[str | None, _mine("N|N%", "Keep the concepts with at least this many objects.")] = None,
     max_layer: Annotated[int | None, _mine("K", "Keep layers 0 to K.")] = None,
+    aoc: Annotated[bool, _mine(None, "Keep only the object and attribute concepts.", "--aoc")] = False,
     max_concepts: Annotated[int | None, _mine("N", f"Refuse a larger lattice. By default, {MAX_CONCEPTS:,}.")] = None,
-    decision: Annotated[list[str] | None, _mine("A", "A decision attribute, or a scaled column. Repeatable.")] = None,
-    max_reducts: Annotated[int, _mine("N", "Find at most this many reducts.")] = MAX_REDUCTS,
-    max_implications: Annotated[int, _mine("N", "Refuse a larger basis of implications.")] = MAX_IMPLICATIONS,
     threads: Annotated[int | None, _mine("N", "Threads to mine with. By default, one for each core.")] = None,
 ) -> dict[str, Any]:
-    given = {"kind": kind, "method": method, "require": require, "ignore": ignore, "min_support": min_support}
-    limits = {
-        "max_layer": max_layer,
-        "max_concepts": max_concepts,
-        "max_reducts": max_reducts,
-        "max_implications": max_implications,
-    }
-    options: dict[str, Any] = {**given, **limits, "decisions": tuple(decision or ()), "threads": threads}
-    options = {key: value for key, value in options.items() if value is not None}
+    constraints = given(require=require, min_support=min_support, max_layer=max_layer, aoc=aoc)
+    return table | constraints | given(max_concepts=max_concepts, threads=threads)
+
+
+LatticeOptions = Annotated[dict[str, Any], Group(_lattice)]
+
+
+def _mining(
+    lattice: LatticeOptions,
+    method: Annotated[str | None, _mine("M", f"{', '.join(Method)}. By default, auto.")] = None,
+    max_reducts: Annotated[int | None, _mine("N", f"The most reducts to find. By default, {MAX_REDUCTS}.")] = None,
+    max_implications: Annotated[
+        int | None, _mine("N", f"Refuse a larger basis of implications. By default, {MAX_IMPLICATIONS:,}.")
+    ] = None,
+) -> dict[str, Any]:
+    options = lattice | given(method=method, max_reducts=max_reducts, max_implications=max_implications)
     Options(**options)  # A wrong value is reported before any file is read.
     return options
 

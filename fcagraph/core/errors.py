@@ -4,27 +4,51 @@ from collections.abc import Iterable
 
 
 class FcaError(Exception):
-    """The root of every error that fcagraph raises on purpose."""
+    """The root of every error that fcagraph raises on purpose. `code` names its sort, for scripts."""
+
+    code = "error"
 
 
 class InputError(FcaError):
     """A file or table cannot be read or written."""
 
+    code = "input"
+
 
 class OptionError(FcaError):
     """A call is wrong: a bad value, or options that do not go together."""
+
+    code = "option"
 
 
 class NotFoundError(FcaError):
     """No such graph, attribute, object, concept or query."""
 
+    code = "not_found"
+
 
 class LimitError(FcaError):
     """The work would pass a stated limit, or the memory that is free."""
 
+    code = "limit"
+
 
 class StoreError(FcaError):
     """A store cannot be reached, read or written."""
+
+    code = "store"
+
+
+class ExistsError(StoreError):
+    """A name is taken, and replacing it was not asked for."""
+
+    code = "exists"
+
+
+class LossError(StoreError):
+    """A write would destroy something that only `force` may."""
+
+    code = "needs_force"
 
 
 def unknown(what: str, name: str, known: Iterable[str], place: str = "", cure: str = "") -> NotFoundError:

@@ -40,7 +40,7 @@ def option(keyword: str, value: object = None) -> str:
     if not _in_shell:
         text = json.dumps(value, ensure_ascii=False) if isinstance(value, str | list) else value
         return f"{keyword}={'' if value is None else text}"
-    flag = _FLAGS.get(keyword, keyword).replace("_", "-")
+    flag = _FLAGS.get(keyword, keyword).removeprefix("--").replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
     return " ".join(f"--{flag} {shlex.quote(str(one))}" for one in (value if isinstance(value, list) else [value]))

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from fcagraph.analysis.reducts import Reducts, reducts
 from fcagraph.analysis.statements import require_plain_extents
 from fcagraph.analysis.topology import Topology, topology
 from fcagraph.core.bits import Array
+from fcagraph.core.keywords import keywords_of
 from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.graph import schema
@@ -17,7 +19,7 @@ from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.mining.mine import solve
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
-from fcagraph.model.options import Kind, Options
+from fcagraph.model.options import Kind, MiningKeywords, Options
 from fcagraph.model.problem import Problem
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ class Outline(NamedTuple):
     column_concepts: Sets
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Graph:
     """A context with its lattice, attribute topology and reducts. The last two are computed when first used."""
 
@@ -45,13 +47,28 @@ class Graph:
     """The outline of a lattice that a cluster holds."""
 
     @classmethod
-    def mine(cls, context: Context, **options: Any) -> "Graph":
-        """The keywords are the fields of `Options`."""
-        given = Options(**options)
+    @keywords_of(Options)
+    def mine(cls, context: Context, **options: Unpack[MiningKeywords]) -> "Graph":
+        """A context's lattice, with all else that the options ask for."""
+        return cls.of(context, Options(**options)).with_lattice()
+
+    @classmethod
+    def of(cls, context: Context, given: Options) -> "Graph":
+        """The graph before its lattice is mined."""
         problem = Problem.of(context, given)
         if given.implications:
             require_plain_extents(problem.kind, "implications")
-        return cls(problem, solve(problem) if given.lattice else None, given)
+        return cls(problem, None, given)
+
+    def with_lattice(self) -> "Graph":
+        """The graph with its lattice, unless the options leave that out."""
+        return Graph(self.problem, solve(self.problem), self.given) if self.given.lattice else self
+
+    def with_outline(self, outline: Outline) -> "Graph":
+        """The graph with a lattice that a cluster holds. What has been worked out so far is shared."""
+        graph = copy(self)
+        graph.elsewhere = outline
+        return graph
 
     @property
     def table(self) -> Context:
@@ -80,7 +97,7 @@ class Graph:
 
         return canonical_basis(self.problem)
 
-    @cached_property
+    @property
     def outline(self) -> Outline | None:
         if (lattice := self.lattice) is None:
             return self.elsewhere
@@ -115,7 +132,7 @@ class Graph:
             "implications": None if self.implications is None else len(self.implications),
         }
 
-    @cached_property
+    @property
     def head(self) -> Head:
         # A table is still fuzzy if `--ignore` has removed all its degrees, and the stored table cannot tell.
         kind = Kind.FUZZY if self.problem.kind == Kind.FUZZY else self.given.kind

@@ -153,6 +153,9 @@ class Database:
     def __getitem__(self, name: str) -> StoredGraph:
         return StoredGraph(self.store, name)
 
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._head(name) is not None
+
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(head["name"] for head in self.store.heads()))
 

@@ -1,7 +1,9 @@
 """`Result`: the rows of a query."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from threading import Lock
 from typing import IO, Any, overload
 
 Row = dict[str, Any]
@@ -20,6 +22,7 @@ class Result(Sequence[Row]):
         waiting = iter(rows)
         self._first = list(islice(waiting, _PAGE))
         self._count, self._offsets = len(self._first), [0]
+        self._seeking = Lock()
         self._file: IO[bytes] | None = None
         while page := list(islice(waiting, _PAGE)):
             self._spill(page)
@@ -41,8 +44,9 @@ class Result(Sequence[Row]):
             return self._first
         import pickle
 
-        self._file.seek(self._offsets[number])
-        return pickle.load(self._file)
+        with self._seeking:
+            self._file.seek(self._offsets[number])
+            return pickle.load(self._file)
 
     def __len__(self) -> int:
         return self._count
@@ -63,8 +67,20 @@ class Result(Sequence[Row]):
         page, place = divmod(range(len(self))[index], _PAGE)
         return dict(zip(self.columns, self._page(page)[place], strict=True))
 
+    def to_arrow(self) -> Any:
+        import pyarrow as pa
+
+        pages = map(self._page, range(len(self._offsets)))
+        rows = [row for page in pages for row in page]
+        return pa.table({name: [_tabular(row[i]) for row in rows] for i, name in enumerate(self.columns)})
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
         return repr(list(self)) if len(self) <= 100 else f"<Result: {len(self):,} rows of {', '.join(self.columns)}>"
+
+
+def _tabular(value: Any) -> Any:
+    """Arrow would make a column of each key of a map, such as a fuzzy extent."""
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict) else value

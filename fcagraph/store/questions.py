@@ -1,0 +1,125 @@
+"""`Questions`: what can be asked of a graph, whether it is stored or mined from a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+from fcagraph.core.keywords import as_list
+from fcagraph.model.options import Kind
+from fcagraph.store.answers import ask, find_concept, summary_of
+from fcagraph.store.guards import no_lattice
+from fcagraph.store.protocol import Answer, Snapshot
+from fcagraph.store.result import Result, Row
+
+if TYPE_CHECKING:
+    from fcagraph.graph.mined import Graph
+    from fcagraph.model.context import Context
+    from fcagraph.model.lattice import Lattice
+    from fcagraph.model.problem import Problem
+
+
+class Questions(ABC):
+    """Each answer comes from one whole build of the graph."""
+
+    name: str
+    path: str | None = None
+    """The file that it is mined from, if it is not stored."""
+
+    @abstractmethod
+    def read(self, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+        """Ask several things of one build."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def summary(self) -> Row:
+        """The kind, the options and the counts."""
+        return self.read(lambda snapshot: summary_of(snapshot.head))
+
+    def query(self, name: str, /, **parameters: Any) -> Result:
+        """Run a stored query."""
+        return self.read(lambda snapshot: ask(snapshot, name, **parameters))
+
+    def cypher(self, text: str, /, **parameters: Any) -> Result:
+        """Run your own read-only Cypher, with `$context` bound."""
+        return self.read(lambda snapshot: Result(*snapshot.run(text, parameters | {"context": self.name})), alone=True)
+
+    def layer(self, k: int) -> Result:
+        """The concepts that are k covers below the top, by the shortest way."""
+        return self.query("layer", k=k)
+
+    def parents(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Result:
+        """The upper covers of the concept that has the id, or that the attributes generate."""
+        return self._about("parents", attributes, without, id)
+
+    def children(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Result:
+        """The lower covers of the concept that has the id, or that the attributes generate."""
+        return self._about("children", attributes, without, id)
+
+    def concept(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Row:
+        """The concept that has the id, or that the attributes generate, with its extent."""
+        names = as_list(attributes), as_list(without)
+
+        def with_extent(snapshot: Snapshot) -> Row:
+            concept, kind = find_concept(snapshot, *names, id), snapshot.head["kind"]
+            members = sorted(ask(snapshot, "extent", id=concept["id"]), key=lambda row: row["id"])
+            degrees = {row["object"]: row["degree"] for row in members if not row["negative"]}
+            concept["extent"] = degrees if kind == Kind.FUZZY else list(degrees)
+            if kind == Kind.ATTRIBUTE_THREE_WAY:
+                concept["negative_extent"] = [row["object"] for row in members if row["negative"]]
+            return concept
+
+        return self.read(with_extent)
+
+    def reducts(self, *, all: bool = True) -> Result:
+        """A row for each stored reduct, or for the first alone, with its number and its members."""
+
+        def grouped(snapshot: Snapshot) -> Result:
+            count = snapshot.head["reducts"] if all else 1
+            members: dict[int, list[str]] = {number: [] for number in range(1, count + 1)}
+            for row in ask(snapshot, "reduct_members", reduct=None if all else 1):
+                members[row["reduct"]].append(row["member"])
+            return Result(["reduct", "members"], members.items())
+
+        return self.read(grouped)
+
+    def topology(self) -> Result:
+        """The edges of the attribute topology."""
+        return self.query("topology")
+
+    def context(self) -> "Context":
+        """The table that was mined."""
+        from fcagraph.graph.restored import table_of
+
+        return self.read(table_of)
+
+    def problem(self) -> "Problem":
+        """The table with its kind, decisions and constraints. Nothing is mined."""
+        return self.graph(with_lattice=False).problem
+
+    def graph(self, *, with_lattice: bool = True) -> "Graph":
+        """The whole graph, read back into memory."""
+        from fcagraph.graph.restored import graph_of
+
+        return self.read(lambda snapshot: graph_of(snapshot, with_lattice=with_lattice))
+
+    def lattice(self) -> "Lattice":
+        """The whole lattice, read back into memory."""
+        if (lattice := self.graph().lattice) is None:
+            raise no_lattice(self.name)
+        return lattice
+
+    def _about(self, name: str, attributes: Iterable[str], without: Iterable[str], id: int | None) -> Result:
+        names = as_list(attributes), as_list(without)
+
+        def about(snapshot: Snapshot) -> Result:
+            known = id is not None and not any(names)
+            return ask(snapshot, name, id=id if known else find_concept(snapshot, *names, id)["id"])
+
+        return self.read(about)
