@@ -75,6 +75,11 @@ class ColumnOrder:
         return known[np.searchsorted(known, wanted)] == wanted
 
 
+def first_of_each(classes: Array) -> Array:
+    """Marks the first member of each class, if the classes are numbered as they appear."""
+    return np.diff(np.maximum.accumulate(classes), prepend=-1) > 0
+
+
 def equal_columns(context: "Context") -> tuple[Array, Array]:
     """The class of each column, numbered as they appear, and a mark on the first of each class."""
     return _equal_columns(_columns(context))
@@ -101,7 +106,7 @@ def _equal_columns(columns: _Lines) -> tuple[Array, Array]:
         for start, stop in pairwise(columns.offsets.tolist())
     )
     classes = np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int32)
-    return classes, np.diff(np.maximum.accumulate(classes), prepend=-1) > 0
+    return classes, first_of_each(classes)
 
 
 def _strictly_above(distinct: "Context", columns: _Lines) -> Sets:

@@ -15,7 +15,8 @@ from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import as_list, keywords_of
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
-from fcagraph.model import cross_table, editing
+from fcagraph.model import cross_table, editing, reducing
+from fcagraph.model.arrows import Arrows
 from fcagraph.model.reading import Reading, ReadingKeywords
 
 Name = str | int
@@ -192,12 +193,17 @@ class Context:
         objects, degrees = self.holders(self.attribute_numbers(attributes))
         return dict(zip([self.objects[g] for g in objects.tolist()], degrees.tolist(), strict=True))
 
+    def membership(self, objects: GradedNames) -> Array:
+        """For each object, the degree to which it is in a set of names, or in a mapping from names to degrees."""
+        wanted = _graded(objects)
+        degrees = np.zeros(len(self.objects))
+        for row, (name, degree) in zip(self.object_numbers(wanted), wanted.items(), strict=True):
+            degrees[row] = editing.checked_degree(degree, f"Object {quoted(name)}")
+        return degrees
+
     def intent(self, objects: GradedNames) -> tuple[str, ...]:
         """The attributes that all of these objects have: fully or, given a mapping, each to at least its degree."""
-        wanted = objects if isinstance(objects, Mapping) else dict.fromkeys(as_list(objects), 1.0)
-        least = np.zeros(len(self.objects))
-        for row, (name, degree) in zip(self.object_numbers(wanted), wanted.items(), strict=True):
-            least[row] = max(least[row], editing.checked_degree(degree, f"Object {quoted(str(name))}"))
+        least = self.membership(objects)
         chosen = np.flatnonzero(least)
         cells = self.rows.take(chosen)
         members = cells.members
@@ -239,18 +245,29 @@ class Context:
         """One under the other: the same attributes, matched by name, with the objects of both."""
         return editing.subposition(self, other)
 
+    def clarify(self) -> "Context":
+        """Of equal rows and of equal columns, only the first. The lattice keeps its shape."""
+        return reducing.clarified(self)
+
+    def reduce(self) -> "Context":
+        """Clarified, and without the rows and columns that are intersections of others. The lattice keeps its shape."""
+        return reducing.reduced(self)
+
+    def arrows(self) -> Arrows:
+        """The arrow relations ↙ and ↗, which print as a cross table."""
+        return Arrows(self)
+
     def with_cell(self, object: Name, attribute: Name, degree: float = True) -> "Context":
         """One cell set to True, False or a degree."""
-        (row,), (column,) = self.object_numbers([object]), self.attribute_numbers([attribute])
-        return editing.with_cell(self, row, column, degree)
+        return editing.with_cells(self, [(str(object), str(attribute), degree)])
 
     def with_object(self, name: Name, attributes: GradedNames = ()) -> "Context":
         """One more row, with these of the table's attributes: names, or a mapping from names to degrees."""
-        return editing.with_object(self, _line(name, attributes))
+        return editing.with_object(self, str(name), _graded(attributes))
 
     def with_attribute(self, name: Name, objects: GradedNames = ()) -> "Context":
         """One more column, had by these of the table's objects: names, or a mapping from names to degrees."""
-        return editing.with_attribute(self, _line(name, objects))
+        return editing.with_attribute(self, str(name), _graded(objects))
 
     def rename(
         self, *, objects: Mapping[Any, Name] | None = None, attributes: Mapping[Any, Name] | None = None
@@ -303,9 +320,10 @@ def _numbers(what: str, names: Names, numbers: Mapping[str, int]) -> list[int]:
         raise unknown(what, error.args[0], numbers) from None
 
 
-def _line(name: Name, cells: GradedNames) -> Context:
-    """A context of one row."""
-    return Context.from_dict({name: cells if isinstance(cells, Mapping) else as_list(cells)})
+def _graded(names: GradedNames) -> dict[str, float]:
+    if isinstance(names, Mapping):
+        return {str(name): degree for name, degree in names.items()}
+    return dict.fromkeys(as_list(names), 1.0)
 
 
 def _names(what: str, given: Iterable[object] | None, count: int) -> tuple[str, ...]:

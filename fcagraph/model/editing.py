@@ -1,7 +1,7 @@
 """New contexts from old ones: parts, edits and combinations (Ganter and Wille, Formal Concept Analysis, chapter 1).
 
-A context's scales and reading options say how a file's further rows become objects. They are kept while the columns keep
-their meaning. A scale lists all its attributes, in its own order, even after some of them are left out.
+A context's scales and reading options say how a file's further rows become objects. They are kept while the columns
+keep their meaning. A scale lists all its attributes, in its own order, even after some of them are left out.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -81,7 +81,7 @@ def apposition(left: "Context", right: "Context") -> "Context":
     _require_new("attribute", left.attributes, right.attributes)
     owners = np.array(left.object_numbers(right.objects), np.int32)[right.rows.owners]
     widened = replace(left, attributes=left.attributes + right.attributes)
-    joined = _with_cells(widened, owners, right.rows.members + len(left.attributes), _degrees(right))
+    joined = _with_more(widened, owners, right.rows.members + len(left.attributes), _degrees(right))
     own = _not_naming(left.scales, right.attributes)
     taken = {scale["column"] for scale in own}
     others = tuple(scale for scale in _not_naming(right.scales, left.attributes) if scale["column"] not in taken)
@@ -93,30 +93,30 @@ def subposition(upper: "Context", lower: "Context") -> "Context":
     _require_new("object", upper.objects, lower.objects)
     members = np.array(upper.attribute_numbers(lower.attributes), np.int32)[lower.rows.members]
     lengthened = replace(upper, objects=upper.objects + lower.objects)
-    joined = _with_cells(lengthened, lower.rows.owners + len(upper.objects), members, _degrees(lower))
+    joined = _with_more(lengthened, lower.rows.owners + len(upper.objects), members, _degrees(lower))
     theirs = {scale["column"]: _terms(scale) for scale in lower.scales}
     agreed = tuple(scale for scale in upper.scales if theirs.get(scale["column"]) in (None, _terms(scale)))
     return replace(joined, scales=agreed)
 
 
-def with_cell(context: "Context", row: int, column: int, degree: object) -> "Context":
-    value = checked_degree(degree, f"Row {quoted(context.objects[row])}, column {quoted(context.attributes[column])}")
-    cleared = context.with_crosses((context.rows.owners != row) | (context.rows.members != column))
-    return _with_cells(cleared, np.array([row]), np.array([column]), np.array([value])) if value else cleared
+def with_cells(context: "Context", cells: Sequence[tuple[str, str, object]]) -> "Context":
+    """The context with some distinct (object, attribute, degree) set."""
+    rows = np.array(context.object_numbers([g for g, _, _ in cells]), np.int64)
+    columns = np.array(context.attribute_numbers([m for _, m, _ in cells]), np.int64)
+    degrees = np.array([checked_degree(degree, f"Row {quoted(g)}, column {quoted(m)}") for g, m, degree in cells])
+    replaced = np.isin(context.rows.owners.astype(np.int64) << 32 | context.rows.members, rows << 32 | columns)
+    had = degrees > 0
+    return _with_more(context.with_crosses(~replaced), rows[had], columns[had], degrees[had])
 
 
-def with_object(context: "Context", row: "Context") -> "Context":
-    """`row` is one object, with some of the context's attributes."""
-    missing = sorted(set(range(len(context.attributes))) - set(context.attribute_numbers(row.attributes)))
-    padded = replace(row, attributes=row.attributes + tuple(context.attributes[m] for m in missing))
-    return subposition(context, padded)
+def with_object(context: "Context", name: str, attributes: Mapping[str, object]) -> "Context":
+    longer = subposition(context, type(context)((name,), context.attributes, Sets.of([[]])))
+    return with_cells(longer, [(name, m, degree) for m, degree in attributes.items()])
 
 
-def with_attribute(context: "Context", column: "Context") -> "Context":
-    """`column` is one row of the transposed context."""
-    context.object_numbers(column.attributes)
-    nothing = type(context)((), context.objects, Sets.of([]))
-    return apposition(context, transposed(with_object(nothing, column)))
+def with_attribute(context: "Context", name: str, objects: Mapping[str, object]) -> "Context":
+    wider = apposition(context, transposed(type(context)((name,), context.objects, Sets.of([[]]))))
+    return with_cells(wider, [(g, name, degree) for g, degree in objects.items()])
 
 
 def renamed(context: "Context", objects: Mapping[str, str], attributes: Mapping[str, str]) -> "Context":
@@ -143,7 +143,7 @@ def _degrees(context: "Context") -> Array:
     return np.ones(context.crosses) if context.degrees is None else context.degrees
 
 
-def _with_cells(context: "Context", owners: Array, members: Array, degrees: Array) -> "Context":
+def _with_more(context: "Context", owners: Array, members: Array, degrees: Array) -> "Context":
     """The context with further cells, in any order. Its names may already list more rows than it has."""
     owners, members = np.concatenate([context.rows.owners, owners]), np.concatenate([context.rows.members, members])
     rows = Sets.from_pairs(owners, members, len(context.objects))

@@ -1,6 +1,6 @@
 """`Lattice`: concepts and covers in a few arrays. A `Concept` is a view into them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,11 +10,13 @@ import pyarrow as pa
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
+from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
 from fcagraph.model import negations
-from fcagraph.model.context import Context
+from fcagraph.model.context import Context, GradedNames, Names
 from fcagraph.model.labelling import Labels, closures
 from fcagraph.model.options import Kind, Options
+from fcagraph.model.order import Order
 from fcagraph.model.problem import Problem
 
 
@@ -27,7 +29,7 @@ class Lattice:
 
     problem: Problem
     intents: Sets
-    """Columns: attributes' numbers and, for the object three-way kind, their negations from `len(attributes)` on."""
+    """Columns: attributes' numbers and, for the object three-way kind, their negations (`model/negations.py`)."""
     supports: Array
     layers: Array
     depths: Array
@@ -98,19 +100,84 @@ class Lattice:
         """The concepts that are k covers below the top, by the shortest way."""
         return list(map(self.at, range(*np.searchsorted(self.layers, [k, k + 1]))))
 
-    def concept(self, attributes: Iterable[str] = (), without: Iterable[str] = ()) -> "Concept":
+    @property
+    def top(self) -> "Concept":
+        """The concept above all the others."""
+        return self._end(self._order.greatest, "top")
+
+    @property
+    def bottom(self) -> "Concept":
+        """The concept below all the others."""
+        return self._end(self._order.least, "bottom")
+
+    def concept(self, attributes: Names = (), without: Names = ()) -> "Concept":
         """The concept that these attributes generate. For the object three-way kind, `without` names negations."""
-        columns = self.context.attribute_numbers(attributes)
-        for number in self.context.attribute_numbers(without):
-            if self.kind != Kind.OBJECT_THREE_WAY:
-                raise OptionError(
-                    f"Negated attributes need --kind {Kind.OBJECT_THREE_WAY}; this lattice is {self.kind}."
-                )
-            columns.append(number + len(self.context.attributes))
-        (place,) = self.intents.find(closures(self.problem.rows, Sets.of([set(columns)])))
-        if place < 0:
-            raise NotFoundError("The constraints leave out the concept of these attributes. Mine with looser ones.")
+        had, lacked = self.context.attribute_numbers(attributes), self.context.attribute_numbers(without)
+        if lacked:
+            self._require_kind(Kind.OBJECT_THREE_WAY, "Negated attributes")
+        columns = negations.columns_of(had, lacked, self.context.attributes)
+        return self._with_intent(self._closure(columns), "the concept of these attributes")
+
+    def concept_of(self, objects: GradedNames = (), without: Names = ()) -> "Concept":
+        """The lowest concept that holds these objects: fully or, given a mapping, each to at least its degree.
+
+        For the attribute three-way kind, `without` names objects of the negative extent.
+        """
+        context = self.context
+        had = set(context.attribute_numbers(context.intent(objects)))
+        if others := context.object_numbers(without):
+            self._require_kind(Kind.ATTRIBUTE_THREE_WAY, "Negated objects")
+            had &= self._lacked_by(others)
+        lacked: set[int] = set()
+        if self.kind == Kind.OBJECT_THREE_WAY:
+            lacked = self._lacked_by(np.flatnonzero(context.membership(objects)).tolist())
+        intent = sorted(negations.columns_of(had, lacked, context.attributes))
+        return self._with_intent(intent, "the concept of these objects")
+
+    def meet(self, concepts: Iterable["Concept"]) -> "Concept":
+        """The highest concept below all of these: that of the objects which they share."""
+        columns = set().union(*map(self._columns, concepts))
+        return self._with_intent(self._closure(columns), "the meet of these concepts")
+
+    def join(self, concepts: Iterable["Concept"]) -> "Concept":
+        """The lowest concept above all of these: that of the attributes which they share."""
+        intents = list(map(self._columns, concepts)) or [set(range(self.problem.rows.width))]
+        return self._with_intent(sorted(set.intersection(*intents)), "the join of these concepts")
+
+    @cached_property
+    def _order(self) -> Order:
+        return Order(self.intents, self.problem.rows.width)
+
+    def _columns(self, concept: "Concept") -> set[int]:
+        if concept.lattice is not self:
+            raise OptionError("These concepts belong to two lattices. Look one up in the other, by its intent.")
+        return set(self.intents[concept.place].tolist())
+
+    def _closure(self, columns: Iterable[int]) -> Array:
+        return closures(self.problem.rows, Sets.of([set(columns)])).members
+
+    def _lacked_by(self, objects: Sequence[int]) -> set[int]:
+        had = self.context.rows.take(np.array(objects, np.int64)).members
+        return set(range(len(self.context.attributes))).difference(had.tolist())
+
+    def _with_intent(self, intent: Array | Sequence[int], what: str) -> "Concept":
+        if (place := self._order.place_of(intent)) is None:
+            raise self._left_out(what)
         return self.at(place)
+
+    def _end(self, place: int | None, what: str) -> "Concept":
+        if place is None:
+            raise self._left_out(f"the {what}, and no other concept takes its place")
+        return self.at(place)
+
+    def _left_out(self, what: str) -> NotFoundError:
+        if self.options.aoc:
+            return NotFoundError(f"The AOC-poset leaves out {what}. Mine without {option('aoc', True)}.")
+        return NotFoundError(f"The constraints leave out {what}. Mine with looser ones.")
+
+    def _require_kind(self, kind: Kind, what: str) -> None:
+        if self.kind != kind:
+            raise OptionError(f"{what} need {option('kind', kind.value)}; this lattice is {self.kind}.")
 
     def to_arrow(self) -> Any:
         """A row for each concept, without its extent."""
@@ -145,7 +212,10 @@ class Lattice:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Concept:
-    """One concept of a lattice. Names come in the order of the input."""
+    """One concept of a lattice. Names come in the order of the input.
+
+    `a <= b` says that a is a subconcept of b. `a & b` is their meet, and `a | b` their join.
+    """
 
     place: int
     lattice: Lattice = field(repr=False)
@@ -169,14 +239,12 @@ class Concept:
 
     @property
     def intent(self) -> tuple[str, ...]:
-        names = self.lattice.context.attributes
-        return tuple([names[m] for m in self.lattice.intents[self.place].tolist() if m < len(names)])
+        return self._names()[0]
 
     @property
     def negative_intent(self) -> tuple[str, ...]:
         """The attributes that no object of the extent has. Empty unless the kind is object three-way."""
-        names = self.lattice.context.attributes
-        return tuple([names[m - len(names)] for m in self.lattice.intents[self.place].tolist() if m >= len(names)])
+        return self._names()[1]
 
     @property
     def degrees(self) -> dict[str, float]:
@@ -207,11 +275,24 @@ class Concept:
     def children(self) -> list["Concept"]:
         return list(map(self.lattice.at, sorted(self.lattice.children[self.place].tolist())))
 
+    @property
+    def ancestors(self) -> list["Concept"]:
+        """Every concept strictly above this one, in layer order."""
+        return list(map(self.lattice.at, self.lattice._order.above(self.place).tolist()))
+
+    @property
+    def descendants(self) -> list["Concept"]:
+        """Every concept strictly below this one, in layer order."""
+        return list(map(self.lattice.at, self.lattice._order.below(self.place).tolist()))
+
     def to_dict(self) -> dict[str, Any]:
         """Everything but the extent, under the names that the stores use."""
         row = {"id": self.id, "layer": self.layer, "depth": self.depth, "support": self.support}
         negative = {"negative_intent": list(self.negative_intent)} if self.lattice.kind == Kind.OBJECT_THREE_WAY else {}
         return row | {"intent": list(self.intent)} | negative
+
+    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return negations.names_of(self.lattice.intents[self.place].tolist(), self.lattice.context.attributes)
 
     def _lacking(self, attributes: Iterable[str]) -> Array:
         context = self.lattice.context
@@ -223,9 +304,23 @@ class Concept:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Concept) and self.place == other.place and self.lattice is other.lattice
 
+    def __le__(self, other: "Concept") -> bool:
+        if not isinstance(other, Concept):
+            return NotImplemented
+        return self.lattice._columns(self) >= self.lattice._columns(other)
+
+    def __lt__(self, other: "Concept") -> bool:
+        return self <= other and self != other if isinstance(other, Concept) else NotImplemented
+
+    def __and__(self, other: "Concept") -> "Concept":
+        return self.lattice.meet([self, other]) if isinstance(other, Concept) else NotImplemented
+
+    def __or__(self, other: "Concept") -> "Concept":
+        return self.lattice.join([self, other]) if isinstance(other, Concept) else NotImplemented
+
     def __hash__(self) -> int:
         return self.place
 
     def __repr__(self) -> str:
-        names = [*self.intent, *(f"¬{name}" for name in self.negative_intent)]
+        names = negations.signed(*self._names())
         return f"<Concept {self.id}: {{{', '.join(names)}}}, support {self.support}, layer {self.layer}>"
