@@ -37,6 +37,6 @@ def test_a_mistyped_attribute_gets_the_nearest():
 
 def test_a_share_is_rounded_up_exactly():
     assert [support_count(share, 100) for share in ("7%", "7.01 %", "100%", "12")] == [7, 8, 100, 12]
-    for wrong in ("0.05", "-1", "101%", "%", "many"):
+    for wrong in ("1.5", "-1", "101%", "%", "many"):
         with pytest.raises(OptionError, match="5%"):
             Options(min_support=wrong)

@@ -194,7 +194,14 @@ def scaled(tmp_path):
 
 def test_scales_survive_while_the_columns_keep_their_meaning(scaled):
     top, rest = scaled.subcontext("ant"), scaled.without(objects="ant")
-    for kept in top, rest, top.subposition(rest), scaled.with_object("dog"), scaled.with_attribute("x"), scaled.reduce():
+    for kept in (
+        top,
+        rest,
+        top.subposition(rest),
+        scaled.with_object("dog"),
+        scaled.with_attribute("x"),
+        scaled.reduce(),
+    ):
         assert (kept.scales, kept.reading) == (scaled.scales, scaled.reading) != ((), scaled.reading)
     assert scaled.transpose().scales == scaled.complement().scales == ()
     reused = scaled.without("colour=red").with_attribute("colour=red")
@@ -219,6 +226,8 @@ def test_columns_that_do_not_fit_go_on_below():
     assert ([line[:3] for line in lines].count("oak"), str(context).count("×")) == (3, 20)
 
 
-@pytest.mark.parametrize("context", [TREES, TREES.with_cell("oak", "sheds", 0.5).rename(attributes={"sheds": "object"})])
+@pytest.mark.parametrize(
+    "context", [TREES, TREES.with_cell("oak", "sheds", 0.5).rename(attributes={"sheds": "object"})]
+)
 def test_a_context_comes_back_from_its_frame(context):
     assert Context.from_frame(to_frame(context, "polars")) == context

@@ -47,7 +47,9 @@ def parts(draw):
 def test_meet_and_join_obey_the_lattice_laws(lattice, data):
     a, b, c = (data.draw(st.sampled_from(list(lattice))) for _ in range(3))
     assert (a & b, a | b) == (b & a, b | a)
-    assert ((a & b) & c, (a | b) | c) == (a & (b & c), a | (b | c)) == (lattice.meet([a, b, c]), lattice.join([a, b, c]))
+    assert (
+        ((a & b) & c, (a | b) | c) == (a & (b & c), a | (b | c)) == (lattice.meet([a, b, c]), lattice.join([a, b, c]))
+    )
     assert a & (a | b) == a | (a & b) == a & a == a | a == a & lattice.top == a | lattice.bottom == a
     assert (a <= b) == (a & b == a) == (a | b == b) == (b >= a)
     assert (lattice.meet([]), lattice.join([])) == (lattice.top, lattice.bottom)
