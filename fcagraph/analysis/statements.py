@@ -1,14 +1,18 @@
 """What implications, rules and stability share with their stored queries. It imports nothing heavy."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypedDict
 
 from fcagraph.core.errors import OptionError
+from fcagraph.core.keywords import option
 from fcagraph.model.options import Kind
 
 if TYPE_CHECKING:
+    from fractions import Fraction
+
     from fcagraph.model.context import Context
 
 MIN_CONFIDENCE = 0.9
@@ -85,6 +89,18 @@ def columns_named(context: "Context", kind: str, had: Iterable[str], lacked: Ite
     negations = [len(context.attributes) + number for number in context.attribute_numbers(lacked)]
     require_negations(kind, bool(negations))
     return context.attribute_numbers(had) + negations
+
+
+def share(value: float | str, keyword: str) -> "Fraction":
+    """A share that is written 0.28 or 28%, as the exact number that those digits say."""
+    from fractions import Fraction
+
+    text = str(value).strip()
+    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-\d\d?)? ?%?", text):
+        number = Fraction(text.rstrip(" %")) / (100 if text.endswith("%") else 1)
+        if number <= 1:
+            return number
+    raise OptionError(f"{option(keyword, value)} is no share. Give one from 0 to 1, such as 0.9 or 90%.")
 
 
 def check_limit(limit: int | None) -> None:
