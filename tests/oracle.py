@@ -51,13 +51,22 @@ def blanked(table, attributes, terms):
     return {g: {m: 0 if m in gone[g] else row[m] for m in attributes} for g, row in table.items()}, attributes
 
 
-def lattice(context, kind="classic", require=None, ignore=None, min_support=0, max_layer=None):
+def object_and_attribute_concepts(table, attributes, kind):
+    negating = kind == "object-three-way"
+    rows = [({m for m in row if row[m] == 1}, {m for m in row if negating and not row[m]}) for row in table.values()]
+    singles = [({m}, ()) for m in attributes] + [((), {m}) for m in attributes if negating]
+    return {closure(table, attributes, kind, intent, negative) for intent, negative in rows + singles}
+
+
+def lattice(context, kind="classic", require=None, ignore=None, min_support=0, max_layer=None, aoc=False):
     """({(intent, negative intent): (support, layer, depth)}, {(child, parent)}). Formulas are lists of sets."""
     table, attributes = blanked(table_of(context), context.attributes, ignore or [])
     negatives = list(subsets(attributes)) if kind == "object-three-way" else [()]
     every = {
         closure(table, attributes, kind, intent, negative) for intent in subsets(attributes) for negative in negatives
     }
+    if aoc:
+        every = object_and_attribute_concepts(table, attributes, kind)
     support = {c: len(extent_of(table, kind, *c)[0]) for c in every}
     above = {c: [d for d in every if below(c, d)] for c in every}
     parents = {c: [d for d in above[c] if not any(below(e, d) for e in above[c])] for c in every}

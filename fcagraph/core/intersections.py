@@ -4,7 +4,7 @@ import numpy as np
 
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array, Integer, lowest, popcount
-from fcagraph.core.kernel import allocating_kernel, kernel
+from fcagraph.core.kernel import allocating_kernel, inline_kernel, kernel
 from fcagraph.core.sets import Sets
 
 
@@ -88,12 +88,18 @@ def _common_members(
 
 @kernel
 def _in_all(starts: Array, family: Array, chosen: Array, member: Integer) -> bool:
-    for index in chosen:
-        low, size = starts[index], starts[index + 1] - starts[index]
-        while size > 1:
-            half = size >> 1
-            low += half if family[low + half] <= member else 0
-            size -= half
-        if size == 0 or family[low] != member:
+    for index in chosen:  # noqa: SIM110  Numba has no generator expressions.
+        if not holds(starts, family, index, member):
             return False
     return True
+
+
+@inline_kernel
+def holds(offsets: Array, members: Array, index: Integer, member: Integer) -> bool:
+    """Whether one of some `Sets`, given as their two arrays, has a member."""
+    low, size = offsets[index], offsets[index + 1] - offsets[index]
+    while size > 1:
+        half = size >> 1
+        low += half if members[low + half] <= member else 0
+        size -= half
+    return size > 0 and members[low] == member

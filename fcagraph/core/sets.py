@@ -130,6 +130,13 @@ class Sets:
         buffers = [None, pa.py_buffer(self.offsets * self.members.itemsize), pa.py_buffer(self.members)]
         return pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
 
+    def distinct(self) -> tuple[Array, Array]:
+        """The number of one set out of each group of equal ones, and for every set the number of its group."""
+        encoded = self.to_bytes().dictionary_encode()
+        groups, one_of_each = from_arrow(encoded.indices), np.empty(len(encoded.dictionary), np.int64)
+        one_of_each[groups] = np.arange(len(self))
+        return one_of_each, groups
+
     def find(self, wanted: "Sets") -> Array:
         """For each wanted set, the number of an equal set here, or -1."""
         import pyarrow.compute as pc

@@ -67,7 +67,7 @@ def advising(problem: Problem, unfit: Collection[str] = ()) -> Iterator[None]:
         advice = f"Narrow it with {option('require')} or {option('ignore')}."
     if others := [option(keyword) for keyword in cures if keyword in unfit]:
         advice += f" For {' or '.join(others)}, use {option('method', 'auto')} or kl."
-    raise LimitError(f"The lattice has {reason}. {advice}")
+    raise LimitError(f"The {'AOC-poset' if problem.options.aoc else 'lattice'} has {reason}. {advice}")
 
 
 def _release(stop: BaseException) -> None:

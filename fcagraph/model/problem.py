@@ -15,7 +15,8 @@ from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
 from fcagraph.model.formula import parse
 from fcagraph.model.kinds import Rows, kind_of, rows_of
-from fcagraph.model.options import Kind, Options, support_count
+from fcagraph.model.options import Kind, Method, Options, support_count
+from fcagraph.model.scales import require_complete
 
 Terms = tuple[tuple[int, ...], ...]
 
@@ -39,6 +40,7 @@ class Problem:
 
     @classmethod
     def of(cls, context: Context, options: Options) -> "Problem":
+        _check_aoc(options)
         options = replace(options, decisions=_decision_attributes(context, options.decisions))
         ignored = [] if options.ignore is None else parse(options.ignore, option("ignore"))
         table = _blanked(context, [sorted(term) for term in ignored])
@@ -50,11 +52,14 @@ class Problem:
                 "removes. Leave one out."
             )
         forbidden = [term for term in ignored if term <= set(conditions.attributes)]
+        kind = kind_of(conditions, options.kind or (None if context.is_crisp else Kind.FUZZY))
+        if kind in (Kind.OBJECT_THREE_WAY, Kind.ATTRIBUTE_THREE_WAY):
+            require_complete(conditions.attributes, context.scales, context.reading)
         return cls(
             table,
             conditions,
             options,
-            kind_of(conditions, options.kind or (None if context.is_crisp else Kind.FUZZY)),
+            kind,
             _numbered(conditions, required),
             _numbered(conditions, forbidden),
             support_count(options.min_support, len(context.objects)),
@@ -95,6 +100,14 @@ def satisfying(intents: Sets, terms: Terms) -> Array:
     return marks
 
 
+def _check_aoc(options: Options) -> None:
+    aoc, method, require = option("aoc", True), option("method", options.method), option("require")
+    if options.aoc and options.method != Method.AUTO:
+        raise OptionError(f"{method} builds a lattice, and no AOC-poset. Leave out {method} or {aoc}.")
+    if options.aoc and options.require is not None:
+        raise OptionError(f"{require} selects concepts that an AOC-poset seldom has. Leave out {require} or {aoc}.")
+
+
 def _numbered(context: Context, terms: Iterable[Iterable[str]]) -> Terms:
     return tuple(tuple(sorted(context.attribute_numbers(sorted(term)))) for term in terms)
 
@@ -112,6 +125,7 @@ def _blanked(context: Context, terms: Sequence[Sequence[str]]) -> Context:
 
 def _decision_attributes(context: Context, names: Iterable[str]) -> tuple[str, ...]:
     """A name is an attribute's, or that of a scaled column, and then stands for all its attributes."""
-    scaled = {scale["column"]: scale["attributes"] for scale in context.scales}
+    present = set(context.attributes)
+    scaled = {scale["column"]: [name for name in scale["attributes"] if name in present] for scale in context.scales}
     numbers = context.attribute_numbers([attribute for name in names for attribute in scaled.get(name, [name])])
     return tuple(context.attributes[number] for number in sorted(set(numbers)))

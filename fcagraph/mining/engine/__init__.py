@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from itertools import count
 from typing import TypeVar
 
 import numpy as np
 
-from fcagraph.core.bits import Array
 from fcagraph.core.intersections import intersections
 from fcagraph.core.notes import progress
-from fcagraph.core.sets import Sets, from_arrow, offsets_of
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.mining import aoc
 from fcagraph.mining.engine.budget import Budget, TooLarge
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.layerwise import joined, top_layers
@@ -27,7 +28,11 @@ Result = TypeVar("Result")
 
 def build(problem: Problem) -> Lattice:
     """The lattice. Raises `TooLarge` as soon as it passes `max_concepts` or the free memory."""
-    return retried(lambda attempt: _build(problem, attempt))
+    if not problem.options.aoc:
+        return retried(lambda attempt: _build(problem, attempt))
+    if len(poset := aoc.build(problem)) > problem.options.max_concepts:
+        raise TooLarge.past(problem.options.max_concepts)
+    return poset
 
 
 class Census:
@@ -36,8 +41,16 @@ class Census:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.rows = problem, _merged(problem.rows)
 
+    @cached_property
+    def poset(self) -> Lattice:
+        return aoc.build(self.problem)
+
     def count(self, room: int, min_support: int, max_layer: int | None) -> int | None:
         """How many concepts these constraints leave, or None if that is more than `room` or than memory holds."""
+        if self.problem.options.aoc:
+            kept = self.poset.supports >= min_support
+            count = int(np.count_nonzero(kept if max_layer is None else kept & (self.poset.layers <= max_layer)))
+            return count if count <= room else None
         budget = Budget(max(room, 1))
         try:
             self.charge(budget, min_support, max_layer)
@@ -141,12 +154,9 @@ def _merged(rows: Rows) -> Rows:
     if count > 20_000:
         # With few distinct rows, even a small sample has repeats.
         sample = rows.sets.take(np.arange(0, count, int(count**0.5) // 8))
-        if len(sample.to_bytes().dictionary_encode().dictionary) > len(sample) - 64:
+        if len(sample.distinct()[0]) > len(sample) - 64:
             return rows
-    encoded = rows.sets.to_bytes().dictionary_encode()
-    distinct, numbers = len(encoded.dictionary), from_arrow(encoded.indices)
-    if distinct * 3 > count and (rows.weights == 1).all():
+    one_of_each, numbers = rows.sets.distinct()
+    if len(one_of_each) * 3 > count and (rows.weights == 1).all():
         return rows
-    one_of_each: Array = np.empty(distinct, np.int64)
-    one_of_each[numbers] = np.arange(count)
     return Rows(rows.sets.take(one_of_each), np.bincount(numbers, rows.weights).astype(np.int32), rows.width)

@@ -92,7 +92,11 @@ class IncrementalLattice:
         degrees = [np.ones(part.crosses) if part.degrees is None else part.degrees for part in parts]
         objects = tuple(name for part in parts for name in part.objects)
         rows = Sets.joined([part.rows for part in parts])
-        self._parts = [Context(objects, parts[-1].attributes, rows, np.concatenate(degrees), parts[0].scales)]
+        self._parts = [
+            replace(
+                parts[0], objects=objects, attributes=parts[-1].attributes, rows=rows, degrees=np.concatenate(degrees)
+            )
+        ]
         return Problem.of(replace(self._parts[0], attributes=attributes or parts[-1].attributes), self._options)
 
 
