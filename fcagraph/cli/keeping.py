@@ -41,14 +41,10 @@ def export(
     name: Name, output: Annotated[str, OUTPUT], what: What = None, replace: ReplaceFolder = False, db: Db = None
 ) -> None:
     """Write a stored context, lattice or topology to a file, or the whole graph to a folder."""
-    with stored(db, name) as graph:
-        if folders.wants_folder(output, what):
-            folders.write_to_folder(graph.read, output, what, name, replace)
-        else:
-            from fcagraph.export import writing
+    from fcagraph.export.writing import write
 
-            writing.check_output(output, what)
-            writing.write(graph.graph(with_lattice=writing.holds_lattice(output, what)), output, what=what)
+    with stored(db, name) as graph:
+        write(graph, output, what=what, replace=replace)
 
 
 def copy(

@@ -20,11 +20,11 @@ from fcagraph.cli.options import (
 )
 from fcagraph.cli.output import Format, print_summary
 from fcagraph.cli.reading import Reading, any_given
-from fcagraph.cli.terminal import say
 from fcagraph.core.errors import OptionError
 from fcagraph.core.files import is_folder
-from fcagraph.store.database import connect, valid_name
-from fcagraph.store.stored import summary_of
+from fcagraph.store.answers import summary_of
+from fcagraph.store.database import connect
+from fcagraph.store.opening import FileGraph
 
 NoLattice = Annotated[bool, Option("--no-lattice", help="Only the topology and the reducts.")]
 Implications = Annotated[bool, Option("--implications", help="Also the canonical basis of implications.")]
@@ -73,31 +73,25 @@ def mine(
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Mine a table without a database."""
-    from fcagraph.export.writing import check_output, write
-    from fcagraph.graph.folder import Folder
-    from fcagraph.graph.mined import Graph
+    from fcagraph.export.writing import check_output, is_folder_output, write
 
-    name = valid_name(formats.stem(file) if name is None else name) if what == folders.IMPORTER else ""
-    to_folder = folders.wants_folder(output, what)
-    if cluster is not None and not to_folder:
-        raise OptionError("--cluster writes a folder. Add -o FOLDER, with no extension.")
-    if output is not None:
-        Folder(output).require_free(replace=replace) if to_folder else check_output(output, what, [file])
-    context = formats.read_context(file, **reading)
-    if cluster is not None and output is not None:
+    check_output(output, what=what, replace=replace, inputs=[file])
+    options = reading | mining | ({"lattice": False} if no_lattice else {})
+    if cluster is not None:
         from fcagraph.cluster import mine_on_cluster
 
+        if output is None or not is_folder_output(output, what):
+            raise OptionError("--cluster writes a folder. Add -o FOLDER, with no extension.")
+        context = formats.read_context(file, decisions=mining.get("decisions", ()), **reading)
         folder = mine_on_cluster(context, output, cluster, replace=replace, lattice=not no_lattice, **mining)
-        if what == folders.IMPORTER:
-            say(folders.for_importer(folder, name, folder))
+        if what is not None:
+            write(folder, output, what=what, name=name or formats.stem(file))
         print_summary(summary_of(folder.head), format)
         return
-    graph = Graph.mine(context, lattice=not no_lattice, **mining)
-    if output is not None and to_folder:
-        folders.write_to_folder(lambda fill: fill(graph), output, what, name, replace)
-    elif output is not None:
-        write(graph, output, what=what, inputs=[file])
-    print_summary(graph.summary | ({"edges": len(graph.topology)} if no_lattice else {}), format)
+    with FileGraph(file, options) as graph:
+        if output is not None:
+            write(graph, output, what=what, replace=replace, name=name)
+        print_summary(graph.summary() | ({"edges": len(graph.graph().topology)} if no_lattice else {}), format)
 
 
 def append(

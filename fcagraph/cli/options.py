@@ -50,19 +50,27 @@ def _table(
 TableOptions = Annotated[dict[str, Any], Group(_table)]
 
 
-def _lattice(
+def _shape(
     table: TableOptions,
     require: Annotated[
         str | None, _mine("FORMULA", 'Keep the concepts whose intent satisfies this, such as "a & b | c".')
     ] = None,
+    aoc: Annotated[bool, _mine(None, "Keep only the object and attribute concepts.", "--aoc")] = False,
+) -> dict[str, Any]:
+    return table | given(require=require, aoc=aoc)
+
+
+ShapeOptions = Annotated[dict[str, Any], Group(_shape)]
+
+
+def _lattice(
+    shape: ShapeOptions,
     min_support: Annotated[str | None, _mine("N|N%", "Keep the concepts with at least this many objects.")] = None,
     max_layer: Annotated[int | None, _mine("K", "Keep layers 0 to K.")] = None,
-    aoc: Annotated[bool, _mine(None, "Keep only the object and attribute concepts.", "--aoc")] = False,
     max_concepts: Annotated[int | None, _mine("N", f"Refuse a larger lattice. By default, {MAX_CONCEPTS:,}.")] = None,
     threads: Annotated[int | None, _mine("N", "Threads to mine with. By default, one for each core.")] = None,
 ) -> dict[str, Any]:
-    constraints = given(require=require, min_support=min_support, max_layer=max_layer, aoc=aoc)
-    return table | constraints | given(max_concepts=max_concepts, threads=threads)
+    return shape | given(min_support=min_support, max_layer=max_layer, max_concepts=max_concepts, threads=threads)
 
 
 LatticeOptions = Annotated[dict[str, Any], Group(_lattice)]

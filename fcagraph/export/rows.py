@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fcagraph.core import csv_rows
 from fcagraph.core.errors import OptionError
-from fcagraph.frames import Tabular, _row, to_frame
+from fcagraph.frames import Tabular, row_of, to_frame
 from fcagraph.model.lattice import Concept
 
 Rows = Tabular | Concept | Mapping[str, Any] | Iterable[Any]
@@ -48,5 +48,5 @@ def _columns_and_rows(result: Rows) -> tuple[Sequence[str], Iterable[Mapping[str
         table = result.to_arrow()
         return table.column_names, (row for batch in table.to_batches(1 << 14) for row in batch.to_pylist())
     several = isinstance(result, Iterable) and not isinstance(result, Mapping | str)
-    rows = list(map(_row, result if several else [result]))  # type: ignore[arg-type]
+    rows = list(map(row_of, result if several else [result]))  # type: ignore[arg-type]
     return list(dict.fromkeys(key for row in rows for key in row)), rows

@@ -1,13 +1,16 @@
 """The graph's labels, relationships and properties. Both stores and every bulk format are made from this."""
 
+import re
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
-from fcagraph.core.errors import StoreError
+from fcagraph.core.errors import OptionError, StoreError
+from fcagraph.core.keywords import option
 
 FORMAT = 1
 TOOL = "fcagraph"
+MAX_NAME = 200
 
 Head = dict[str, Any]
 """The properties of a graph's `:Context` node."""
@@ -142,3 +145,12 @@ def require_known_format(head: Head, what: str) -> None:
         raise StoreError(
             f"{what} has format {head['format']}, and this fcagraph knows up to {FORMAT}. Upgrade fcagraph."
         )
+
+
+def valid_name(name: str) -> str:
+    """A name that a graph may be stored under."""
+    if not 0 < len(name) <= MAX_NAME or re.search("[\0-\x1f\x7f-\x9f\ud800-\udfff]", name):
+        raise OptionError(
+            f"A stored name has 1 to {MAX_NAME} characters and no control characters. Give another as {option('name')}."
+        )
+    return name

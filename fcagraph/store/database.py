@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fcagraph.core.errors import OptionError, StoreError
 from fcagraph.core.files import StrPath, is_folder
-from fcagraph.graph.schema import Head, Source, require_known_format
+from fcagraph.graph.schema import Head, Source, require_known_format, valid_name
 from fcagraph.model.options import Options
 from fcagraph.store.protocol import Absent, Store
 from fcagraph.store.result import Row
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from fcagraph.model.context import Context
 
 DEFAULT = "fcagraph.db"
-MAX_NAME = 200
 
 
 def connect(db: StrPath | None = None, **login: str) -> "Database":
@@ -167,13 +166,3 @@ class Database:
 
     def __exit__(self, *error: object) -> None:
         self.close()
-
-
-def valid_name(name: str) -> str:
-    if not 0 < len(name) <= MAX_NAME or any(
-        letter < " " or "\x7f" <= letter <= "\x9f" or "\ud800" <= letter <= "\udfff" for letter in name
-    ):
-        raise OptionError(
-            f"A stored name has 1 to {MAX_NAME} characters and no control characters. Choose another --name."
-        )
-    return name

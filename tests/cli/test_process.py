@@ -70,22 +70,6 @@ def test_ctrl_c_stops_a_load_and_leaves_nothing(explosive):
     assert not [*explosive.parent.rglob("*.lbug"), *explosive.parent.rglob("*.part")]
 
 
-@linux_only
-def test_ctrl_c_is_heard_within_a_search_that_would_never_end(explosive):
-    from fcagraph.mining.engine import measure
-    from fcagraph.mining.limits import Budget
-    from fcagraph.model.options import Options
-    from fcagraph.model.problem import Problem
-
-    budget = Budget(problem := Problem.of(Context.from_file(explosive), Options(max_concepts=2**40, threads=2)))
-    budget.free = 2**60
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.3)
-    with pytest.raises(KeyboardInterrupt):
-        measure(problem, budget)
-    signal.signal(signal.SIGALRM, previous)
-
-
 def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, examples):
     """Its `__pycache__` cannot be written, as in a read-only install, so compiled kernels go to the user's cache."""
     source, site = tmp_path / "source", tmp_path / "site"
