@@ -2,11 +2,14 @@
 
 import os
 import re
+import select
 import shutil
 import socket
+import ssl
 import subprocess
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -125,3 +128,48 @@ def running(server):
         yield server
     finally:
         server.stop()
+
+
+class Proxy:
+    """Stands on loopback before a server's Bolt port, as a load balancer would.
+
+    It cuts a connection that is `idle` for so many seconds, ends TLS with a `certificate`, and hangs up
+    in place of passing on a message of the client's for which `cuts` is true.
+    """
+
+    def __init__(self, server, *, idle=None, certificate=None):
+        self.upstream = ("127.0.0.1", int(server.bolt.rpartition(":")[2]))
+        self.idle, self.cuts, self.tls = idle, lambda message: False, None
+        if certificate:
+            self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            self.tls.load_cert_chain(certificate)
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.host = f"127.0.0.1:{self.listener.getsockname()[1]}"
+        self.bolt = f"bolt://{self.host}"
+
+    def __enter__(self):
+        threading.Thread(target=self._serve, daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        with self.listener, suppress(OSError):
+            self.listener.shutdown(socket.SHUT_RDWR)
+
+    def _serve(self):
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._relay, args=self.listener.accept()[:1], daemon=True).start()
+
+    def _relay(self, plain):
+        with (
+            suppress(OSError),
+            self.tls.wrap_socket(plain, server_side=True) if self.tls else plain as client,
+            socket.create_connection(self.upstream) as server,
+        ):
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while ready := select.select([client, server], [], [], self.idle)[0]:
+                message = ready[0].recv(1 << 16)
+                if not message or (ready[0] is client and self.cuts(message)):
+                    return
+                (server if ready[0] is client else client).sendall(message)

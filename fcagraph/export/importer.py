@@ -15,7 +15,7 @@ from fcagraph.core.errors import InputError
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
 from fcagraph.graph.folder import IMPORT_NOTES, Folder
-from fcagraph.graph.neo4j_schema import FINISH_IMPORT, IMPORTED, INDEXES
+from fcagraph.graph.neo4j_schema import FINISH_IMPORT, IMPORTED, INDEXES, require_short_names
 from fcagraph.graph.schema import Batch, Source, Table, Type
 
 _TYPES = {
@@ -31,6 +31,9 @@ _DELIMITERS = "\x1f\x1e\x1d\x1c"
 
 def write_import_files(source: Source, name: str, folder: Folder) -> str:
     """Write the files, with `finish.cypher` and `import.txt`. Returns the command, which `import.txt` also holds."""
+    for table in (schema.ATTRIBUTE, schema.OBJECT):
+        for rows in source.batches(table):
+            require_short_names(rows["name"])
     attributes, objects = (_letters(source, table) for table in (schema.ATTRIBUTE, schema.OBJECT))
     if (delimiter := next((letter for letter in _DELIMITERS if letter not in attributes), None)) is None:
         raise InputError("The attributes' names hold every control character that could separate them. Rename them.")
@@ -59,7 +62,8 @@ def write_import_files(source: Source, name: str, folder: Folder) -> str:
     command = f"cd {shlex.quote(folder.location)} && " + " \\\n  ".join(
         ["neo4j-admin database import full neo4j", *options]
     )
-    finishing = [*(f"CREATE {index}" for index in INDEXES.values()), "CALL db.awaitIndexes(86400)", *FINISH_IMPORT]
+    waiting = (f"CALL db.awaitIndex('{index.name}', 86400)" for index in INDEXES)
+    finishing = [*(index.creation for index in INDEXES), *waiting, *FINISH_IMPORT]
     for file, text in zip(IMPORT_NOTES, (command + "\n", ";\n".join([*finishing, ""])), strict=True):
         with folder.create(file) as stream:
             stream.write(text.encode())

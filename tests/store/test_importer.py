@@ -44,3 +44,9 @@ def test_the_printed_command_imports_a_graph_that_the_stored_queries_answer(cli,
                 assert stored.check() == []
                 database.drop(table)
                 assert server.run("MATCH (n) RETURN count(n)") == [[0]]
+
+
+def test_a_name_too_long_for_an_index_is_refused_before_any_file_is_written(cli, tmp_path):
+    (tmp_path / "long.csv").write_text(f",a\n{'水' * 1400},x\nh,\n", encoding="utf-8")
+    assert "up to 4,000 bytes" in cli("mine", "long.csv", "-o", "files", "--what", "neo4j-admin", status=1).stderr
+    assert not list(tmp_path.rglob("import.*"))

@@ -7,16 +7,19 @@ one small transaction publishes a build, and a reader checks afterwards that its
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from neo4j import graph
 
 from fcagraph.core.errors import FcaError, StoreError
+from fcagraph.core.keywords import worded
 from fcagraph.core.notes import progress
 from fcagraph.graph.neo4j_schema import IMPORTED
 from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.neo4j import builds
-from fcagraph.store.neo4j.server import FAILURES, Server
+from fcagraph.store.neo4j.plans import require_graph_only
+from fcagraph.store.neo4j.server import FAILURES, Server, retried
 from fcagraph.store.paging import pages
 from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
 
@@ -42,8 +45,9 @@ class Neo4jStore:
     def leftovers(self) -> list[Leftover]:
         with self.server.translating():
             names = {marked.name for marked in builds.marked(self.server) if not marked.at_once}
-            busy = builds.being_written(self.server) if names else set()
-        return [Leftover(name, name in busy) for name in names]
+            found = [Leftover(name, builds.is_being_written(self.server, name)) for name in names]
+            # Asking waits for a while, in which the writer may have finished.
+            return [leftover for leftover in found if builds.marked(self.server, leftover.name)]
 
     def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
         deadline = time.monotonic() + WAIT
@@ -57,7 +61,7 @@ class Neo4jStore:
                     try:
                         if not heads:
                             raise Absent
-                        answer = reading(Neo4jSnapshot(self.server, heads[0]))
+                        answer = retried(partial(reading, Neo4jSnapshot(self.server, heads[0], users_cypher=alone)))
                     except (Absent, FcaError, LookupError, TypeError, ValueError, *FAILURES):
                         if self._still(name, heads, alone):
                             raise
@@ -76,15 +80,14 @@ class Neo4jStore:
             in_the_way = [marked for marked in builds.marked(self.server, name) if alone or marked.at_once]
             if not in_the_way:
                 return True
-            if name in builds.being_written(self.server):
+            if builds.is_being_written(self.server, name):
                 progress(f'Waiting for a write of "{name}" to finish')
                 return False
             if all(marked.at_once for marked in in_the_way):
                 return True
             time.sleep(10 * _PAUSE)
-        raise StoreError(
-            f'A stopped write left nodes beside "{name}", which your query could match. Run `fcagraph clean`.'
-        )
+        clean = worded(shell="`fcagraph clean`", python="db.clean()")
+        raise StoreError(f'A stopped write left nodes beside "{name}", which your query could match. Run {clean}.')
 
     @contextmanager
     def writing(self, name: str, *, force: bool = False) -> Iterator[Writer]:
@@ -98,10 +101,13 @@ class Neo4jStore:
 
 
 class Neo4jSnapshot:
-    def __init__(self, server: Server, head: Head) -> None:
-        self.server, self.head = server, head
+    def __init__(self, server: Server, head: Head, *, users_cypher: bool = False) -> None:
+        self.server, self.head, self.users_cypher = server, head, users_cypher
 
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
+        if self.users_cypher:
+            require_graph_only(self.server, cypher, parameters)
+
         def stream() -> Iterator[list[Any]]:
             with self.server.session(read_only=True) as session:
                 result = session.run(cypher, dict(parameters))

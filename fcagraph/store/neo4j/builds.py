@@ -7,34 +7,28 @@ safe, whatever their labels.
 
 from typing import NamedTuple
 
-from fcagraph.core.notes import note, progress
+from neo4j import exceptions
+
+from fcagraph.core.notes import note
 from fcagraph.graph import schema
-from fcagraph.graph.neo4j_schema import FINISH_IMPORT, INDEXES
+from fcagraph.graph.neo4j_schema import FINISH_IMPORT
 from fcagraph.graph.schema import Head
+from fcagraph.store.neo4j.failures import MAY_NOT_WRITE
+from fcagraph.store.neo4j.indexes import create_indexes
+from fcagraph.store.neo4j.lock import is_locked
 from fcagraph.store.neo4j.server import Server
 
 MARKER = "FcagraphUnfinished"
 OUR_CONTEXT = f"(x:Context {{context: $context, tool: '{schema.TOOL}'}})"
 
+_SILENT_SECONDS = 60
 
-class Marked(NamedTuple):
+
+class MarkedBuild(NamedTuple):
     name: str
     build: str
     at_once: bool
     """The build is written and published in one transaction, so none of it is ever left behind."""
-
-
-def create_indexes(server: Server) -> None:
-    """Before any lock is taken, since a new index waits for every open writer."""
-    states = dict(map(tuple, server.read("SHOW INDEXES YIELD name, state")))
-    if all(states.get(name) == "ONLINE" for name in INDEXES):
-        return
-    progress("Creating the indexes")
-    with server.session() as session:
-        session.execute_write(
-            lambda tx: [tx.run(f"CREATE {text}").consume() for name, text in INDEXES.items() if name not in states]
-        )
-    server.write("CALL db.awaitIndexes(86400)")
 
 
 def finish_import(server: Server) -> None:
@@ -51,13 +45,21 @@ def heads(server: Server, name: str | None = None) -> list[Head]:
     return [dict.fromkeys(schema.CONTEXT.properties) | properties for (properties,) in found]
 
 
-def marked(server: Server, name: str | None = None) -> list[Marked]:
+def marked(server: Server, name: str | None = None) -> list[MarkedBuild]:
     text = f"""MATCH (m:{MARKER}) WHERE m.context = $context OR $context IS NULL
         RETURN DISTINCT m.context, m.build, m.at_once"""
-    return [Marked(*row) for row in server.read(text, context=name) if None not in row]
+    return [MarkedBuild(*row) for row in server.read(text, context=name) if None not in row]
 
 
-def being_written(server: Server) -> set[str]:
-    """The names whose lock a living writer holds or awaits."""
-    text = f"SHOW TRANSACTIONS YIELD metaData WHERE metaData.{schema.TOOL} IS NOT NULL RETURN metaData.{schema.TOOL}"
-    return {name for (name,) in server.read(text)}
+def is_being_written(server: Server, name: str) -> bool:
+    """Whether the writer of a name's marked builds is alive. To say that it is takes up to two seconds.
+
+    A user who may only read cannot try the lock, and goes by when the markers were last touched.
+    """
+    try:
+        return is_locked(server, name)
+    except exceptions.Neo4jError as error:
+        if error.code not in MAY_NOT_WRITE:
+            raise
+    text = f"MATCH (m:{MARKER} {{context: $context}}) WHERE m.touched > timestamp() - $silence RETURN 1 LIMIT 1"
+    return bool(server.read(text, context=name, silence=1000 * _SILENT_SECONDS))

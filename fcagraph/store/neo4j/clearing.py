@@ -8,15 +8,17 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from fcagraph.core.errors import StoreError
+from fcagraph.core.keywords import option
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Head, Table
 from fcagraph.store.neo4j.builds import MARKER
-from fcagraph.store.neo4j.lanes import in_lanes
+from fcagraph.store.neo4j.parallel import in_parallel
 from fcagraph.store.neo4j.server import Server
 
 _WEIGHT = 20_000  # Relationships, or their like in properties, that one transaction deletes.
 _SURVEY = 250_000
+_CLOSE = f"MATCH (m:{MARKER} {{context: $context, build: $build}}) SET m.open = false, m.touched = timestamp()"
 
 
 class _Range(NamedTuple):
@@ -35,7 +37,7 @@ def nodes_of(table: Table) -> str:
 def clear(server: Server, name: str, build: str) -> None:
     """Delete a marked build. Closing its markers waits for any statement under way, and lets no other in."""
     stamp = {"context": name, "build": build}
-    server.write(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) SET m.open = false", **stamp)
+    server.write(_CLOSE, **stamp)
     for table in schema.NODES:
         _clear_table(server, table, stamp)
     server.write(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m", **stamp)
@@ -44,7 +46,7 @@ def clear(server: Server, name: str, build: str) -> None:
 def _clear_table(server: Server, table: Table, stamp: dict[str, str]) -> None:
     match = f"{nodes_of(table)} AND n.id < $stop"
 
-    def delete(lane: int, part: _Range) -> None:
+    def delete(connection: int, part: _Range) -> None:
         progress(f"Deleting :{table.label} {part.start:,} of the old graph")
         parameters = {**stamp, "start": part.start, "stop": part.stop}
         thinning = f"{match} MATCH (n)-[r]-() WITH DISTINCT r LIMIT {_WEIGHT} DELETE r RETURN count(*)"
@@ -55,12 +57,13 @@ def _clear_table(server: Server, table: Table, stamp: dict[str, str]) -> None:
     start = 0
     while parts := list(_ranges(server, table, stamp, start)):
         start = parts[-1].stop
-        # Covers join neighbouring layers, so two lanes that start far apart seldom meet. Other nodes share attributes.
+        # Covers join neighbouring layers, so ranges that are far apart seldom meet. Other nodes share attributes.
         middle = (len(parts) + 1) // 2
         alternating = filter(None, chain.from_iterable(zip_longest(parts[:middle], parts[middle:])))
-        in_lanes(
+        in_parallel(
             alternating, delete, partial(_clash, parts[middle - 1].stop if table == schema.CONCEPT else 0), len(parts)
         )
+        server.write(_CLOSE, **stamp)
 
 
 def _clash(middle: int, one: _Range, other: _Range) -> bool:
@@ -94,5 +97,5 @@ def require_no_foreign_relationships(server: Server, head: Head) -> None:
     if foreign := sorted(+ends):
         raise StoreError(
             f'"{head["name"]}" has relationships that fcagraph did not make (:{", :".join(foreign)}), and they '
-            "would be destroyed. Add --force to let them go."
+            f"would be destroyed. Add {option('force', True)} to let them go."
         )

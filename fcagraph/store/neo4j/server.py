@@ -1,8 +1,10 @@
-"""Reaching a Neo4j server, and putting its errors into our words."""
+"""Reaching a Neo4j server, and running statements on it."""
 
+import logging
 import os
+import time
 from asyncio import CancelledError
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,13 +12,18 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from fcagraph.core.errors import OptionError, StoreError
+from fcagraph.core.errors import OptionError
+from fcagraph.store.neo4j.failures import is_passing, lost_connection, no_connection, refusal
+from fcagraph.store.protocol import Answer
 
 COMPOSE_ADDRESS, COMPOSE_PASSWORD = "bolt://127.0.0.1:7687", "fcagraph"
 FAILURES = (exceptions.Neo4jError, exceptions.DriverError)
 
 _SCHEMES = [base + security for base in ("bolt", "neo4j") for security in ("", "+s", "+ssc")]
 _RETRY_SECONDS = 15
+
+# Without a handler, Python prints the driver's account of each retry.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Server:
@@ -42,15 +49,17 @@ class Server:
             self.bookmarks = neo4j.GraphDatabase.bookmark_manager()
             try:
                 self.driver.verify_connectivity()
-            except BaseException:
+            except BaseException as error:
                 self.driver.close()
+                if isinstance(error, exceptions.DriverError):
+                    raise no_connection(error, self.address) from error
                 raise
 
     @contextmanager
-    def session(self, *, read_only: bool = False) -> Iterator[neo4j.Session]:
+    def session(self, *, read_only: bool = False, fetch_size: int = 5000) -> Iterator[neo4j.Session]:
         mode = neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS
         session = self.driver.session(
-            database=self.database, default_access_mode=mode, bookmark_manager=self.bookmarks, fetch_size=5000
+            database=self.database, default_access_mode=mode, bookmark_manager=self.bookmarks, fetch_size=fetch_size
         )
         try:
             yield session
@@ -63,8 +72,11 @@ class Server:
                 session.close()
 
     def read(self, cypher: str, /, **parameters: Any) -> list[list[Any]]:
-        with self.session(read_only=True) as session:
-            return session.run(cypher, parameters).values()
+        def once() -> list[list[Any]]:
+            with self.session(read_only=True) as session:
+                return session.run(cypher, parameters).values()
+
+        return retried(once)
 
     def write(self, cypher: str, /, **parameters: Any) -> list[list[Any]]:
         """Run a statement in a transaction of its own. It may be tried more than once, so that must do no harm."""
@@ -76,38 +88,27 @@ class Server:
 
     @contextmanager
     def translating(self) -> Iterator[None]:
+        """Raise the driver's errors as ours."""
         try:
             yield
-        except (exceptions.AuthError, exceptions.TokenExpired):
-            raise StoreError(
-                f'{self.address} refused the login of "{self.username}". Set NEO4J_USERNAME and NEO4J_PASSWORD.'
-            ) from None
         except exceptions.Neo4jError as error:
-            raise _server_error(self.address, error) from error
-        except (
-            exceptions.ServiceUnavailable,
-            exceptions.SessionExpired,
-            exceptions.ConnectionAcquisitionTimeoutError,
-        ) as error:
-            cure = "Start it (`docker compose up -d`), or check --db."
-            raise StoreError(f"Neo4j does not answer at {self.address}. {cure}") from error
+            raise refusal(error, self.address, self.username) from error
         except exceptions.DriverError as error:
-            raise StoreError(
-                f"The connection to {self.address} failed: {_first_line(str(error))} Check --db."
-            ) from error
+            raise lost_connection(error, self.address) from error
 
 
-def _server_error(address: str, error: exceptions.Neo4jError) -> Exception:
-    cause, title = _first_line(error.message), error.code.rpartition(".")[2]
-    if title == "AccessMode":
-        return OptionError("Only a query that reads can run here. Leave out what writes.")
-    if title == "ParameterMissing":
-        return OptionError(f"{cause} Add --param NAME=VALUE.")
-    if title == "DatabaseNotFound":
-        return StoreError(f"{address}: {cause} Check NEO4J_DATABASE.")
-    if error.code.startswith("Neo.ClientError.Statement"):
-        return StoreError(f"The query failed: {cause}")
-    return StoreError(f"{address}: {cause} Check the server's log, memory and disk, and try again.")
+def retried(reading: Callable[[], Answer]) -> Answer:
+    """Read again for a while if a connection is cut, or a member of a cluster steps down."""
+    deadline, pause = None, 0.05
+    while True:
+        try:
+            return reading()
+        except FAILURES as error:
+            deadline = deadline or time.monotonic() + _RETRY_SECONDS
+            if not is_passing(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(pause)
+        pause *= 2
 
 
 def _checked(address: str) -> str:
@@ -126,7 +127,3 @@ def _checked(address: str) -> str:
     except ValueError:
         pass
     raise OptionError("That is no Neo4j address. Give one such as bolt://localhost:7687 or neo4j+s://example.org.")
-
-
-def _first_line(message: str) -> str:
-    return message.partition("\n")[0].rstrip(".") + "."

@@ -10,17 +10,16 @@ import pyarrow.compute as pc
 
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import LimitError
 from fcagraph.core.sets import from_arrow
 from fcagraph.graph import schema
+from fcagraph.graph.neo4j_schema import require_short_names
 from fcagraph.graph.schema import Batch, Source, Table, Type
 
 _RELATIONSHIPS = 20_000
 _NODE_BYTES = 1 << 22
-MAX_NAME_BYTES = 4_000  # An index key holds about 8 kB, with the stored name.
 
 
-class Statement(NamedTuple):
+class BulkStatement(NamedTuple):
     """Creates some rows of a table. Its text goes on from a row that is already there, and needs `$build`."""
 
     table: Table
@@ -38,21 +37,16 @@ class Statement(NamedTuple):
         return columns | {"count": len(self.rows)}
 
 
-def statements(source: Source, tables: Iterable[Table]) -> Iterator[Statement]:
+def statements(source: Source, tables: Iterable[Table]) -> Iterator[BulkStatement]:
     for table in tables:
         for rows in filter(len, source.batches(table)):
             yield from (_relationships if table.ends else _nodes)(table, rows)
 
 
-def _nodes(table: Table, rows: Batch) -> Iterator[Statement]:
-    lengths = from_arrow(pc.binary_length(rows["name"]))
-    if lengths.max() > MAX_NAME_BYTES:
-        name = rows["name"][int(lengths.argmax())].as_py()
-        raise LimitError(
-            f'Neo4j indexes names of up to {MAX_NAME_BYTES:,} bytes, and "{name[:30]}…" is longer. Shorten it.'
-        )
+def _nodes(table: Table, rows: Batch) -> Iterator[BulkStatement]:
+    require_short_names(rows["name"])
     filled = [name for name in table.properties if rows[name].null_count < len(rows)]
-    sizes = 300 + lengths
+    sizes = 300 + from_arrow(pc.binary_length(rows["name"]))
     for name in filled:
         if table.properties[name] == Type.TEXTS:
             offsets = from_arrow(rows[name].offsets)
@@ -60,10 +54,10 @@ def _nodes(table: Table, rows: Batch) -> Iterator[Statement]:
     text = f"""UNWIND range(0, $count - 1) AS i
         CREATE (:{table.label} {{context: $context, build: $build, {_values(filled)}}})"""
     for start, stop in batches(sizes, _NODE_BYTES):
-        yield Statement(table, text, rows[start:stop], np.empty(0, np.int64))
+        yield BulkStatement(table, text, rows[start:stop], np.empty(0, np.int64))
 
 
-def _relationships(table: Table, rows: Batch) -> Iterator[Statement]:
+def _relationships(table: Table, rows: Batch) -> Iterator[BulkStatement]:
     """Each node is looked up once for a statement, not once for each of its relationships."""
     text = f"""{_found("source", table.ends[0])} {_found("target", table.ends[1])}
         UNWIND range(0, $count - 1) AS i WITH sources[$source[i]] AS a, targets[$target[i]] AS b, i
@@ -72,7 +66,7 @@ def _relationships(table: Table, rows: Batch) -> Iterator[Statement]:
     for start in range(0, len(rows), _RELATIONSHIPS):
         some = rows[start : start + _RELATIONSHIPS]
         ends = [from_arrow(some[end]) * 8 + label for end, label in zip(("source", "target"), labels, strict=True)]
-        yield Statement(table, text, some, np.unique(np.concatenate(ends), sorted=True))
+        yield BulkStatement(table, text, some, np.unique(np.concatenate(ends), sorted=True))
 
 
 def _found(end: str, label: str) -> str:

@@ -6,34 +6,35 @@ from itertools import count
 from threading import Timer
 from typing import TYPE_CHECKING, Any
 
-from neo4j import Transaction, exceptions
+from neo4j import exceptions
 
 from fcagraph.core.errors import StoreError
+from fcagraph.core.keywords import worded
 from fcagraph.core.notes import note, progress
 from fcagraph.graph import schema
-from fcagraph.graph.neo4j_schema import LOCK
 from fcagraph.graph.schema import Head, Source, Table
 from fcagraph.store.neo4j import builds
 from fcagraph.store.neo4j.builds import MARKER, OUR_CONTEXT
 from fcagraph.store.neo4j.clearing import clear, nodes_of, require_no_foreign_relationships
-from fcagraph.store.neo4j.lanes import LANES, in_lanes
+from fcagraph.store.neo4j.indexes import create_indexes
+from fcagraph.store.neo4j.lock import Lock, locked
+from fcagraph.store.neo4j.parallel import CONNECTIONS, in_parallel
 from fcagraph.store.neo4j.server import FAILURES, Server
-from fcagraph.store.protocol import WAIT
 
 if TYPE_CHECKING:
-    from fcagraph.store.neo4j.statements import Statement
+    from fcagraph.store.neo4j.statements import BulkStatement
 
 _AT_ONCE = 20_000  # A graph with up to this many rows and names is written in one transaction.
 _AHEAD = 64
 _SHARED_NODES = 300
 
-_TAKE_LOCK = f"MERGE (lock:{LOCK} {{context: $context}}) DELETE lock"
 _MARK = f"""
-UNWIND range(0, {LANES - 1}) AS lane MERGE (m:{MARKER} {{context: $context, build: $build, lane: lane}})
-ON CREATE SET m.name = 'unfinished', m.open = $open, m.at_once = $at_once, m.sent = -1"""
+UNWIND range(0, {CONNECTIONS - 1}) AS connection
+MERGE (m:{MARKER} {{context: $context, build: $build, connection: connection}})
+ON CREATE SET m.name = 'unfinished', m.open = $open, m.at_once = $at_once, m.sent = -1, m.touched = timestamp()"""
 # A statement and the record that it was sent commit together, so sending it again does nothing.
 _ONCE = f"""
-MATCH (m:{MARKER} {{context: $context, build: $build, lane: $lane}}) SET m.touched = $serial
+MATCH (m:{MARKER} {{context: $context, build: $build, connection: $connection}}) SET m.touched = timestamp()
 WITH m WHERE m.open
 CALL (m) {{ WITH m WHERE m.sent < $serial SET m.sent = $serial WITH 1 AS once %s }}
 RETURN true"""
@@ -41,12 +42,12 @@ RETURN true"""
 
 @contextmanager
 def writing(server: Server, name: str, force: bool) -> Iterator["Neo4jWriter"]:
-    builds.create_indexes(server)
+    create_indexes(server)
     writer = None
     try:
-        with _locked(server, name) as held:
+        with locked(server, name) as lock:
             _clear_leftovers(server, name)
-            yield (writer := Neo4jWriter(server, name, held, force))
+            yield (writer := Neo4jWriter(server, name, lock, force))
     except BaseException:
         if writer and writer.marked:
             with (
@@ -58,31 +59,11 @@ def writing(server: Server, name: str, force: bool) -> Iterator["Neo4jWriter"]:
     if writer.marked:
         try:
             _tidy(server, name)
-        except (KeyboardInterrupt, *FAILURES) as stop:
-            note(f'"{name}" has been changed, but its old nodes are still there. `fcagraph clean` deletes them.')
+        except (KeyboardInterrupt, StoreError, *FAILURES) as stop:
+            clean = worded(shell="`fcagraph clean`", python="db.clean()")
+            note(f'"{name}" has been changed, but its old nodes are still there. {clean} deletes them.')
             if isinstance(stop, KeyboardInterrupt):
                 raise
-
-
-@contextmanager
-def _locked(server: Server, name: str) -> Iterator[Transaction]:
-    """An open transaction that holds the name's entry in a unique index. The server frees it if we are killed."""
-    with server.session() as session:
-        with _saying(f'Waiting for another writer of "{name}".'):
-            try:
-                # A time limit covers a whole transaction, so the waiting is done in one that does nothing else.
-                probe = session.begin_transaction(timeout=WAIT)
-                probe.run(_TAKE_LOCK, context=name).consume()
-                probe.rollback()
-            except exceptions.ClientError as error:
-                if "Time" not in error.code and "LockClientStopped" not in error.code:
-                    raise
-                raise StoreError(
-                    f'Another process has been writing "{name}" for {WAIT} s. Wait for it, or stop it.'
-                ) from None
-            held = session.begin_transaction(metadata={schema.TOOL: name}, timeout=0)
-            held.run(_TAKE_LOCK, context=name).consume()
-        yield held
 
 
 @contextmanager
@@ -99,7 +80,7 @@ def _saying(text: str) -> Iterator[None]:
 
 def _tidy(server: Server, name: str) -> None:
     """Under the lock again, and by the markers alone: a commit whose answer was lost may well have published."""
-    with _locked(server, name):
+    with locked(server, name):
         _clear_leftovers(server, name)
 
 
@@ -116,8 +97,8 @@ def _clear_leftovers(server: Server, name: str) -> None:
 
 
 class Neo4jWriter:
-    def __init__(self, server: Server, name: str, held: Transaction, force: bool) -> None:
-        self.server, self.name, self.held, self.force = server, name, held, force
+    def __init__(self, server: Server, name: str, lock: Lock, force: bool) -> None:
+        self.server, self.name, self.lock, self.force = server, name, lock, force
         self.old = next(iter(builds.heads(server, name)), None)
         self.stamp = {"context": name, "build": schema.new_build()}
         self.sizes = {table.name: 0 for table in schema.TABLES}
@@ -132,8 +113,8 @@ class Neo4jWriter:
         if at_once:
             self._send_here(self._statements(source, (*schema.NODES, *schema.RELATIONSHIPS)))
         else:
-            in_lanes(self._statements(source, schema.NODES), self._send, lambda a, b: False, 1)
-            in_lanes(self._statements(source, schema.RELATIONSHIPS), self._send, _share_nodes, _AHEAD)
+            in_parallel(self._statements(source, schema.NODES), self._send, lambda a, b: False, 1)
+            in_parallel(self._statements(source, schema.RELATIONSHIPS), self._send, _share_nodes, _AHEAD)
             self._spare_users()
             self._run(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m")
         ways_in = list(self._statements(source, schema.WAYS_IN))
@@ -156,13 +137,13 @@ class Neo4jWriter:
     def _commit(self, builds_after: list[str]) -> None:
         """If the answer is lost, look at what happened: a user who ran `append` again would add its rows twice."""
         try:
-            self.held.commit()
+            self.lock.commit()
         except exceptions.IncompleteCommit:
-            with _locked(self.server, self.name):
+            with locked(self.server, self.name):
                 if [head["build"] for head in builds.heads(self.server, self.name)] != builds_after:
                     raise
 
-    def _statements(self, source: Source, tables: Iterable[Table]) -> Iterator["Statement"]:
+    def _statements(self, source: Source, tables: Iterable[Table]) -> Iterator["BulkStatement"]:
         from fcagraph.store.neo4j.statements import statements
 
         for statement in statements(source, tables):
@@ -188,22 +169,23 @@ class Neo4jWriter:
             self._run(_MARK, build=self.old["build"], open=False, at_once=False)
 
     def _run(self, cypher: str, /, **parameters: Any) -> None:
-        self.held.run(cypher, self.stamp | parameters).consume()
+        self.lock.run(cypher, **self.stamp | parameters)
 
-    def _send_here(self, statements: Iterable["Statement"]) -> None:
+    def _send_here(self, statements: Iterable["BulkStatement"]) -> None:
         for statement in statements:
             self._run(statement.text, **statement.parameters)
 
-    def _send(self, lane: int, statement: "Statement") -> None:
-        parameters = self.stamp | statement.parameters | {"lane": lane, "serial": next(self.serials)}
+    def _send(self, connection: int, statement: "BulkStatement") -> None:
+        self.lock.require_held()
+        parameters = self.stamp | statement.parameters | {"connection": connection, "serial": next(self.serials)}
         if not self.server.write(_ONCE % statement.text, **parameters):
             raise StoreError(f'The lock on "{self.name}" was lost, and another writer took over. Try again.')
         self.sent += len(statement.rows)
         progress(f"Storing :{statement.table.label} ({self.sent:,} nodes and relationships so far)")
 
 
-def _share_nodes(one: "Statement", other: "Statement") -> bool:
-    """A few shared nodes cost a short wait, or seldom a deadlock and a retry. That beats leaving a lane idle."""
+def _share_nodes(one: "BulkStatement", other: "BulkStatement") -> bool:
+    """A few shared nodes cost a short wait, or seldom a deadlock and a retry. That beats leaving a connection idle."""
     places = one.locks.searchsorted(other.locks)
     return bool((one.locks.take(places, mode="clip") == other.locks).sum() > _SHARED_NODES)
 

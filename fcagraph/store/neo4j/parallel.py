@@ -5,15 +5,15 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
 
-LANES = 2
+CONNECTIONS = 2
 
 Job = TypeVar("Job")
 
 
-def in_lanes(
+def in_parallel(
     jobs: Iterable[Job], send: Callable[[int, Job], None], clash: Callable[[Job, Job], bool], ahead: int
 ) -> None:
-    """Call `send(lane, job)` for every job. Two that clash would fight over locks, and never run together.
+    """Call `send(connection, job)` for every job. Two that clash would fight over locks, and never run together.
 
     To find one that does not clash, up to `ahead` jobs are held. On an error or Ctrl-C, a job that is under way is not
     awaited: closing the build's markers does that.
@@ -22,12 +22,12 @@ def in_lanes(
     running: dict[int, Job] = {}
     finished: SimpleQueue[tuple[int, BaseException | None]] = SimpleQueue()
 
-    def run(lane: int, job: Job) -> None:
+    def run(connection: int, job: Job) -> None:
         try:
-            send(lane, job)
-            finished.put((lane, None))
+            send(connection, job)
+            finished.put((connection, None))
         except BaseException as error:
-            finished.put((lane, error))
+            finished.put((connection, error))
 
     def next_free() -> Job | None:
         for place in range(ahead):
@@ -40,13 +40,13 @@ def in_lanes(
         return None
 
     while True:
-        for lane in range(LANES):
-            if lane not in running and (job := next_free()) is not None:
-                running[lane] = job
-                Thread(target=run, args=(lane, job), daemon=True).start()
+        for connection in range(CONNECTIONS):
+            if connection not in running and (job := next_free()) is not None:
+                running[connection] = job
+                Thread(target=run, args=(connection, job), daemon=True).start()
         if not running:
             return
-        lane, error = finished.get()
+        connection, error = finished.get()
         if error:
             raise error
-        del running[lane]
+        del running[connection]
