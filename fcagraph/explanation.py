@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
-from fcagraph.analysis.decisions import DecisionTable
+from fcagraph.analysis.fuzzy_decisions import FuzzyDecisionTable
 from fcagraph.analysis.reducts import granular_matrix, reducts, significance
 from fcagraph.core.bitsets import members
 from fcagraph.core.errors import LimitError
@@ -191,7 +191,7 @@ def _reduct_steps(problem: Problem) -> Iterator[Step]:
     yield Step("The granular matrix: 1 where the row's attribute is nowhere above the column's", ("", *names), rows)
     found = reducts(table, decisions, problem.options.max_reducts)
     if decisions:
-        yield from _decision_steps(DecisionTable(table, table.attribute_numbers(decisions)))
+        yield from _decision_steps(FuzzyDecisionTable(table, table.attribute_numbers(decisions)))
     else:
         uppers = [row.nonzero()[0].tolist() for row in below & ~below.T]
         yield _minima(
@@ -215,7 +215,7 @@ def _minima(title: str, heads: Names, table: Context, uppers: dict[int, list[int
     return Step(title, (heads[0], "column", heads[1], "their minimum", heads[2]), rows)
 
 
-def _decision_steps(table: DecisionTable) -> Iterator[Step]:
+def _decision_steps(table: FuzzyDecisionTable) -> Iterator[Step]:
     context = table.context
 
     def named(attributes: int) -> Names:
@@ -225,7 +225,7 @@ def _decision_steps(table: DecisionTable) -> Iterator[Step]:
     yield _minima("Consistency", ("decision", "conditions above", "consistent"), context, uppers, True)
     yield Step("A reduct holds one of each of these sets", ("conditions",), [(named(d),) for d in table.least_demands])
     rows = []
-    for action, attributes, chosen in table.greedy_steps():
+    for action, attributes, chosen in table.greedy_moves():
         share = table.similarity(chosen)
         others = (m for m in range(table.width) if m not in table.decisions and not chosen >> m & 1)
         outer = {context.attributes[m]: round(table.similarity(chosen | 1 << m) - share, _PLACES) for m in others}

@@ -73,6 +73,35 @@ def test_reducts_are_the_minimal_sets_that_keep_every_extent(both_forms, context
     assert_lists(reducts(context), minimal(keeping))
 
 
+@pytest.mark.parametrize("kind", ["object-three-way", "attribute-three-way"])
+@given(context=oracle.contexts(max_attributes=5), opposite=st.booleans())
+def test_three_way_reducts_are_the_minimal_sets_that_keep_that_kinds_extents(kind, context, opposite):
+    if opposite and context.attributes:
+        context = Context.from_array(np.column_stack([context.to_array(), ~context.to_array()[:, 0]]))
+    has = {m: frozenset(context.extent([m])) for m in context.attributes}
+    everyone = frozenset(context.objects)
+
+    def extents(chosen):
+        found = {(everyone, everyone)}
+        for yes, no in ((has[m], everyone - has[m]) for m in chosen):
+            columns = [(yes, everyone), (no, everyone)] if kind == "object-three-way" else [(yes, no)]
+            for x, y in columns:
+                found |= {(x & a, y & b) for a, b in found}
+        return found
+
+    whole = extents(has)
+    found = reducts(context, kind=kind)
+    assert_lists(found, minimal([s for s in oracle.subsets(has) if extents(s) == whole]))
+    assert similarity(context, found.names[0], kind=kind) == 1
+    assert [name for name, loss in significance(context, kind=kind).items() if loss] == list(found.core)
+
+
+def test_an_attribute_that_the_classic_lattice_can_spare_is_kept_for_a_three_way_one():
+    context = Context.from_dict({1: ["a", "b", "c"], 2: ["a"], 3: ["b"], 4: []})
+    assert reducts(context).names == (("a", "b"),)
+    assert reducts(context, kind="attribute-three-way").names == (("a", "b", "c"),)
+
+
 @settings(max_examples=300)
 @given(decision_tables())
 def test_decision_reducts_are_the_minimal_sets_that_do_as_well_as_all_conditions(case):
@@ -81,10 +110,10 @@ def test_decision_reducts_are_the_minimal_sets_that_do_as_well_as_all_conditions
     decided = [columns.pop(name) for name in decisions]
     best = {s: [best_from([columns[m] for m in s], d) for d in decided] for s in oracle.subsets(columns)}
     targets = best[frozenset(columns)]
-    found = reducts(context, decisions)
+    found = reducts(context, decisions, kind="fuzzy")
     assert_lists(found, minimal([chosen for chosen in best if best[chosen] == targets]))
     assert found.consistent == (targets == decided)
-    first = reducts(context, decisions, max_reducts=1)
+    first = reducts(context, decisions, max_reducts=1, kind="fuzzy")
     assert (first.sets, first.roles, first.complete) == (found.sets[:1], found.roles, len(found.sets) == 1)
 
 
@@ -100,7 +129,7 @@ def test_the_first_decision_reduct_is_the_papers_greedy_one(case):
         made = [best_from([columns[m] for m in chosen], target) for target in targets]
         met = {target for target, column in zip(targets, made, strict=True) if target == column} & irreducible(targets)
         share = len(met) / len(irreducible(targets)) if irreducible(targets) else 1
-        assert similarity(context, chosen, decisions) == share
+        assert similarity(context, chosen, decisions, kind="fuzzy") == share
         return share, int(np.sum(np.array(made) == np.array(targets)))
 
     chosen = {m for m in columns if merit(set(columns) - {m})[0] < 1}
@@ -109,7 +138,7 @@ def test_the_first_decision_reduct_is_the_papers_greedy_one(case):
     for m in sorted(chosen):
         if merit(chosen - {m})[0] == 1:
             chosen.remove(m)
-    assert set(reducts(context, decisions).names[0]) == chosen
+    assert set(reducts(context, decisions, kind="fuzzy").names[0]) == chosen
 
 
 @pytest.mark.parametrize("density", [0.003, 0.05, 0.7, 1])
@@ -134,9 +163,10 @@ def test_roles_are_exact_when_reducts_are_too_many_to_list():
     assert found.roles == ("core", *["optional"] * 158, "redundant")
 
 
-def test_a_decision_reduct_may_have_more_members_than_python_has_frames():
-    lacking = ~np.eye(1100, dtype=bool)
-    found = reducts(Context.from_array(np.hstack([np.zeros((1100, 1)), lacking, lacking])), ["1"], max_reducts=2)
+@pytest.mark.parametrize("kind", ["fuzzy", "classic"])
+def test_a_decision_reduct_may_have_more_members_than_python_has_frames(kind):
+    lacking = ~np.eye(1101, 1100, dtype=bool)
+    found = reducts(Context.from_array(np.column_stack([lacking.all(axis=1), lacking, lacking])), ["1"], 2, kind=kind)
     assert ([len(reduct) for reduct in found.sets], found.complete) == ([1100, 1100], False)
 
 
@@ -156,7 +186,7 @@ def test_similarity_and_significance_match_the_papers_example(examples):
 )
 def test_an_inconsistent_table_is_noted_with_a_decision_and_an_object(caplog, rows, proof):
     with caplog.at_level(logging.INFO, "fcagraph.notes"):
-        assert not reducts(Context.from_dict(rows), "sheds").consistent
+        assert not reducts(Context.from_dict(rows), "sheds", kind="fuzzy").consistent
     assert re.search(proof, caplog.text)
 
 
@@ -164,7 +194,7 @@ def test_wrong_calls_are_refused():
     context = Context.from_dict({"oak": ["tall", "sheds"]})
     with pytest.raises(NotFoundError, match='Did you mean "sheds"'):
         reducts(context, ["shed"])
-    with pytest.raises(OptionError, match="--max-reducts"):
+    with pytest.raises(OptionError, match="max.reducts"):
         reducts(context, max_reducts=0)
 
 
@@ -194,7 +224,7 @@ def test_decision_reducts_of_uci_tables_do_as_well_as_all_conditions(datasets, n
     def best(chosen):
         return [best_from([columns[m] for m in chosen], column) for column in decided]
 
-    found = reducts(context, decisions)
+    found = reducts(context, decisions, kind="fuzzy")
     assert found.complete and not found.consistent
     for reduct in found.names:
         assert best(reduct) == best(columns) and all(best(set(reduct) - {m}) != best(columns) for m in reduct)
@@ -202,7 +232,7 @@ def test_decision_reducts_of_uci_tables_do_as_well_as_all_conditions(datasets, n
 
 def test_decision_reducts_are_listed_where_a_blind_search_meets_long_dead_ends():
     lacking = np.random.default_rng(0).random((5000, 100)) < 0.1
-    found = reducts(Context.from_array(np.hstack([np.zeros((5000, 1)), ~lacking])), ["1"])
+    found = reducts(Context.from_array(np.hstack([np.zeros((5000, 1)), ~lacking])), ["1"], kind="fuzzy")
     assert (len(set(found.sets)), found.complete) == (100, False)
     for reduct in found.sets:
         hits = lacking[:, np.array(reduct) - 1]

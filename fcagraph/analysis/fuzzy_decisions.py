@@ -1,4 +1,4 @@
-"""Decision reducts: the fewest conditions from which the decision columns can still be made.
+"""Decision reducts of a fuzzy table: the fewest conditions from which the decision columns can still be made.
 
 Lin, Li and Zhang: Attribute reductions of fuzzy-crisp concept lattices based on matrix. Pattern Recognition and
 Artificial Intelligence 33(1), 2020, section 4.
@@ -7,14 +7,14 @@ Artificial Intelligence 33(1), 2020, section 4.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.hitting import holders, minimal_sets
 from fcagraph.core.bits import Array
-from fcagraph.core.bitsets import bitset, from_marks, full, members
+from fcagraph.core.bitsets import bitset, from_marks, full, holders, members, minimal_sets
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.model.column_order import ColumnOrder
@@ -30,7 +30,7 @@ class Conflict(NamedTuple):
     least: float
 
 
-class Step(NamedTuple):
+class Move(NamedTuple):
     """One move of the paper's Algorithm 2."""
 
     action: str
@@ -40,7 +40,7 @@ class Step(NamedTuple):
     """The conditions after the move."""
 
 
-class DecisionTable:
+class FuzzyDecisionTable:
     """What the decisions demand of the conditions. Sets of attributes are bit sets of their numbers.
 
     A decision's target is the minimum of the condition columns at or above it: in a consistent table, itself. Each
@@ -64,7 +64,7 @@ class DecisionTable:
     @cached_property
     def least_demands(self) -> list[int]:
         """The demands that contain no other."""
-        return minimal_sets((demand for demands in self.demands for demand in demands), self.width)
+        return minimal_sets(demand for demands in self.demands for demand in demands)
 
     @cached_property
     def core(self) -> int:
@@ -93,13 +93,13 @@ class DecisionTable:
         met = [all(demand & conditions for demand in demands) for demands in self.irreducible_demands]
         return sum(met) / len(met) if met else 1.0
 
-    def greedy_steps(self) -> Iterator[Step]:
+    def greedy_moves(self) -> Iterator[Move]:
         """Algorithm 2: start from the core, add the most significant condition until all is met, drop what is idle.
 
         Ties go to the condition that meets the demands of most (decision, object) pairs, and then to the first.
         """
         chosen = self.core
-        yield Step("core", chosen, chosen)
+        yield Move("core", chosen, chosen)
         counted = [
             (demand, count) for demands in self.demands for demand, count in demands.items() if not demand & chosen
         ]
@@ -111,7 +111,7 @@ class DecisionTable:
         unmet, open_targets = full(len(counted)), self.irreducible_demands
         while unmet:
             open_targets = [left for demands in open_targets if (left := [d for d in demands if not d & chosen])]
-            completing = Counter(m for demands in open_targets for m in members(_intersection(demands)))
+            completing = Counter(m for demands in open_targets for m in members(reduce(and_, demands)))
             merits = {
                 m: (completing[m], sum((met & digit).bit_count() << power for power, digit in enumerate(digits)))
                 for m, demands in enumerate(holding)
@@ -119,18 +119,11 @@ class DecisionTable:
             }
             best = max(merits, key=merits.__getitem__)
             chosen, unmet = chosen | 1 << best, unmet & ~holding[best]
-            yield Step("add", 1 << best, chosen)
+            yield Move("add", 1 << best, chosen)
         for member in members(chosen & ~self.core):
             if all(demand & chosen != 1 << member for demand in self.least_demands):
                 chosen ^= 1 << member
-                yield Step("drop", 1 << member, chosen)
-
-
-def _intersection(family: Sequence[int]) -> int:
-    shared = family[0]
-    for bits in family:
-        shared &= bits
-    return shared
+                yield Move("drop", 1 << member, chosen)
 
 
 def _conditions_above(context: Context, decisions: Sequence[int]) -> list[Array]:

@@ -1,0 +1,52 @@
+"""The columns of the file that a context was read from, and the classes that its decisions sort the objects into."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets, from_arrow
+from fcagraph.model.context import Context
+
+
+class SourceColumn(NamedTuple):
+    """All the attributes that were scaled from one column. An attribute without a scale is a column by itself."""
+
+    name: str
+    attributes: tuple[int, ...]
+    scale: Mapping[str, Any]
+
+
+def source_columns(context: Context) -> list[SourceColumn]:
+    """The columns that have attributes, in the order of the table."""
+    scales = {name: scale for scale in context.scales for name in scale["attributes"]}
+    numbers: dict[tuple[bool, str], list[int]] = {}
+    for number, name in enumerate(context.attributes):
+        numbers.setdefault((name in scales, scales[name]["column"] if name in scales else name), []).append(number)
+    return [
+        SourceColumn(name, tuple(own), scales.get(context.attributes[own[0]], {})) for (_, name), own in numbers.items()
+    ]
+
+
+def condition_columns(context: Context, decisions: Collection[int]) -> list[SourceColumn]:
+    """The columns beside the decisions.
+
+    A column that holds a decision is no condition, as `age>=30` gives `age>=40` away. The values of a split column are
+    the exception: an object has each regardless of the others.
+    """
+    decided, columns = set(decisions), []
+    for column in source_columns(context):
+        others = tuple(number for number in column.attributes if number not in decided)
+        if others == column.attributes or (others and column.scale["method"] == "split"):
+            columns.append(column._replace(attributes=others))
+    return columns
+
+
+def equal_rows(context: Context, attributes: Sequence[int]) -> tuple[Array, Sets]:
+    """For each object, the number of what it has of these attributes; and those sets, in the order that they appear."""
+    wanted = np.zeros(len(context.attributes), bool)
+    wanted[list(attributes)] = True
+    rows = context.rows.where(wanted[context.rows.members])
+    numbers = from_arrow(rows.to_bytes().dictionary_encode().indices).astype(np.int32)
+    return numbers, rows.take(np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1)))
