@@ -3,20 +3,25 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from itertools import chain, compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
+import numpy as np
+
+from fcagraph.analysis.discernibility import DecisionTable
 from fcagraph.analysis.fuzzy_decisions import FuzzyDecisionTable
-from fcagraph.analysis.reducts import granular_matrix, reducts, significance
-from fcagraph.core.bitsets import members
+from fcagraph.analysis.reducts import decision_numbers, granular_matrix, is_by_column, reducts_of, significance
+from fcagraph.core.bitsets import members, minimal_sets
 from fcagraph.core.errors import LimitError
+from fcagraph.core.keywords import keywords_of, option
 from fcagraph.mining.methods import check_fit, fitting, kl, matrix
 from fcagraph.mining.methods.incremental import IncrementalLattice
 from fcagraph.mining.methods.max_cycle import WeakenedTopology
-from fcagraph.mining.methods.table import Table, extent_names, intent_names
+from fcagraph.mining.methods.table import BitTable, extent_names, intent_names
 from fcagraph.mining.mine import solve
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Concept, Lattice
-from fcagraph.model.options import Kind, Method, Options
+from fcagraph.model.negations import signed
+from fcagraph.model.options import Kind, Method, Options, TableKeywords
 from fcagraph.model.problem import Problem
 
 MAX_OBJECTS = 50
@@ -35,7 +40,19 @@ class Step(NamedTuple):
     rows: list[tuple[Any, ...]]
 
 
-def explain(context: Context, method: str | None = None, reduct: bool = False, **options: Any) -> Iterator[Step]:
+class ExplainKeywords(TableKeywords, total=False):
+    require: str | None
+    min_support: int | float | str
+    max_layer: int | None
+    max_concepts: int
+    max_reducts: int
+    threads: int | None
+
+
+@keywords_of(Options)
+def explain(
+    context: Context, method: str | None = None, reduct: bool = False, **options: Unpack[ExplainKeywords]
+) -> Iterator[Step]:
     """The steps of a method, of finding the reducts, or of both. The other keywords are those of `mine`.
 
     If neither is asked for, the steps are those of the paper that the table and the options belong to.
@@ -52,7 +69,7 @@ def explain(context: Context, method: str | None = None, reduct: bool = False, *
     steps: Iterable[Step] = ()
     if problem.options.method != Method.AUTO:
         check_fit(problem)
-        kl.build(problem, _refuse_large_lattice)
+        kl.diagram(BitTable.of(problem, _refuse_large_lattice))
         steps = _METHOD_STEPS[Method(problem.options.method)](solve(problem))
     return chain(steps, _reduct_steps(problem) if reduct else ())
 
@@ -79,13 +96,13 @@ def _refuse_large_lattice(count: int) -> None:
     if count > MAX_CONCEPTS:
         raise LimitError(
             f"The steps for more than {MAX_CONCEPTS} concepts are too long to read. "
-            "Explain fewer objects, add --min-support, or use `mine`."
+            f"Explain fewer objects, add {option('min_support')}, or use `mine`."
         )
 
 
 def _max_cycle_steps(lattice: Lattice) -> Iterator[Step]:
     problem, names = lattice.problem, lattice.context.attributes
-    graph = WeakenedTopology(problem)
+    graph = WeakenedTopology(BitTable.of(problem))
     edges = [
         (
             names[a],
@@ -110,7 +127,7 @@ def _max_cycle_steps(lattice: Lattice) -> Iterator[Step]:
 
 
 def _matrix_steps(lattice: Lattice) -> Iterator[Step]:
-    problem, table = lattice.problem, Table.of(lattice.problem)
+    problem, table = lattice.problem, BitTable.of(lattice.problem)
     by_attributes = lattice.kind == Kind.ATTRIBUTE_THREE_WAY
     names, named = (
         (lattice.context.attributes, extent_names) if by_attributes else (lattice.context.objects, intent_names)
@@ -149,9 +166,9 @@ def _kl_steps(lattice: Lattice) -> Iterator[Step]:
     groups: list[list[str]] = [[] for _ in lattice.layer_sizes]
     for number in range(len(groups)):
         yield _concepts(f"Layer {number}", lattice, lattice.layer(number))
-    for name, id in zip(lattice.context.objects, lattice.object_concepts.tolist(), strict=True):
-        if id >= 0:
-            groups[lattice[id].layer].append(name)
+    for name, place in zip(lattice.context.objects, lattice.object_concepts.tolist(), strict=True):
+        if place >= 0:
+            groups[lattice.at(place).layer].append(name)
     rows = [(number, tuple(group)) for number, group in enumerate(groups) if group]
     yield Step("The objects, by the layer of their object concept", ("layer", "objects"), rows)
 
@@ -169,7 +186,7 @@ def _largest_first(bits: int) -> tuple[int, list[int]]:
 
 
 def _concepts(title: str, lattice: Lattice, concepts: Iterable[Concept]) -> Step:
-    rows = [(c.id, _extent(c), _intent(c), lattice.parents[c.id].tolist()) for c in concepts]
+    rows = [(c.id, _extent(c), _intent(c), [parent.id for parent in c.parents]) for c in concepts]
     return Step(title, ("id", "extent", "intent", "parents"), rows)
 
 
@@ -185,23 +202,69 @@ def _intent(concept: Concept) -> Any:
 
 
 def _reduct_steps(problem: Problem) -> Iterator[Step]:
-    table, decisions = problem.table, problem.options.decisions
-    below, names = granular_matrix(table), table.attributes
-    rows = [(name, *row) for name, row in zip(names, below.astype(int).tolist(), strict=True)]
-    yield Step("The granular matrix: 1 where the row's attribute is nowhere above the column's", ("", *names), rows)
-    found = reducts(table, decisions, problem.options.max_reducts)
-    if decisions:
-        yield from _decision_steps(FuzzyDecisionTable(table, table.attribute_numbers(decisions)))
+    table, found = problem.table, reducts_of(problem)
+    roles = dict(zip(table.attributes, found.roles, strict=True))
+    if is_by_column(problem):
+        by_column = DecisionTable(table, decision_numbers(problem))
+        roles = {column.name: found.roles[column.attributes[0]] for column in by_column.columns}
+        yield from _rough_set_steps(by_column, found.decisions)
+    elif found.decisions:
+        yield _granular(table)
+        yield from _fuzzy_decision_steps(FuzzyDecisionTable(table, decision_numbers(problem)))
     else:
-        uppers = [row.nonzero()[0].tolist() for row in below & ~below.T]
-        yield _minima(
-            "Irreducible columns", ("attribute", "strictly above", "irreducible"), table, dict(enumerate(uppers)), False
-        )
-    roles = dict(zip(names, found.roles, strict=True))
-    rows = [(name, round(inner, _PLACES), roles[name]) for name, inner in significance(table, None, decisions).items()]
-    yield Step("Significance and role", ("attribute", "inner significance", "role"), rows)
+        ordered = _with_negations(problem)
+        yield _granular(ordered)
+        below = granular_matrix(ordered)
+        uppers = dict(enumerate(row.nonzero()[0].tolist() for row in below & ~below.T))
+        yield _minima("Irreducible columns", ("attribute", "strictly above", "irreducible"), ordered, uppers, False)
+    losses = significance(table, None, found.decisions, kind=problem.kind if table.is_crisp else None)
+    rows = [(name, round(loss, _PLACES), roles[name]) for name, loss in losses.items()]
+    yield Step(
+        "Significance and role", ("column" if found.by_column else "attribute", "inner significance", "role"), rows
+    )
     title = "The reducts" if found.complete else f"The first {len(found.sets):,} reducts"
     yield Step(title, ("reduct", "members"), list(enumerate(found.names, 1)))
+
+
+def _with_negations(problem: Problem) -> Context:
+    """The table whose columns a reduct must keep: for a three-way kind, with negated attributes or objects."""
+    objects, attributes = problem.table.objects, problem.table.attributes
+    if problem.kind == Kind.OBJECT_THREE_WAY:
+        return Context(objects, tuple(signed(attributes, attributes)), problem.rows.sets)
+    if problem.kind == Kind.ATTRIBUTE_THREE_WAY:
+        return Context(tuple(signed(objects, objects)), attributes, problem.rows.sets)
+    return problem.table
+
+
+def _granular(table: Context) -> Step:
+    names, below = table.attributes, granular_matrix(table).astype(int).tolist()
+    rows = [(name, *row) for name, row in zip(names, below, strict=True)]
+    return Step("The granular matrix: 1 where the row's attribute is nowhere above the column's", ("", *names), rows)
+
+
+def _rough_set_steps(table: DecisionTable, decisions: Names) -> Iterator[Step]:
+    context = table.context
+    blocks: dict[int, list[int]] = {}
+    for number, first in enumerate(table.alike.firsts.tolist()):
+        blocks.setdefault(first, []).append(number)
+
+    def classes(objects: list[int]) -> list[Names]:
+        rows = ([context.attributes[m] for m in context.rows[number]] for number in objects)
+        return list(dict.fromkeys(tuple(name for name in row if name in decisions) for row in rows))
+
+    rows = [
+        (tuple(context.objects[number] for number in block), classes(block), bool(table.positive[first]))
+        for first, block in blocks.items()
+    ]
+    yield Step("The objects that agree on every condition", ("objects", "classes", "in the positive region"), rows)
+    ones, others = np.nonzero(np.triu(table.classes[:, None] != table.classes))
+    pairs = list(zip(table.differences_of(ones, others), ones.tolist(), others.tolist(), strict=True))
+    witnesses = {difference: (context.objects[one], context.objects[other]) for difference, one, other in pairs[::-1]}
+    least = [
+        (tuple(table.columns[place].name for place in members(difference)), *witnesses[difference])
+        for difference in minimal_sets(witnesses)
+    ]
+    yield Step("A reduct holds one of each of these sets", ("columns", "alone tell", "from"), least)
 
 
 def _minima(title: str, heads: Names, table: Context, uppers: dict[int, list[int]], when_equal: bool) -> Step:
@@ -215,7 +278,7 @@ def _minima(title: str, heads: Names, table: Context, uppers: dict[int, list[int
     return Step(title, (heads[0], "column", heads[1], "their minimum", heads[2]), rows)
 
 
-def _decision_steps(table: FuzzyDecisionTable) -> Iterator[Step]:
+def _fuzzy_decision_steps(table: FuzzyDecisionTable) -> Iterator[Step]:
     context = table.context
 
     def named(attributes: int) -> Names:

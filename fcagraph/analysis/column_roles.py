@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.discernibility import Blocks, Crosses, DecisionTable
+from fcagraph.analysis.discernibility import Blocks, ConditionRows, DecisionTable
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import full, members, to_sets
@@ -92,7 +92,7 @@ class OptionalColumns:
             while one < stop and self.open and table.steps < self.last_step:
                 known, compare = self.least_sets, _first_unknown.sized(table.steps + expected)
                 one, other, steps = compare(
-                    table.crosses, table.marks(self.open), pairs, one, stop, known.offsets, known.members, stamps
+                    table.rows, table.marks(self.open), pairs, one, stop, known.offsets, known.members, stamps
                 )
                 table.steps += steps
                 if one < stop:
@@ -121,7 +121,14 @@ def _run_ends(values: Array) -> Array:
 
 @kernel
 def _first_unknown(
-    crosses: Crosses, open: Array, pairs: _Partners, start: int, stop: int, offsets: Array, known: Array, stamps: Array
+    rows: ConditionRows,
+    open: Array,
+    pairs: _Partners,
+    start: int,
+    stop: int,
+    offsets: Array,
+    known: Array,
+    stamps: Array,
 ) -> tuple[int, int, int]:
     """The first pair whose difference has an open column and contains no known set, or `stop`; and the steps taken."""
     steps = 0
@@ -130,8 +137,8 @@ def _first_unknown(
             steps += 1
             if pairs.classes[one] != pairs.classes[other]:
                 stamp, row = one * len(pairs.objects) + other, pairs.objects[one]
-                steps += 2 * (crosses.offsets[row + 1] - crosses.offsets[row])
-                if _stamp_difference(crosses, open, row, pairs.objects[other], stamps, stamp):
+                steps += 2 * (rows.offsets[row + 1] - rows.offsets[row])
+                if _stamp_difference(rows, open, row, pairs.objects[other], stamps, stamp):
                     place = _first_stamped(offsets, known, stamps, stamp)
                     steps += 2 * place
                     if place == len(offsets) - 1:
@@ -140,14 +147,14 @@ def _first_unknown(
 
 
 @inline_kernel
-def _stamp_difference(crosses: Crosses, open: Array, one: int, other: int, stamps: Array, stamp: int) -> bool:
+def _stamp_difference(rows: ConditionRows, open: Array, one: int, other: int, stamps: Array, stamp: int) -> bool:
     """Stamp the columns on which two objects do not agree, and say whether one of those is open."""
-    i, j, any_open = crosses.offsets[one], crosses.offsets[other], False
-    while i < crosses.offsets[one + 1] or j < crosses.offsets[other + 1]:
-        mine = crosses.attributes[i] if i < crosses.offsets[one + 1] else len(crosses.columns)
-        theirs = crosses.attributes[j] if j < crosses.offsets[other + 1] else len(crosses.columns)
+    i, j, any_open = rows.offsets[one], rows.offsets[other], False
+    while i < rows.offsets[one + 1] or j < rows.offsets[other + 1]:
+        mine = rows.attributes[i] if i < rows.offsets[one + 1] else len(rows.columns)
+        theirs = rows.attributes[j] if j < rows.offsets[other + 1] else len(rows.columns)
         if mine != theirs:
-            column = crosses.columns[min(mine, theirs)]
+            column = rows.columns[min(mine, theirs)]
             stamps[column] = stamp
             any_open |= open[column]
         i += mine <= theirs

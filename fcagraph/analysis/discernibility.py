@@ -51,7 +51,7 @@ class Blocks(NamedTuple):
         return Blocks(self.objects[keep], (np.cumsum(keep, dtype=np.int32) - 1)[self.firsts[keep]])
 
 
-class Crosses(NamedTuple):
+class ConditionRows(NamedTuple):
     """The rows of a table, for kernels."""
 
     offsets: Array
@@ -73,7 +73,7 @@ class DecisionTable:
         places = np.full(len(context.attributes), self.width, np.int32)
         for place, column in enumerate(self.columns):
             places[list(column.attributes)] = place
-        self.crosses = Crosses(context.rows.offsets, context.rows.members, places)
+        self.rows = ConditionRows(context.rows.offsets, context.rows.members, places)
         self.row_steps = context.crosses // max(len(context.objects), 1) + 4
         self.given_classes = equal_rows(context, decisions)[0]
         self.everything = Blocks.one(np.arange(len(context.objects), dtype=np.int32))
@@ -130,7 +130,7 @@ class DecisionTable:
         count = len(blocks.objects)
         self.steps += count * self.row_steps + _SPLIT_STEPS
         slots, firsts = np.full(2 << count.bit_length(), -1, np.int32), np.empty(count, np.int32)
-        _split.sized(self.steps // 8)(self.crosses, self.marks(columns), blocks, slots, firsts)
+        _split.sized(self.steps // 8)(self.rows, self.marks(columns), blocks, slots, firsts)
         return Blocks(blocks.objects, firsts)
 
     def clashing(self, blocks: Blocks, columns: int) -> Blocks:
@@ -139,7 +139,7 @@ class DecisionTable:
         return parted.where(parted.mixed(self.classes[parted.objects]))
 
     def differences(self, blocks: Blocks) -> list[int]:
-        """The least differences within blocks that clash, smallest first: of all pairs if they are few, else of some."""
+        """The least differences within blocks that clash, smallest first: of all pairs if few, else of some."""
         classes = self.classes[blocks.objects]
         if len(classes) <= _FEW_OBJECTS:
             ones, others = np.nonzero((blocks.firsts[:, None] == blocks.firsts) & (classes[:, None] < classes))
@@ -157,7 +157,7 @@ class DecisionTable:
         """For each pair of objects, the columns on which they do not agree."""
         sides = [self.context.rows.take(objects) for objects in (ones, others)]
         cells = np.setxor1d(*(rows.owners.astype(np.int64) << 32 | rows.members for rows in sides), assume_unique=True)
-        pairs = Sets.from_pairs(cells >> 32, self.crosses.columns[cells.astype(np.int32)], len(ones))
+        pairs = Sets.from_pairs(cells >> 32, self.rows.columns[cells.astype(np.int32)], len(ones))
         self.steps += 16 * len(ones) * self.row_steps + 4 * _SPLIT_STEPS
         return [difference & full(self.width) for difference in from_sets(pairs, self.width + 1)]
 
@@ -184,17 +184,17 @@ class DecisionTable:
 
 
 @kernel
-def _split(crosses: Crosses, wanted: Array, blocks: Blocks, slots: Array, firsts: Array) -> None:
+def _split(rows: ConditionRows, wanted: Array, blocks: Blocks, slots: Array, firsts: Array) -> None:
     """Look each object up by its block and its wanted attributes. `slots` is an empty hash table of places."""
     for place, row in enumerate(blocks.objects):
         key = np.int64(blocks.firsts[place]) * _MIXER
-        for attribute in crosses.attributes[crosses.offsets[row] : crosses.offsets[row + 1]]:
+        for attribute in rows.attributes[rows.offsets[row] : rows.offsets[row + 1]]:
             mixed = (np.int64(attribute) + 1) * _MIXER
-            key += (mixed ^ mixed >> 29) * _MIXER * wanted[crosses.columns[attribute]]
+            key += (mixed ^ mixed >> 29) * _MIXER * wanted[rows.columns[attribute]]
         slot = ((key ^ key >> 31) * _MIXER >> 32) & (len(slots) - 1)
         while slots[slot] >= 0:
             first = slots[slot]
-            if blocks.firsts[first] == blocks.firsts[place] and _agree(crosses, wanted, row, blocks.objects[first]):
+            if blocks.firsts[first] == blocks.firsts[place] and _agree(rows, wanted, row, blocks.objects[first]):
                 break
             slot = (slot + 1) & (len(slots) - 1)
         if slots[slot] < 0:
@@ -203,17 +203,17 @@ def _split(crosses: Crosses, wanted: Array, blocks: Blocks, slots: Array, firsts
 
 
 @inline_kernel
-def _agree(crosses: Crosses, wanted: Array, one: int, other: int) -> bool:
-    at, stop = crosses.offsets[other], crosses.offsets[other + 1]
-    for attribute in crosses.attributes[crosses.offsets[one] : crosses.offsets[one + 1]]:
-        while at < stop and crosses.attributes[at] < attribute:
-            if wanted[crosses.columns[crosses.attributes[at]]]:
+def _agree(rows: ConditionRows, wanted: Array, one: int, other: int) -> bool:
+    at, stop = rows.offsets[other], rows.offsets[other + 1]
+    for attribute in rows.attributes[rows.offsets[one] : rows.offsets[one + 1]]:
+        while at < stop and rows.attributes[at] < attribute:
+            if wanted[rows.columns[rows.attributes[at]]]:
                 return False
             at += 1
-        if at < stop and crosses.attributes[at] == attribute:
+        if at < stop and rows.attributes[at] == attribute:
             at += 1
-        elif wanted[crosses.columns[attribute]]:
+        elif wanted[rows.columns[attribute]]:
             return False
-    while at < stop and not wanted[crosses.columns[crosses.attributes[at]]]:
+    while at < stop and not wanted[rows.columns[rows.attributes[at]]]:
         at += 1
     return at == stop

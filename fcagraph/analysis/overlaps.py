@@ -15,7 +15,7 @@ _BATCH_PAIRS = 1 << 21
 _WORDS_PER_STEP = 4  # Vector instructions count this many words while one row entry is tallied.
 
 
-class Pairs(NamedTuple):
+class AttributePairs(NamedTuple):
     """Pairs of attributes, in rising order, and how many objects each pair shares."""
 
     smaller: Array
@@ -35,7 +35,7 @@ class Overlaps:
         by_rows = int(lengths @ lengths) // 2 + width * width // 128
         self.dense, self.steps = by_words < by_rows, min(by_words, by_rows)
 
-    def __iter__(self) -> Iterator[Pairs]:
+    def __iter__(self) -> Iterator[AttributePairs]:
         rows, columns, width = self.table.rows, self.table.columns, len(self.numbers)
         later = np.arange(width - 1, -1, -1)
         if self.dense:
@@ -47,12 +47,14 @@ class Overlaps:
             lists = _Lists(columns.offsets, columns.members, rows.offsets, rows.members, rows.offsets[:-1].copy())
             tallies, touched = np.zeros(width, np.int32), np.zeros(width // 64 + 1, np.int64)
         for start, stop in batches(partners + (costs + width // 64) // 64, _BATCH_PAIRS):
-            out = Pairs(*np.empty((3, partners[start:stop].sum() + 1), np.int32))
+            out = AttributePairs(*np.empty((3, partners[start:stop].sum() + 1), np.int32))
             if self.dense:
                 count = _by_words.sized(self.steps * _WORDS_PER_STEP)(words, start, stop, self.least, out)
             else:
                 count = _by_rows.sized(self.steps * 2)(lists, start, stop, self.least, tallies, touched, out)
-            yield Pairs(self.numbers[out.smaller[:count]], self.numbers[out.larger[:count]], out.weights[:count].copy())
+            yield AttributePairs(
+                self.numbers[out.smaller[:count]], self.numbers[out.larger[:count]], out.weights[:count].copy()
+            )
 
 
 class _Lists(NamedTuple):
@@ -65,7 +67,7 @@ class _Lists(NamedTuple):
 
 
 @kernel
-def _by_words(words: Array, start: int, stop: int, least: int, out: Pairs) -> int:
+def _by_words(words: Array, start: int, stop: int, least: int, out: AttributePairs) -> int:
     count = 0
     for smaller in range(start, stop):
         for larger in range(smaller + 1, len(words)):
@@ -78,7 +80,9 @@ def _by_words(words: Array, start: int, stop: int, least: int, out: Pairs) -> in
 
 
 @kernel
-def _by_rows(lists: _Lists, start: int, stop: int, least: int, tallies: Array, touched: Array, out: Pairs) -> int:
+def _by_rows(
+    lists: _Lists, start: int, stop: int, least: int, tallies: Array, touched: Array, out: AttributePairs
+) -> int:
     """`tallies` and the bit set `touched` are all zero before and after each attribute's turn."""
     count = 0
     for smaller in range(start, stop):

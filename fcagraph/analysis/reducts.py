@@ -244,8 +244,9 @@ def _column_reducts(problem: Problem) -> Reducts:
     if conflict := table.conflict:
         one, other = (quoted(context.objects[number]) for number in conflict)
         note(
-            f"The table is inconsistent: objects {one} and {other} agree on every condition and differ in class. The "
-            f"reducts decide as many objects as all the conditions do, {table.positive.sum():,} of {len(context.objects):,}."
+            f"The table is inconsistent: objects {one} and {other} agree on every condition and differ in class. "
+            f"The reducts decide as many objects as all the conditions do: {table.positive.sum():,} of "
+            f"{len(context.objects):,}."
         )
     found, complete = _shortest(table, problem.options.max_reducts)
     optional, unsettled = reduce(or_, found), 0
@@ -275,9 +276,7 @@ def _shortest(table: DecisionTable, count: int) -> tuple[list[int], bool]:
             found[choice] = None
         if not search.finished and proven < count:
             first = f"Beyond the first {proven:,}, shorter" if proven else "Shorter"
-            note(
-                f"The search for the shortest reducts reached its bound of work. {first} ones than those listed may exist."
-            )
+            note(f"The search for reducts reached its bound of work. {first} ones than those listed may exist.")
     ordered = sorted(found, key=lambda choice: (choice.bit_count(), list(members(choice))))
     return ordered[:count], search.finished and len(found) <= count
 

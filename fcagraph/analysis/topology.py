@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.overlaps import Overlaps, Pairs
+from fcagraph.analysis.overlaps import AttributePairs, Overlaps
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
+from fcagraph.core.keywords import option
 from fcagraph.core.memory import free_memory
 from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.context import Context
@@ -28,7 +29,7 @@ _FEW_EDGES = 1 << 20
 _RECOUNT_STEPS = 1 << 30
 
 
-class Edge(NamedTuple):
+class TopologyEdge(NamedTuple):
     """A `contains` edge runs from the larger column to the smaller; the others run in the order of the table."""
 
     source: str
@@ -39,7 +40,7 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Topology:
-    """Edges as arrays, sorted by their smaller and then their larger attribute number. Iterating gives `Edge`s."""
+    """Edges as arrays, sorted by their smaller and then their larger attribute number. Iterating gives them by name."""
 
     context: Context
     sources: Array
@@ -60,10 +61,21 @@ class Topology:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def __iter__(self) -> Iterator[Edge]:
+    def __iter__(self) -> Iterator[TopologyEdge]:
         names = self.context.attributes
         for source, target, kind, weight in zip(self.sources, self.targets, self.kinds, self.weights, strict=True):
-            yield Edge(names[source], names[target], EDGE_KINDS[kind], int(weight))
+            yield TopologyEdge(names[source], names[target], EDGE_KINDS[kind], int(weight))
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` of the edges, with `from`, `to`, `kind` and `weight`."""
+        import pyarrow as pa
+
+        from fcagraph.core.arrow import numbers, texts
+
+        names = texts(self.context.attributes)
+        ends = [names.take(numbers(end, pa.int32())) for end in (self.sources, self.targets)]
+        kinds = texts(EDGE_KINDS).take(numbers(self.kinds, pa.int8()))
+        return pa.table([*ends, kinds, numbers(self.weights)], ["from", "to", "kind", "weight"])
 
     def to_networkx(self) -> Any:
         """A `networkx.DiGraph` on the names. Nodes have `support` and `top`; edges have `kind` and `weight`."""
@@ -79,13 +91,13 @@ class Topology:
         return f"<Topology: {len(self.supports):,} attributes, {len(self):,} edges>"
 
 
-def topology(context: Context, min_support: int | str = 0, max_edges: int = MAX_EDGES) -> Topology:
+def topology(context: Context, min_support: int | float | str = 0, max_edges: int = MAX_EDGES) -> Topology:
     """The topology, less the edges whose weight is below `min_support`.
 
     On a fuzzy context, one attribute contains another when no object has it to a lower degree.
 
     >>> list(topology(Context.from_dict({"pine": ["conifer"], "larch": ["conifer", "sheds"]})))
-    [Edge(source='conifer', target='sheds', kind='contains', weight=1)]
+    [TopologyEdge(source='conifer', target='sheds', kind='contains', weight=1)]
     """
     pairs = _limited(Overlaps(context, max(1, support_count(min_support, len(context.objects)))), max_edges)
     order, supports = ColumnOrder.of(context), context.columns.sizes.astype(np.int32)
@@ -104,22 +116,22 @@ def topology(context: Context, min_support: int | str = 0, max_edges: int = MAX_
     return Topology(context, sources, targets, kinds, pairs.weights, supports, top)
 
 
-def _limited(overlaps: Overlaps, max_edges: int) -> Pairs:
+def _limited(overlaps: Overlaps, max_edges: int) -> AttributePairs:
     """All the pairs, unless they pass the limit or the free memory."""
     room = free_memory() // _EDGE_BYTES if len(overlaps.numbers) ** 2 > 2 * _FEW_EDGES else max_edges
     limit, count = min(max_edges, room), 0
-    parts = [Pairs(*np.empty((3, 0), np.int32))]
+    parts = [AttributePairs(*np.empty((3, 0), np.int32))]
     for pairs in overlaps:
         parts.append(pairs)
         if (count := count + len(pairs.weights)) > limit:
             parts.clear()
             reason = "the limit" if limit == max_edges else "as many as the free memory holds"
+            fitting = _fitting_support(overlaps, limit if limit == max_edges else limit * 3 // 4)
             raise LimitError(
                 f"The attribute topology has more than {limit:,} edges, which is {reason}. "
-                f"Add --min-support {_fitting_support(overlaps, limit if limit == max_edges else limit * 3 // 4)}, "
-                "which leaves out the lighter ones."
+                f"Add {option('min_support', fitting)}, which leaves out the lighter ones."
             )
-    return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+    return AttributePairs(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _fitting_support(overlaps: Overlaps, limit: int) -> int:

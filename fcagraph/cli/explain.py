@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fcagraph.cli.options import File, Mining, OutputFormat
+from fcagraph.cli.options import File, LatticeOptions, OutputFormat, given
 from fcagraph.cli.output import Format, print_rows, print_table
 from fcagraph.cli.reading import Reading
 from fcagraph.cli.terminal import visible
+from fcagraph.core.errors import OptionError
+from fcagraph.core.keywords import option
+from fcagraph.model.options import Method
 
 if TYPE_CHECKING:
     from fcagraph.explanation import Step
@@ -19,16 +22,20 @@ _MATRIX_WIDTH = 100
 def explain(
     file: File,
     reading: Reading,
-    mining: Mining,
+    options: LatticeOptions,
+    method: Annotated[str | None, Option(metavar="M", help=f"Show the steps of {', '.join(list(Method)[1:])}.")] = None,
     reduct: Annotated[bool, Option("--reduct", help="Show how the reducts are found.")] = False,
+    max_reducts: Annotated[int | None, Option(metavar="N", help="The most reducts to list.")] = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Show the steps of a paper's --method, or of finding a --reduct, on a small table."""
     from fcagraph.explanation import explain
     from fcagraph.model.context import Context
 
+    if "aoc" in options:
+        raise OptionError(f"No paper's method builds an AOC-poset. Leave {option('aoc')} out, or use `mine`.")
     context = Context.from_file(file, **reading)
-    steps = list(explain(context, reduct=reduct, **mining))
+    steps = list(explain(context, method, reduct, **options, **given(max_reducts=max_reducts)))
     if format == Format.JSON:
         print_rows([step._asdict() for step in steps], format)
     elif format == Format.CSV:

@@ -194,7 +194,7 @@ def test_wrong_calls_are_refused():
     context = Context.from_dict({"oak": ["tall", "sheds"]})
     with pytest.raises(NotFoundError, match='Did you mean "sheds"'):
         reducts(context, ["shed"])
-    with pytest.raises(OptionError, match="max.reducts"):
+    with pytest.raises(OptionError, match="max_reducts="):
         reducts(context, max_reducts=0)
 
 

@@ -64,6 +64,11 @@ def test_min_support_may_be_a_share(examples):
     assert list(topology(context, "25%")) == list(topology(context, 3)) != []
 
 
+def test_the_arrow_table_has_a_row_for_each_edge(examples):
+    found = topology(Context.from_file(examples / "letters.csv"))
+    assert found.to_arrow().to_pylist() == [dict(zip(("from", "to", "kind", "weight"), e, strict=True)) for e in found]
+
+
 def test_networkx_graph_has_every_attribute_and_directed_containment(examples):
     graph = topology(Context.from_file(examples / "letters.csv")).to_networkx()
     assert dict(graph.nodes(data=True))["f"] == {"support": 1, "top": False}
@@ -80,7 +85,7 @@ def test_too_many_edges_are_refused_with_a_support_that_fits(monkeypatch, cause)
         monkeypatch.setattr(module, "_RECOUNT_STEPS", 0)
     with pytest.raises(LimitError, match="memory" if cause == "memory" else "5,000 edges") as refusal:
         topology(context, max_edges=limit)
-    support = int(re.search(r"--min-support (\d+)", str(refusal.value))[1])
+    support = int(re.search(r"min_support=(\d+)", str(refusal.value))[1])
     assert len(topology(context, support, limit)) <= limit
     if cause == "limit":
         assert len(topology(context, support - 1)) > limit

@@ -8,7 +8,9 @@ import numpy as np
 import oracle
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
+from fcagraph.analysis.reducts import reducts
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.explanation import explain
 from fcagraph.mining.methods import fitting
@@ -68,6 +70,22 @@ def test_the_greedy_steps_lead_to_the_papers_reduct(examples):
     ]
 
 
+@given(oracle.problems(), st.booleans())
+def test_the_steps_of_every_kind_lead_to_its_reducts(case, decided):
+    context, kind = case[0], case[1]["kind"]
+    decisions = context.attributes[: int(decided)]
+    steps = {step.title: step.rows for step in explain(context, reduct=True, kind=kind, decisions=decisions)}
+    listed = [set(names) for _, names in steps["The reducts"]]
+    assert listed == list(map(set, reducts(context, decisions, kind=kind).names))
+    if decisions:
+        needs = [set(row[0]) for row in steps["A reduct holds one of each of these sets"]]
+    else:
+        columns = [(row[0].removeprefix("¬"), row[1]) for row in steps["Irreducible columns"] if row[-1]]
+        needs = [{name for name, other in columns if other == column} for _, column in columns]
+    hitting = [chosen for chosen in oracle.subsets(context.attributes) if all(chosen & need for need in needs)]
+    assert set(map(frozenset, listed)) == {s for s in hitting if not any(other < s for other in hitting)}
+
+
 @given(oracle.problems())
 def test_the_steps_of_every_method_end_in_the_lattice(case):
     context, options = case[0], oracle.as_options(case[1])
@@ -87,7 +105,7 @@ def test_the_steps_of_every_method_end_in_the_lattice(case):
         (np.ones((51, 2)), {}, LimitError, "51 objects"),
         (np.ones((2, 31)), {"reduct": True}, LimitError, "31 attributes"),
         (1 - np.eye(30), {"method": "ccla"}, LimitError, "more than 300 concepts"),
-        (np.eye(2), {"method": "matrix"}, OptionError, "needs --kind"),
+        (np.eye(2), {"method": "matrix"}, OptionError, "needs kind="),
     ],
 )
 def test_what_cannot_be_explained_is_refused_before_any_step(cells, options, error, message):
