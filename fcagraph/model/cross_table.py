@@ -22,12 +22,12 @@ _BLANK = "·"
 _CELLS_AT_ONCE = 1 << 20
 
 
-def names_column(context: "Context") -> str:
-    """The heading over the objects' names, which no attribute has."""
+def headings(context: "Context") -> list[str]:
+    """One for the objects' names, which no attribute has, and then the attributes."""
     heading = "object"
     while heading in context.attributes:
         heading += "_"
-    return heading
+    return [heading, *context.attributes]
 
 
 def row_spans(context: "Context") -> Iterator[tuple[int, int]]:
@@ -60,7 +60,7 @@ def signs(context: "Context", start: int, stop: int, arrows: "Arrows | None" = N
 
 def to_rows(context: "Context", arrows: "Arrows | None" = None) -> Iterator[dict[str, Any]]:
     """The rows of `to_arrow`, one by one."""
-    keys = names_column(context), *context.attributes
+    keys = headings(context)
     for start, stop in row_spans(context):
         block = cells(context, start, stop) if arrows is None else arrows.signs(start, stop)
         for name, row in zip(context.objects[start:stop], block.tolist(), strict=True):
@@ -79,7 +79,7 @@ def to_arrow(context: "Context", arrows: "Arrows | None" = None) -> Any:
         columns = [texts(column.tolist()) for column in arrows.signs(0, height).T]
     else:
         columns = [numbers(column, pa.bool_() if context.is_crisp else pa.float64()) for column in context.to_array().T]
-    return pa.Table.from_arrays([texts(context.objects), *columns], [names_column(context), *context.attributes])
+    return pa.Table.from_arrays([texts(context.objects), *columns], headings(context))
 
 
 def to_text(context: "Context", arrows: "Arrows | None" = None, width: int = LINE_WIDTH) -> str:

@@ -1,0 +1,72 @@
+"""Commands for implications that are not read off a table: asking a person for them, and asking what follows."""
+
+import os
+from typing import Annotated
+
+from typer import Argument, Option
+
+import fcagraph
+from fcagraph.cli.options import OutputFormat
+from fcagraph.cli.output import Format, print_rows
+from fcagraph.cli.reading import Reading
+from fcagraph.cli.terminal import say, visible
+from fcagraph.core.errors import OptionError
+
+ANSWERS = ".answers.jsonl"
+
+Background = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Implications that are already known, one to a line, such as: a, b -> c"),
+]
+
+
+def explore(
+    file: Annotated[str, Argument(metavar="FILE", help="A table of examples. It may be a header and no more.")],
+    reading: Reading,
+    background: Background = None,
+    answers: Annotated[
+        str | None, Option(metavar="FILE", help=f"Where your answers are saved. By default, in FILE{ANSWERS}.")
+    ] = None,
+    output: Annotated[
+        list[str] | None,
+        Option("--output", "-o", metavar="OUT", help="Write the implications (.txt) or the grown table. Repeatable."),
+    ] = None,
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """Attribute exploration: answer questions until the examples and the accepted implications say it all."""
+    from fcagraph.cli.interview import interview
+    from fcagraph.export.writing import check_output
+
+    if file == "-":
+        raise OptionError("The answers come from standard input, so the table cannot. Give a file.")
+    answers = answers or file + ANSWERS
+    inputs = [file, answers, *([background] if background else [])]
+    tables = [path for path in output or () if os.path.splitext(path)[1].lower() != ".txt"]
+    for path in tables:
+        check_output(path, "context", inputs)
+    examples = fcagraph.Context.from_file(file, **reading)
+    exploration = fcagraph.Exploration(examples, background=background or (), answers=answers)
+    try:
+        interview(exploration)
+    finally:
+        if exploration.answers:
+            say(f"Your answers are saved in {answers}. The same command takes them up again.")
+    for path in output or ():
+        fcagraph.write(exploration.context if path in tables else exploration.implications, path, inputs=inputs)
+    if format != Format.TABLE:
+        print_rows(exploration.implications.to_rows(), format, exploration.implications.columns)
+    elif exploration.implications:
+        print("\n".join(map(visible, str(exploration.implications).split("\n"))))
+
+
+def implies(
+    file: Annotated[str, Argument(metavar="FILE", help="Implications, one to a line, such as: a, b -> c")],
+    implication: Annotated[str, Argument(metavar="IMPLICATION", help="In quotes: 'a, b -> c'.")],
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """Whether an implication follows from a file of them. It needs no table."""
+    missing = fcagraph.ImplicationSet.from_file(file).missing(implication)
+    if format == Format.TABLE:
+        print(visible(f"No. The premise does not give {', '.join(missing)}.") if missing else "Yes, it follows.")
+    else:
+        print_rows([{"follows": not missing, "missing": missing}], format)

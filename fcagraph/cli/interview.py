@@ -1,0 +1,133 @@
+"""An exploration as a talk in the terminal. It goes to standard error, which leaves standard output to the result."""
+
+import sys
+from collections.abc import Sequence
+
+from fcagraph.analysis.answers import Answer, Counterexample
+from fcagraph.analysis.exploration import Exploration, RejectedError
+from fcagraph.analysis.implication_text import implication_text, names_text, parse_names
+from fcagraph.analysis.statements import Statement
+from fcagraph.cli.terminal import say, visible
+from fcagraph.core.errors import InputError, NotFoundError, unknown
+from fcagraph.core.text import counted, quoted
+
+_HELP = """Answer each question for every object that there could be, and not only for those in the table.
+  y  yes, always    n  no, I know a counterexample    u  undo the last answer    t  show the table    q  quit for now"""
+_WORDS = {word[:length]: word for word in ("yes", "no", "undo", "table", "quit") for length in (1, None)}
+
+
+def interview(exploration: Exploration) -> None:
+    """Ask until the exploration is complete, or the person leaves."""
+    if given := len(exploration.answers):
+        say(f"Going on after your {counted(given, 'earlier answer')}.")
+    if exploration.question is not None:
+        say(_HELP)
+    try:
+        while _ask(exploration):
+            pass
+    except EOFError:
+        say("")
+    except KeyboardInterrupt:
+        say("")
+        raise
+    if exploration.question is not None:
+        say(f"The exploration is not complete. So far you {_tally(exploration)}.")
+
+
+def _ask(exploration: Exploration) -> bool:
+    """One question and its answer. False ends the talk."""
+    if (question := exploration.question) is not None:
+        say(f"\nQuestion {len(exploration.answers) + 1}. {visible(_in_words(question, exploration.attributes))}")
+        reply = _choice("[y]es, [n]o, [u]ndo, [t]able or [q]uit: ", ["yes", "no", "undo", "table", "quit"])
+    else:
+        say(f"\nNo question is left. You {_tally(exploration)}.")
+        if not (exploration.answers and sys.stdin.isatty()):
+            return False
+        reply = _choice("[u]ndo, [t]able, or Enter to finish: ", ["undo", "table", "quit", ""])
+    if reply == "yes":
+        exploration.accept()
+    elif reply == "no" and question is not None:
+        _take_counterexample(exploration, question)
+    elif reply == "undo":
+        say(f"Taken back: {_described(exploration.undo())}" if exploration.answers else "There is nothing to undo.")
+    elif reply == "table":
+        say(f"\n{exploration.context}")
+    return reply not in ("quit", "")
+
+
+def _in_words(question: Statement, attributes: Sequence[str]) -> str:
+    premise, conclusion = _all_of(question.premise), _all_of(question.conclusion)
+    if not question.premise:
+        return f"Does every object have {conclusion}?"
+    if len(question.conclusion) > 2 and len(question.premise) + len(question.conclusion) == len(attributes):
+        return f"Is it impossible for an object to have {premise}, unless it has every attribute?"
+    return f"Does every object that has {premise} also have {conclusion}?"
+
+
+def _take_counterexample(exploration: Exploration, question: Statement) -> None:
+    if not (name := _read("Name a counterexample, or press Enter to go back: ")):
+        return
+    try:
+        exploration.check_name(name)
+        exploration.refute(name, [*question.premise, *_further_attributes(exploration, question, name)])
+    except RejectedError as error:
+        say(f"Not added. {error}")
+    else:
+        say(f"Added {_described(exploration.answers[-1])}")
+
+
+def _further_attributes(exploration: Exploration, question: Statement, name: str) -> list[str]:
+    """They may be given by number, unless a name is a number too."""
+    attributes = exploration.attributes
+    by_number = {} if any(map(str.isdecimal, attributes)) else {str(n): m for n, m in enumerate(attributes, 1)}
+    labels = {attribute: f"[{number}] " for number, attribute in by_number.items()}
+    has = f"It has {_all_of(question.premise)}. Which of these does it have too?" if question.premise else ""
+    say(visible(has) or f"Which of these does {quoted(name)} have?")
+    say("  " + "   ".join(labels.get(m, "") + names_text([m]) for m in attributes if m not in question.premise))
+    while True:
+        try:
+            typed = parse_names(_read(f"Names{' or numbers' if by_number else ''}, with commas; Enter for none: "))
+            return [attribute for word in typed for attribute in _meant(word, attributes, by_number)]
+        except (InputError, NotFoundError) as error:
+            say(str(error))
+
+
+def _meant(word: str, attributes: Sequence[str], by_number: dict[str, str]) -> list[str]:
+    if word in attributes:
+        return [word]
+    if word.strip() and all(number in by_number for number in word.split()):
+        return [by_number[number] for number in word.split()]
+    raise unknown("attribute", word, attributes, cure="Choose from those above.")
+
+
+def _choice(prompt: str, replies: Sequence[str]) -> str:
+    while (reply := _WORDS.get(typed := _read(prompt).lower(), typed)) not in replies:
+        say(f"Please type one of {', '.join(reply[0] for reply in replies if reply)}.")
+    return reply
+
+
+def _read(prompt: str) -> str:
+    """Piped answers are shown too, as a terminal shows typed ones."""
+    print(prompt, end="", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")):
+        raise EOFError
+    if not sys.stdin.isatty():
+        say(line.strip())
+    return line.strip()
+
+
+def _all_of(names: Sequence[str]) -> str:
+    texts = [f'"{name}"' for name in names]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def _described(answer: Answer) -> str:
+    if isinstance(answer, Counterexample):
+        return visible(f"{quoted(answer.name)}, with {_all_of(answer.attributes) or 'no attribute'}.")
+    return implication_text(answer)
+
+
+def _tally(exploration: Exploration) -> str:
+    accepted = len(exploration.implications)
+    refuted = len(exploration.answers) - accepted
+    return f"accepted {counted(accepted, 'implication')}, and gave {counted(refuted, 'counterexample')}"
