@@ -1,54 +1,63 @@
 """Diagrams of lattices and of the attribute topology. A layout is a `Figure`; SVG, TikZ, DOT and HTML draw it."""
 
-from collections.abc import Callable, Iterable
-from importlib import import_module
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fcagraph.core.errors import OptionError
 from fcagraph.core.files import StrPath, written_whole
+from fcagraph.core.keywords import as_list
+from fcagraph.drawing.choices import Look, Pick
 
 if TYPE_CHECKING:
     from fcagraph.analysis.topology import Topology
-    from fcagraph.drawing.figure import Figure
+    from fcagraph.drawing.subjects import Subject
     from fcagraph.model.context import Context
     from fcagraph.model.lattice import Lattice
 
-_WRITERS = {
-    ".svg": ("svg", "to_svg"),
-    ".html": ("page", "to_html"),
-    ".tex": ("tikz", "to_tex"),
-    ".tikz": ("tikz", "to_tikz"),
-    ".dot": ("dot", "to_dot"),
-    ".gv": ("dot", "to_dot"),
-}
-
 
 def draw(
-    lattice: "Lattice",
+    subject: "Subject",
     path: StrPath,
     *,
     labels: str = "reduced",
     around: Iterable[str] | None = None,
+    around_object: Iterable[str] = (),
     without: Iterable[str] = (),
+    id: int | None = None,
     max_layer: int | None = None,
     min_support: int | str = 0,
-    by: str = "support",
+    by: str | None = None,
     count: int | None = None,
+    topology: bool = False,
+    weakened: bool = False,
+    layers: bool = False,
+    positions: StrPath | None = None,
+    width: str | None = None,
     title: str | None = None,
     inputs: Iterable[StrPath] = (),
 ) -> None:
-    """Write a Hasse diagram, in the format that the suffix of `path` names. No file of `inputs` is overwritten.
+    """Draw a context, a lattice, a topology or a graph, in the format that the extension of `path` names.
 
-    `around` (with `without` for negations) keeps the concept of some attributes and all above and below it; `max_layer`
-    and `min_support` keep the upper part. Of what is kept, the `count` best `by` support or stability are drawn: by
-    default all of up to 200, and 100 of more.
+    `around` keeps the concept of some attributes or objects, and all above and below it. `without` adds negated
+    attributes, `around_object` is for an object that has an attribute's name, and `id` names the concept directly.
+    `max_layer` and `min_support` keep the upper part. Of what is kept, the `count` best `by` "stability" or "support"
+    are drawn: by default all of up to 200, and the 20 most stable of more.
+
+    `topology` draws the attribute topology in place of the lattice, and `weakened` its weakened form. `layers` marks
+    each concept's layer, `positions` is a file that the HTML diagram has saved, and `width` is a length such as "12cm".
+    No file of `inputs` is overwritten.
     """
-    from fcagraph.drawing.choices import Pick
-    from fcagraph.drawing.hasse import hasse_figure
+    from fcagraph.drawing.positions import read_positions
+    from fcagraph.drawing.subjects import figure_of, inputs_of
+    from fcagraph.drawing.writing import writer_for
 
-    pick = Pick(around, without, max_layer, min_support, by, count)
-    _write(lambda: hasse_figure(lattice, pick, labels, title), path, inputs)
+    focus = None if around is None else as_list(around), as_list(without), as_list(around_object), id
+    pick = Pick(*focus, max_layer, min_support, by, count)
+    writer = writer_for(path, width)
+    look = Look(labels, layers, weakened, None if positions is None else read_positions(positions))
+    with written_whole(path, [*inputs, *inputs_of(subject), *filter(None, [positions])]) as temporary:
+        figure = replace(figure_of(subject, pick, look, topology), title=title or "")
+        temporary.write_text(writer(figure), "utf-8", newline="\n")
 
 
 def draw_topology(
@@ -63,11 +72,7 @@ def draw_topology(
     inputs: Iterable[StrPath] = (),
 ) -> None:
     """Write the attribute topology: the `count` heaviest edges (60), of all or of those at the attributes `around`."""
-    from fcagraph.drawing.choices import Pick
-    from fcagraph.drawing.ring import topology_figure
-
-    pick = Pick(around, min_support=min_support, count=count)
-    _write(lambda: topology_figure(topology, pick, labels, title), path, inputs)
+    draw(topology, path, labels=labels, around=around, min_support=min_support, count=count, title=title, inputs=inputs)
 
 
 def lattice_svg(lattice: "Lattice") -> str:
@@ -80,20 +85,6 @@ def lattice_svg(lattice: "Lattice") -> str:
 
 def cross_table_html(context: "Context") -> str:
     """The table, or its upper left corner."""
-    from fcagraph.drawing.table import cross_table
+    from fcagraph.drawing.cross_table import cross_table
 
     return cross_table(context)
-
-
-def writer_for(path: StrPath) -> Callable[["Figure"], str]:
-    """The function that turns a figure into the text of this file."""
-    if (suffix := Path(path).suffix.lower()) not in _WRITERS:
-        raise OptionError(f"Cannot tell how to draw {path}. End its name in one of {', '.join(_WRITERS)}.")
-    module, name = _WRITERS[suffix]
-    return getattr(import_module(f"{__name__}.{module}"), name)
-
-
-def _write(lay_out: Callable[[], "Figure"], path: StrPath, inputs: Iterable[StrPath]) -> None:
-    writer = writer_for(path)
-    with written_whole(path, inputs) as temporary:
-        temporary.write_text(writer(lay_out()), "utf-8", newline="\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fcagraph.drawing.figure import COLOURS, RADIUS, Edge, Figure, Label, Node
+from fcagraph.drawing.figure import COLOURS, RADIUS, Edge, Figure, Label, Node, layer_colour
 from fcagraph.drawing.text import FONT_SIZE
 
 _STYLES: dict[str, dict[str, str]] = {
@@ -15,19 +15,22 @@ _STYLES: dict[str, dict[str, str]] = {
 
 def to_dot(figure: Figure) -> str:
     font = {"fontname": "Arial", "fontsize": FONT_SIZE}
-    page = {"layout": "neato", "inputscale": 72, "outputorder": "edgesfirst", "label": _text(*figure.page()[1])}
+    page = {"layout": "neato", "inputscale": 72, "outputorder": "edgesfirst", "label": _text(*figure.page[1])}
+    if figure.width is not None:
+        page["size"] = f"{figure.width / 96:.3f},1000!"
     circle = {"shape": "circle", "fixedsize": "shape", "width": round(2 * RADIUS / 72, 3), "style": "filled"}
     statements = [
         f"graph {_attributes(page | font)}",
         f"node {_attributes(circle | font)}",
         f"edge {_attributes({'dir': 'none', 'color': COLOURS['edge']} | font)}",
-        *(f"n{i} {_node(node)}" for i, node in enumerate(figure.nodes)),
+        *(f"n{i} {_node(node, figure.marks_layers)}" for i, node in enumerate(figure.nodes)),
         *(f"n{edge.source} -> n{edge.target} {_edge(edge)}" for edge in figure.edges),
+        *(f"n{i} -> n{i}" for i, node in enumerate(figure.nodes) if node.loop),
     ]
     return "digraph {\n" + "".join(f"  {statement};\n" for statement in statements) + "}\n"
 
 
-def _node(node: Node) -> str:
+def _node(node: Node, marks_layer: bool) -> str:
     # Graphviz centres a label on its node, so blank lines even out the two sides and leave room for the circle.
     above, below = (len(label.block) if label else 0 for label in (node.above, node.below))
     lines = [" "] * (below - above) + [_text(node.above)] * bool(above) + [" ", " "]
@@ -40,6 +43,7 @@ def _node(node: Node) -> str:
         {"pos": f"{node.x:.1f},{-node.y:.1f}!", "label": r"\n".join(lines) if node.labels else ""}
         | ({"style": "wedged", "fillcolor": f"{upper};0.5:{lower}"} if upper != lower else {"fillcolor": "white"})
         | ({"peripheries": 2} if node.ringed else {})
+        | ({"color": layer_colour(node.layer or 0), "penwidth": 3} if marks_layer else {})
     )
 
 

@@ -3,17 +3,22 @@
 Lengths are CSS pixels, and y grows downwards.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.core.bits import Array
+from fcagraph.drawing.details import Details
 from fcagraph.drawing.text import FONT_SIZE, LINE_HEIGHT, paragraph, text_width
 
 RADIUS = 7.0
 RING = RADIUS + 3.5
 """The radius of the second circle around a node that stands out."""
+LOOP = 10.0
+"""The radius of an edge from a node to itself."""
 MARGIN = 18.0
 
 COLOURS = {
@@ -27,6 +32,12 @@ COLOURS = {
     "edge": "#7d8590",
 }
 ITALIC = ("object", "negative-object")
+_LAYER_COLOURS = ("#999999", "#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7")
+
+
+def layer_colour(layer: int) -> str:
+    """These stay apart for colour-blind readers (Okabe and Ito)."""
+    return _LAYER_COLOURS[layer % len(_LAYER_COLOURS)]
 
 
 class Line(NamedTuple):
@@ -53,6 +64,10 @@ class Label(NamedTuple):
     """Lines are flush left (-1), centred (0) or flush right (1)."""
 
     @property
+    def anchor(self) -> str:
+        return ("start", "middle", "end")[self.align + 1]
+
+    @property
     def box(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
         width, height = size_of(self.block)
@@ -76,6 +91,18 @@ class Node(NamedTuple):
     """Filled: an object concept."""
     ringed: bool = False
     tooltip: str = ""
+    key: str = ""
+    """What the node is called in a file of positions."""
+    layer: int | None = None
+    share: float | None = None
+    """Filled as a pie, in place of the halves. Only the viewer draws this."""
+    loop: tuple[float, float] | None = None
+    """From the node to the middle of its loop."""
+
+    @property
+    def reach(self) -> float:
+        """The radius of its outline."""
+        return RING if self.ringed else RADIUS
 
     @property
     def labels(self) -> list[Label]:
@@ -93,33 +120,34 @@ class Edge(NamedTuple):
     label: Label | None = None
 
 
-class Names(NamedTuple):
-    """A list to show for a node. `names` may be only the first of `total`."""
-
-    heading: str
-    names: tuple[str, ...]
-    total: int
-    degrees: tuple[str, ...] = ()
-
-
-class Facts(NamedTuple):
-    """What a click on a node shows."""
-
-    heading: str
-    lists: tuple[Names, ...]
-    layer: int | None = None
-
-
 @dataclass(frozen=True)
 class Figure:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
     ordered: bool = True
     """Whether the edges are an order, as in a Hasse diagram."""
+    summary: str = ""
+    """What part is shown. Empty for the whole."""
+    legend: tuple[str, ...] = ()
+    """Sentences on how to read it."""
+    marks_layers: bool = False
     title: str = ""
-    caption: str = ""
-    """What part is shown, and how to read it. Empty for a whole classic lattice."""
-    facts: tuple[Facts, ...] = field(default=(), repr=False)
+    name: str = ""
+    """The table's."""
+    width: float | None = None
+    """The width to print it at."""
+    unshown: tuple[tuple[int, ...], ...] = ()
+    """The pairs of nodes whose edge is left out. The viewer shows those of a selected node."""
+    details: Callable[[], Details] = field(default=lambda: Details((), (), (), ""), repr=False, compare=False)
+
+    @property
+    def caption(self) -> str:
+        named = f"{self.name}: {self.summary[:1].lower()}{self.summary[1:]}"
+        return " ".join(filter(None, [named if self.name and self.summary else self.summary, *self.legend]))
+
+    @property
+    def scale(self) -> float:
+        return 1 if self.width is None else self.width / self.page[0][2]
 
     @property
     def points(self) -> Array:
@@ -134,11 +162,9 @@ class Figure:
         source, target = self.nodes[edge.source], self.nodes[edge.target]
         points = np.array([source[:2], target[:2]])
         step = (points[1] - points[0]) / np.hypot(*(points[1] - points[0]))
-        return points + np.outer([RING if source.ringed else RADIUS, -RING if target.ringed else -RADIUS], step)
+        return points + np.outer([source.reach, -target.reach], step)
 
-    def bare(self) -> "Figure":
-        return replace(self, title="", caption="")
-
+    @cached_property
     def page(self) -> tuple[tuple[float, float, float, float], list[Label]]:
         """The page's left, top, width and height, and the title and caption set on it."""
         boxes = [(n.x - RING, n.y - RING, n.x + RING, n.y + RING) for n in self.nodes] or [(0, 0, 0, 0)]

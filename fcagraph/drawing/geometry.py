@@ -39,9 +39,3 @@ def lengths_inside(boxes: Array, starts: Array, stops: Array) -> Array:
 def box_gaps(boxes: Array, others: Array) -> Array:
     """For each box and each other box, the larger of the gaps across and down. Below 0, they overlap."""
     return np.maximum(boxes[:, None, :2] - others[None, :, 2:], others[None, :, :2] - boxes[:, None, 2:]).max(axis=2)
-
-
-def chord_crossings(chords: Array) -> int:
-    """The number of pairs of chords that cross, given the places of their ends on a circle."""
-    low, high = chords.min(axis=1), chords.max(axis=1)
-    return int(((low[:, None] < low) & (low < high[:, None]) & (high[:, None] < high)).sum())

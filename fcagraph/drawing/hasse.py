@@ -1,54 +1,72 @@
 """The Hasse diagram of a lattice, or of a part of it."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
-from fcagraph.core.notes import note
-from fcagraph.drawing.choices import Labels, Pick
-from fcagraph.drawing.figure import RADIUS, RING, Edge, Figure, Node, size_of
+from fcagraph.core.bits import Array
+from fcagraph.core.text import counted, listed
+from fcagraph.drawing.choices import Look, Pick, Positions
+from fcagraph.drawing.concept_details import concept_details
+from fcagraph.drawing.figure import Block, Edge, Figure, Label, Node, size_of
+from fcagraph.drawing.label_placement import arrange, spots
+from fcagraph.drawing.labels import NodeLabels
 from fcagraph.drawing.layout import place
-from fcagraph.drawing.lettering import arrange, spots
-from fcagraph.drawing.part import Part, part_of
-from fcagraph.drawing.wording import word
+from fcagraph.drawing.positions import concept_key, moved, require_order, warn_if_crowded
+from fcagraph.drawing.selection import names_of, select
 from fcagraph.model.lattice import Lattice
-from fcagraph.model.options import choose
 
 
-def hasse_figure(
-    lattice: Lattice, pick: Pick | None = None, labels: str = Labels.REDUCED, title: str | None = None
-) -> Figure:
-    pick, labels = pick or Pick(), choose(Labels, labels, "--labels")
-    part = part_of(lattice, pick)
-    if part.summary:
-        note(f"Drawn: {part.summary[0].lower()}{part.summary[1:]}")
-    wording = word(part, labels, pick.by)
-    blocks = {-1: wording.above, 1: wording.below}
-    points = place(part.ranks, part.edges, *(np.array([size_of(block) for block in blocks[side]]) for side in blocks))
-
-    ringed = [concept == part.focus for concept in part.concepts]
-    written = [(node, side) for side in blocks for node, block in enumerate(blocks[side]) if block]
-    choices = [
-        spots(blocks[side][node], points[node], side, RING if ringed[node] else RADIUS) for node, side in written
-    ]
-    placed = dict(
-        zip(written, arrange(choices, [node for node, _ in written], points, points[part.edges]), strict=True)
-    )
-    nodes = tuple(
-        Node(x, y, placed.get((i, -1)), placed.get((i, 1)), *halves, ringed[i], wording.tooltips[i])
-        for i, ((x, y), halves) in enumerate(zip(points.tolist(), _halves(part), strict=True))
-    )
-    width = float(np.interp(len(part.edges), [60, 400], [1.2, 0.9]).round(1))
+def hasse_figure(lattice: Lattice, pick: Pick | None = None, look: Look | None = None) -> Figure:
+    selection, look = select(lattice, pick or Pick()), look or Look()
+    labels = NodeLabels(selection, look)
+    nodes = laid_out([_node(labels, node) for node in range(len(selection.drawn))], selection.edges, look.positions)
+    width = float(np.interp(len(selection.edges), [60, 400], [1.2, 0.9]).round(1))
     edges = tuple(
         Edge(upper, lower, "solid" if cover else "dashed", width)
-        for (upper, lower), cover in zip(part.edges.tolist(), part.covers, strict=True)
+        for (upper, lower), cover in zip(selection.edges.tolist(), selection.covers, strict=True)
     )
-    caption = " ".join([part.summary, *wording.legend]).strip()
-    return Figure(nodes, edges, True, title or "", caption, tuple(wording.facts))
+    details = partial(concept_details, labels)
+    return Figure(nodes, edges, True, selection.summary, labels.legend, look.layers, details=details)
 
 
-def _halves(part: Part) -> list[tuple[bool, bool]]:
-    """Whether each concept is an attribute concept, and whether an object concept, in the lattice and not the part."""
-    ids = [concept.id for concept in part.concepts]
-    filled = (
-        np.isin(ids, some).tolist() for some in (part.lattice.column_concepts.members, part.lattice.object_concepts)
+def laid_out(nodes: Sequence[Node], edges: Array, positions: Positions | None = None) -> tuple[Node, ...]:
+    """The nodes of an order, and their labels, moved to their places. Each edge is an (upper, lower) row."""
+    blocks = {
+        (i, side): label.block for i, n in enumerate(nodes) for side, label in ((-1, n.above), (1, n.below)) if label
+    }
+    sizes = (np.array([size_of(blocks.get((i, side), ())) for i in range(len(nodes))]) for side in (-1, 1))
+    keys = [node.key for node in nodes]
+    points = moved(keys, positions, partial(place, edges, *sizes))
+    if positions is not None:
+        require_order(keys, points, edges)
+    choices = [spots(block, points[i], side, nodes[i].reach) for (i, side), block in blocks.items()]
+    placed = dict(zip(blocks, arrange(choices, [i for i, _ in blocks], points, points[edges]), strict=True))
+    if positions is not None:
+        warn_if_crowded(keys, points, edges, list(placed.values()))
+    return tuple(
+        node._replace(x=x, y=y, above=placed.get((i, -1)), below=placed.get((i, 1)))
+        for i, (node, (x, y)) in enumerate(zip(nodes, points.tolist(), strict=True))
     )
-    return list(zip(*filled, strict=True))
+
+
+def unplaced(block: Block) -> Label | None:
+    return Label(block, 0, 0) if block else None
+
+
+def _node(labels: NodeLabels, node: int) -> Node:
+    drawn = labels.drawn
+    intent = names_of(drawn, drawn.intents[node])
+    return Node(
+        0,
+        0,
+        unplaced(labels.above(node)),
+        unplaced(labels.below(node)),
+        upper_half=node in labels.column_nodes,
+        lower_half=node in labels.row_nodes[: len(drawn.context.objects)],
+        ringed=node == labels.selection.focus,
+        tooltip=f"{{{listed(intent, 60)}}}: {counted(drawn.supports.item(node), 'object')}",
+        key=concept_key(intent),
+        layer=drawn.layers.item(node),
+    )

@@ -23,15 +23,25 @@ _MOST_TRIALS = 48
 _MOST_SWEEPS = 60
 
 
-def place(ranks: Array, edges: Array, above: Array, below: Array) -> Array:
+def place(edges: Array, above: Array, below: Array) -> Array:
     """An (x, y) row for each node. Edges are (upper, lower); `above` and `below` have each label's width and height."""
-    if not len(ranks):
+    if not len(above):
         return np.zeros((0, 2))
-    rows = _Rows(ranks, above, below)
+    rows = _Rows(ranks_of(edges, len(above)), above, below)
     search = _Search(rows, Ranked(rows.ys, edges))
     search.untangle()
     search.settle()
     return _cleared(np.column_stack([search.best(), rows.ys]), rows, edges)
+
+
+def ranks_of(edges: Array, count: int) -> Array:
+    """Each node's longest way up."""
+    ranks = np.zeros(count, np.intp)
+    for _ in range(count):
+        if (ranks[edges[:, 0]] < ranks[edges[:, 1]]).all():
+            return ranks
+        np.maximum.at(ranks, edges[:, 1], ranks[edges[:, 0]] + 1)
+    raise ValueError("The edges of an order have no cycle.")
 
 
 class _Rows:

@@ -71,18 +71,3 @@ def balanced(words: Sequence[str], width: float, gap: str) -> list[list[str]]:
 
 def paragraph(text: str, width: float) -> list[str]:
     return [" ".join(line) for line in balanced(one_line(text).split(), width, " ")]
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    """Some names for a sentence."""
-    rest = f" and {len(names) - most:,} more" if len(names) > most + 1 else ""
-    return ", ".join(map(one_line, names[:most] if rest else names)) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def degree_text(degree: float) -> str:
-    """The shortest text that reads back as this degree, so that different degrees never look the same."""
-    return repr(float(degree)).removesuffix(".0")

@@ -74,6 +74,7 @@ def _concept_rows(lattice: Lattice) -> Iterator[Any]:
         for first in range(0, len(whole), _ROWS_AT_ONCE):
             batch = whole.select(_columns(lattice))[first : first + _ROWS_AT_ONCE]
             parents = lattice.parents.span(start, start + len(batch))
+            batch = batch.set_column(0, "id", numbers(lattice.ids[start : start + len(batch)]))
             yield batch.append_column("parents", _lists(parents, numbers(lattice.ids[parents.members])))
             start += len(batch)
 

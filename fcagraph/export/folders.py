@@ -15,7 +15,6 @@ def write_tables(graph: Source | OpenGraph, folder: Folder, *, replace: bool) ->
 
 
 def write_for_importer(graph: Source | OpenGraph, folder: Folder, name: str, *, replace: bool) -> None:
-    """A folder of Parquet tables may be its own target, and then holds the importer's files in their place."""
     from fcagraph.export.importer import write_import_files
 
     commands = []
@@ -24,7 +23,7 @@ def write_for_importer(graph: Source | OpenGraph, folder: Folder, name: str, *, 
         commands.append(write_import_files(source, name, folder))
         return {}
 
-    _fill(graph, folder, write_files, replace or (isinstance(graph, Folder) and graph.location == folder.location))
+    _fill(graph, folder, write_files, replace)
     note(
         f"Stop Neo4j, and run this. It fills a database that is new.\n{commands[-1]}\n"
         "Then start Neo4j. The first fcagraph query adds the indexes; or run finish.cypher in cypher-shell."
@@ -37,5 +36,4 @@ def _fill(graph: Source | OpenGraph, folder: Folder, write: Callable[[Source], P
         folder.begin(replace=replace)
         return head, write(source)
 
-    folder.require_free(replace=replace)
     folder.finish(*graph.read(attempt) if isinstance(graph, OpenGraph) else attempt(graph))

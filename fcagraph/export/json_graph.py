@@ -36,7 +36,7 @@ def write(graph: Graph, path: Path) -> None:
     head = {key: value for key, value in graph.summary.items() if key not in ("concepts", "covers", "implications")}
     head |= _names(table) | {"reducts": reducts.names, "roles": dict(zip(table.attributes, reducts.roles, strict=True))}
     lattice = {} if graph.lattice is None else _of_lattice(graph.lattice)
-    _write(path, head, lattice | (_of_topology(graph.topology) if getattr(graph.options, "topology", True) else {}))
+    _write(path, head, lattice | (_of_topology(graph.topology) if graph.options.topology else {}))
 
 
 def write_lattice(lattice: Lattice, path: Path) -> None:

@@ -18,6 +18,7 @@ from fcagraph.formats.writing import write_context
 from fcagraph.graph.folder import Folder
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.opened import OpenGraph
+from fcagraph.graph.schema import valid_name
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 
@@ -81,7 +82,7 @@ def _topology(result: Writable) -> Topology | None:
 
 
 def _rows(result: Writable) -> Rows | None:
-    return None if isinstance(result, Graph | OpenGraph | Folder) else result
+    return None if isinstance(result, Graph | OpenGraph | Folder | Context | Topology) else result
 
 
 GRAPH = Part("graph", _graph, {".json": _whole(json_graph.write)})
@@ -147,7 +148,7 @@ def write(
 
 
 def check_output(
-    path: StrPath | None, what: str | None = None, inputs: Iterable[StrPath] = (), *, replace: bool = False
+    path: StrPath | None, *, what: str | None = None, replace: bool = False, inputs: Iterable[StrPath] = ()
 ) -> None:
     """Raise the error that `write` would raise for this name and place, before there is anything to write."""
     if path is None:
@@ -173,20 +174,24 @@ def is_folder_output(path: StrPath | None, what: str | None = None) -> bool:
     return folder
 
 
-def holds_lattice(path: StrPath, what: str | None = None) -> bool:
-    return what in (None, "lattice") and _suffix(path) in LATTICE.writers
-
-
 def _write_folder(result: Writable, folder: Folder, what: str | None, replace: bool, name: str | None) -> None:
-    graph = result if isinstance(result, OpenGraph | Folder) else _graph(result)
+    if name is None and isinstance(result, OpenGraph):
+        name = result.name
+    if what == IMPORTER and name is None:
+        raise OptionError(f"The importer stores the graph under a name. Give one with {option('name')}.")
+    name = valid_name(name or "") if what == IMPORTER else ""
+    # What a cluster has mined becomes the importer's files in place.
+    replace |= what == IMPORTER and isinstance(result, Folder) and result.location == folder.location
+    folder.require_free(replace=replace)
+    # A stored graph is streamed from its store, and may be far larger than the memory.
+    stored = isinstance(result, Folder) or (isinstance(result, OpenGraph) and result.path is None)
+    graph = result if isinstance(result, Folder | OpenGraph) and stored else _graph(result)
     if graph is None:
         raise OptionError(f"{folder.address} names a folder, which takes a whole graph. Give it an extension.")
-    if what != IMPORTER:
-        write_tables(graph, folder, replace=replace)
-    elif name is None and not isinstance(graph, OpenGraph):
-        raise OptionError(f"The importer stores the graph under a name. Give one with {option('name')}.")
+    if what == IMPORTER:
+        write_for_importer(graph, folder, name, replace=replace)
     else:
-        write_for_importer(graph, folder, getattr(graph, "name", "") if name is None else name, replace=replace)
+        write_tables(graph, folder, replace=replace)
 
 
 def _parts_of(result: Writable) -> Sequence[Part[Any]]:

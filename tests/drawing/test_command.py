@@ -22,14 +22,14 @@ def test_a_stored_graph_and_its_file_give_the_same_pictures(place, cli, examples
 def test_mining_a_stored_table_again_gives_the_picture_of_its_stored_lattice(cli, examples, monkeypatch):
     cli("load", examples / "letters.csv", "--require", "a | c", "--ignore", "f", "--max-layer", 1, "--decision", "g")
     cli("draw", "letters", "-o", "read.html")
-    monkeypatch.setattr("fcagraph.cli.draw.READ_CONCEPTS", 0)
+    monkeypatch.setattr("fcagraph.drawing.subjects.READ_CONCEPTS", 0)
     cli("draw", "letters", "-o", "mined.html")
     assert Path("read.html").read_bytes() == Path("mined.html").read_bytes()
 
 
 def test_an_id_stands_for_its_concepts_attributes(cli, examples):
     cli("load", examples / "animals.csv")
-    assert "above or below {milk, fur}" in cli("draw", "animals", "--id", 1, "-o", "a.svg").stderr
+    assert 'above or below {"milk", "fur"}' in cli("draw", "animals", "--id", 1, "-o", "a.svg").stderr
 
 
 def test_drawing_a_file_stores_nothing(cli, examples):
@@ -38,8 +38,8 @@ def test_drawing_a_file_stores_nothing(cli, examples):
 
 
 def test_a_table_whose_lattice_is_out_of_reach_is_drawn(cli, datasets):
-    assert "100 best-supported" in cli("draw", datasets / "data/chess.dat", "-o", "chess.svg").stderr
-    assert Path("chess.svg").read_text("utf-8").count('class="node"') == 100
+    assert "19 most stable" in cli("draw", datasets / "data/chess.dat", "-o", "chess.svg").stderr
+    assert Path("chess.svg").read_text("utf-8").count('class="node"') == 20
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,9 @@ def test_a_table_whose_lattice_is_out_of_reach_is_drawn(cli, datasets):
     [
         (["animal"], 1, 'Did you mean "animals"'),
         (["animals.csv"], 1, "no file animals.csv"),
-        (["animals", "--kind", "fuzzy"], 2, "Draw from its file"),
-        (["animals", "--no-header"], 2, "Draw from its file"),
-        (["animals", "--topology", "--max-layer", 1], 2, "--topology has none"),
+        (["animals", "--kind", "fuzzy"], 2, "give its file"),
+        (["animals", "--no-header"], 2, "give its file"),
+        (["animals", "--topology", "--max-layer", 1], 2, "the topology has none"),
         (["animals", "--id", 1, "--around", "eggs"], 2, "Give one of the two"),
         (["animals", "--around", "egg"], 1, 'Did you mean "eggs"'),
     ],

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import unicodedata
 from xml.etree import ElementTree
 
 import numpy as np
@@ -35,7 +36,9 @@ def typeset(program, tmp_path):
             program(engine), "-interaction=nonstopmode", "-no-shell-escape", document, cwd=tmp_path, errors="replace"
         )
         assert "Missing character" not in log + document.with_suffix(".log").read_text("utf-8", "replace")
-        return "".join(output_of(program("pdftotext"), "-raw", document.with_suffix(".pdf"), "-").split())
+        text = output_of(program("pdftotext"), "-raw", document.with_suffix(".pdf"), "-")
+        # A font may have one glyph for two equivalent characters, such as the semicolon and the Greek question mark.
+        return unicodedata.normalize("NFC", "".join(text.split()))
 
     return compiled
 
@@ -113,6 +116,7 @@ def test_the_readmes_picture_shows_the_animals(examples):
 def test_drawing_a_small_table_never_loads_the_compiler(examples):
     script = f"""
 import sys
+import unicodedata
 from fcagraph.model.context import Context
 from fcagraph.mining.mine import mine
 mine(Context.from_file({str(examples / "animals.csv")!r}))._repr_svg_()

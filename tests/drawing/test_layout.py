@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from benchmarks.drawing import dot_crossings, our_crossings, small_lattices
 from fcagraph.analysis.topology import topology
-from fcagraph.drawing.choices import Pick
+from fcagraph.drawing.choices import Look, Pick
 from fcagraph.drawing.costs import Ranked
 from fcagraph.drawing.figure import RADIUS
 from fcagraph.drawing.geometry import crossings
 from fcagraph.drawing.hasse import hasse_figure
-from fcagraph.drawing.part import part_of
-from fcagraph.drawing.ring import topology_figure
+from fcagraph.drawing.selection import select
+from fcagraph.drawing.topology import topology_figure
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
 
@@ -38,7 +38,7 @@ def assert_legible(figure):
 def test_every_diagram_is_legible_and_ranked_by_depth(problem, labels):
     context, case = problem
     lattice = mine(context, **oracle.as_options(case))
-    figure = hasse_figure(lattice, labels=labels)
+    figure = hasse_figure(lattice, look=Look(labels))
     assert_legible(figure)
     assert all(figure.nodes[edge.source].y < figure.nodes[edge.target].y for edge in figure.edges)
     if case["max_layer"] is None:
@@ -70,8 +70,8 @@ def test_one_lattice_always_gives_one_picture(examples):
 
 def test_the_price_of_a_place_follows_the_crossings_that_it_makes():
     random = np.random.default_rng(5)
-    part = part_of(mine(Context.from_array(random.random((8, 7)) < 0.5)), Pick())
-    graph, xs = Ranked(part.ranks * 70.0, part.edges), random.uniform(0, 400, len(part.ranks))
+    part = select(mine(Context.from_array(random.random((8, 7)) < 0.5)), Pick())
+    graph, xs = Ranked(part.drawn.depths * 70.0, part.edges), random.uniform(0, 400, len(part.drawn))
     for node in range(len(xs)):
         counts = []
         for cell in range(20):
@@ -94,7 +94,7 @@ def test_crossings_are_within_a_tenth_of_graphviz(source, request, program):
 @settings(max_examples=40)
 def test_a_small_topology_is_legible_and_has_every_edge_with_its_weight(context):
     found = topology(context)
-    figure = topology_figure(found, labels="counts")
+    figure = topology_figure(found, look=Look("counts"))
     assert_legible(figure)
     names = [node.above.block[0].text for node in figure.nodes]
     kinds = {"arrow": "contains", "double": "equal", "solid": "overlaps"}

@@ -96,7 +96,7 @@ def test_without_a_lattice_graphml_is_the_topology_and_csv_the_context(tmp_path)
         edges = [(unguarded(a), unguarded(b), kind, int(n)) for a, b, kind, n in list(csv.reader(file))[1:]]
     assert edges == list(graph.topology)
     with pytest.raises(OptionError, match="no lattice"):
-        write(graph, tmp_path / "a.parquet")
+        write(graph, tmp_path / "a.parquet", what="lattice")
 
 
 @pytest.mark.parametrize(

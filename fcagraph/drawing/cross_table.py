@@ -3,8 +3,9 @@
 from html import escape
 
 from fcagraph.core.markup import one_line
-from fcagraph.drawing.text import counted, degree_text
+from fcagraph.core.text import counted
 from fcagraph.model.context import Context
+from fcagraph.model.scales import number_text
 
 MOST_ROWS, MOST_COLUMNS = 30, 30
 
@@ -35,5 +36,5 @@ def _cells(context: Context, row: int, width: int) -> str:
     marks = [""] * width
     for at in range(*context.rows.offsets[row : row + 2]):
         if (column := context.rows.members[at]) < width:
-            marks[column] = "×" if context.degrees is None else degree_text(context.degrees[at])
+            marks[column] = "×" if context.degrees is None else number_text(context.degrees[at])
     return "".join(f'<td style="text-align:center">{mark}</td>' for mark in marks)

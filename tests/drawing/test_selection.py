@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 
 from fcagraph.analysis.stability import deltas
 from fcagraph.core.errors import LimitError, NotFoundError, OptionError
-from fcagraph.drawing import reach
-from fcagraph.drawing.choices import Labels, Pick
+from fcagraph.drawing import upper_part
+from fcagraph.drawing.choices import Labelling, Look, Pick
 from fcagraph.drawing.hasse import hasse_figure
-from fcagraph.drawing.part import part_of
-from fcagraph.drawing.wording import word
+from fcagraph.drawing.labels import NodeLabels
+from fcagraph.drawing.selection import select
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
 from fcagraph.model.options import Options
+from fcagraph.model.problem import Problem
 
 
 @st.composite
@@ -29,12 +30,12 @@ def parts(draw):
         pick |= {"around": focus.intent, "without": focus.negative_intent}
     else:
         pick |= {"max_layer": draw(st.none() | st.integers(0, 3)), "min_support": draw(st.integers(0, 2))}
-    return part_of(lattice, Pick(**pick)), context, case
+    return select(lattice, Pick(**pick)), context, case
 
 
 def order_of(part):
     graph = networkx.DiGraph(part.edges.tolist())
-    graph.add_nodes_from(range(len(part.concepts)))
+    graph.add_nodes_from(range(len(part.drawn)))
     return graph
 
 
@@ -43,7 +44,7 @@ def names_in(blocks):
 
 
 def intents(part):
-    return [concept.intent for concept in part.concepts]
+    return [concept.intent for concept in part.drawn]
 
 
 @pytest.fixture(scope="module")
@@ -55,31 +56,30 @@ def large():
 @settings(max_examples=200)
 def test_lines_give_exactly_the_order_and_only_covers_are_solid(drawn):
     part, context, case = drawn
-    keys, graph = [oracle.key_of(concept) for concept in part.concepts], order_of(part)
+    keys, graph = [oracle.key_of(concept) for concept in part.drawn], order_of(part)
     for place, key in enumerate(keys):
         assert networkx.descendants(graph, place) == {i for i, other in enumerate(keys) if oracle.below(other, key)}
-        assert part.ranks[place] == max((part.ranks[upper] + 1 for upper in graph.predecessors(place)), default=0)
     assert set(networkx.transitive_reduction(graph).edges) == set(graph.edges)
     covers = oracle.lattice(context, case["kind"], ignore=case["ignore"])[1]
     assert part.covers.tolist() == [(keys[lower], keys[upper]) in covers for upper, lower in part.edges]
 
 
-@given(parts(), st.sampled_from([Labels.REDUCED, Labels.FULL]))
+@given(parts(), st.sampled_from([Labelling.REDUCED, Labelling.FULL]))
 @settings(max_examples=200)
 def test_reading_the_labels_gives_each_intent_and_extent(drawn, labels):
     part = drawn[0]
-    wording, graph = word(part, labels, "support"), order_of(part)
-    for place, concept in enumerate(part.concepts):
+    written, graph = NodeLabels(part, Look(labels)), order_of(part)
+    for place, concept in enumerate(part.drawn):
         up, down = (
-            {place} | (walk(graph, place) if labels == Labels.REDUCED else set())
+            {place} | (walk(graph, place) if labels == Labelling.REDUCED else set())
             for walk in (networkx.ancestors, networkx.descendants)
         )
-        assert set(names_in(wording.above[i] for i in up)) == {
+        assert set(names_in(written.above(i) for i in up)) == {
             *concept.intent,
             *(f"¬{m}" for m in concept.negative_intent),
         }
         degrees = {}
-        for name, _, degree in (text.partition("/") for text in names_in(wording.below[i] for i in down)):
+        for name, _, degree in (text.partition("/") for text in names_in(written.below(i) for i in down)):
             degrees[name] = max(degrees.get(name, 0), float(degree or 1))
         assert degrees == concept.degrees | {f"¬{g}": 1 for g in concept.negative_extent}
 
@@ -87,7 +87,7 @@ def test_reading_the_labels_gives_each_intent_and_extent(drawn, labels):
 @given(parts())
 def test_a_picture_without_a_caption_shows_the_whole_lattice(drawn):
     part, context, case = drawn
-    assert part.summary or set(map(oracle.key_of, part.concepts)) == set(oracle.lattice(context, case["kind"])[0])
+    assert part.summary or set(map(oracle.key_of, part.drawn)) == set(oracle.lattice(context, case["kind"])[0])
 
 
 def test_a_whole_lattice_has_each_name_once_on_a_filled_half(examples):
@@ -99,72 +99,72 @@ def test_a_whole_lattice_has_each_name_once_on_a_filled_half(examples):
     assert all((node.upper_half, node.lower_half) == (bool(node.above), bool(node.below)) for node in figure.nodes)
 
 
-def test_a_large_lattice_is_cut_to_its_best_supported_concepts_and_says_so(large):
-    part = part_of(large, Pick())
-    assert sorted(concept.support for concept in part.concepts) == sorted(large.supports)[-100:]
+def test_picking_by_support_takes_the_best_supported_concepts_and_says_so(large):
+    part = select(large, Pick(by="support"))
+    assert sorted(concept.support for concept in part.drawn) == sorted(large.supports)[-100:]
     assert part.summary == f"The 100 best-supported of the {len(large):,} concepts."
-    assert [block[0].text for block in word(part, Labels.REDUCED, "support").below] == [
-        str(concept.support) for concept in part.concepts
+    assert [NodeLabels(part, Look()).below(node)[0].text for node in range(100)] == [
+        str(concept.support) for concept in part.drawn
     ]
 
 
-def test_picking_by_stability_takes_the_top_and_the_largest_deltas(large):
-    part = part_of(large, Pick(by="stability", count=12))
-    top, *others = [concept.id for concept in part.concepts]
+def test_a_large_lattice_is_cut_to_its_top_and_its_most_stable_concepts(large):
+    part = select(large, Pick())
+    top, *others = [concept.id for concept in part.drawn]
     assert top == 0
-    assert sorted(deltas(large)[others]) == sorted(deltas(large)[1:])[-11:]
-    assert word(part, Labels.COUNTS, "stability").below[0][0].text == f"120 Δ{deltas(large)[0]}"
+    assert sorted(deltas(large)[others]) == sorted(deltas(large)[1:])[-19:]
+    assert NodeLabels(part, Look("counts")).below(0)[0].text == f"120 Δ{deltas(large)[0]}"
 
 
-def test_around_keeps_the_parents_and_children_first(large):
+def test_around_by_support_keeps_the_parents_and_children_first(large):
     focus = large.concept(["1", "2", "3"])
     near = {focus, *focus.parents, *focus.children}
-    assert set(part_of(large, Pick(["1", "2", "3"], count=len(near))).concepts) == near
+    assert set(select(large, Pick(["1", "2", "3"], by="support", count=len(near))).drawn.ids) == {c.id for c in near}
 
 
 def test_a_long_label_counts_the_names_that_it_leaves_out():
     lattice = mine(Context.from_array(np.ones((1, 500), bool)))
-    (block,) = word(part_of(lattice, Pick()), Labels.REDUCED, "support").above
+    block = NodeLabels(select(lattice, Pick()), Look()).above(0)
     assert block[-1].text == f"and {500 - len(names_in([block]))} more"
 
 
 @pytest.mark.parametrize(
     ("pick", "error", "words"),
     [
-        ({"count": 0}, OptionError, "--count is 0"),
-        ({"count": 1000}, LimitError, "Lower --count"),
-        ({"by": "size"}, OptionError, "support, stability"),
-        ({"max_layer": -1}, OptionError, "--max-layer"),
-        ({"around": ["nothing"]}, NotFoundError, 'no attribute "nothing"'),
+        ({"count": 0}, OptionError, "count=0"),
+        ({"count": 1000, "by": "support"}, LimitError, "Lower count="),
+        ({"by": "size"}, OptionError, "stability, support"),
+        ({"max_layer": -1}, OptionError, "max_layer="),
+        ({"around": ["nothing"]}, NotFoundError, 'no attribute or object "nothing"'),
         ({"around": ["1", "2"], "max_layer": 1}, OptionError, "leaves it out"),
     ],
 )
 def test_a_wrong_pick_names_its_cure(large, pick, error, words):
     with pytest.raises(error, match=words):
-        part_of(large, Pick(**pick))
+        select(large, Pick(**pick))
 
 
 class TestOutOfReach:
     @pytest.fixture(autouse=True)
     def small_budgets(self, monkeypatch):
-        monkeypatch.setattr(reach, "ICEBERG_BUDGET", 400)
-        monkeypatch.setattr(reach, "SEARCH_BUDGET", 400)
+        monkeypatch.setattr(upper_part, "ICEBERG_BUDGET", 400)
+        monkeypatch.setattr(upper_part, "SEARCH_BUDGET", 400)
 
     def test_an_iceberg_gives_the_same_picture_as_the_whole_lattice(self, large):
-        iceberg = reach.lattice_for(large.context, Options(), Pick())
-        part = part_of(iceberg, Pick())
+        iceberg = upper_part.lattice_for(large.problem, pick := Pick(by="support"))
+        part = select(iceberg, pick)
         assert len(iceberg) <= 400 < len(large)
-        assert intents(part) == intents(part_of(large, Pick()))
+        assert intents(part) == intents(select(large, pick))
         assert f"support of {iceberg.problem.min_support} or more" in part.summary
 
     def test_a_concept_under_the_iceberg_is_drawn_with_what_is_below_it(self, large):
         pick = Pick(next(concept for concept in large if concept.support == 3).intent)
-        part = part_of(reach.lattice_for(large.context, Options(), pick), pick)
+        part = select(upper_part.lattice_for(large.problem, pick), pick)
         assert set(intents(part)) == {concept.intent for concept in large if set(pick.around) <= set(concept.intent)}
         assert "that have" in part.summary
 
     def test_where_all_supports_are_equal_the_top_layers_are_drawn(self):
         context = Context.from_array(1 - 0.5 * np.eye(12))
-        part = part_of(reach.lattice_for(context, Options(), Pick()), Pick())
-        assert len(part.concepts) == 100
+        part = select(upper_part.lattice_for(Problem.of(context, Options()), pick := Pick(by="support")), pick)
+        assert len(part.drawn) == 100
         assert "in layers 0 to 3" in part.summary

@@ -1,0 +1,187 @@
+"""The attribute topology, with its attributes on a circle."""
+
+from functools import partial
+
+import numpy as np
+
+from fcagraph.analysis.topology import EDGE_KINDS, Topology
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import OptionError
+from fcagraph.core.keywords import option
+from fcagraph.core.sets import Sets
+from fcagraph.core.text import counted, listed
+from fcagraph.drawing.choices import PICKED_EDGES, Labelling, Look, Pick
+from fcagraph.drawing.circle import circle_places
+from fcagraph.drawing.figure import LOOP, RADIUS, RING, Block, Edge, Figure, Label, Line, Node, size_of
+from fcagraph.drawing.focus import focus_columns
+from fcagraph.drawing.geometry import clearances
+from fcagraph.drawing.label_placement import arrange, collide
+from fcagraph.drawing.positions import moved, warn_if_crowded
+from fcagraph.drawing.text import balanced, paragraph, shortened
+from fcagraph.drawing.topology_details import shared_counts, shared_objects, topology_details
+from fcagraph.model.context import Context
+from fcagraph.model.labelling import closures
+from fcagraph.model.options import Options, support_count
+from fcagraph.model.problem import Problem
+
+_STYLES = {"contains": "arrow", "equal": "double", "overlaps": "solid"}
+_MOST_ATTRIBUTES = 40
+_MOST_NAMED = 12
+_WIDEST_SHORT_SET = 75
+
+
+def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | None = None) -> Figure:
+    context, look = topology.context, look or Look()
+    kept, attributes, summary = _picked(topology, pick or Pick())
+    ends = np.column_stack([topology.sources[kept], topology.targets[kept]])
+    pairs = np.searchsorted(attributes, ends)
+    looped = attributes[topology.top[attributes] & look.weakened]
+    weights, named = _weights(context, [*ends.tolist(), *([m, m] for m in looped.tolist())], look.labels)
+    loops = dict(zip(looped.tolist(), weights[len(ends) :], strict=True))
+    nodes, labels = _laid_out([_node(topology, m, loops.get(m)) for m in attributes.tolist()], pairs, weights, look)
+
+    styles = _weakened(context, ends) if look.weakened else [_STYLES[EDGE_KINDS[k]] for k in topology.kinds[kept]]
+    widths = (0.8 + 1.4 * (topology.weights[kept] / topology.weights[kept].max(initial=1)) ** 2).round(1).tolist()
+    edges = tuple(Edge(*pair, *rest) for pair, *rest in zip(pairs.tolist(), styles, widths, labels, strict=True))
+    shared = shared_counts(context, attributes)
+    undrawn = np.triu(shared, 1) > 0
+    undrawn[pairs.min(axis=1), pairs.max(axis=1)] = False
+    legend = {
+        f"An edge {'lists' if named else 'counts'} the objects that its ends share.": edges,
+        "Attributes with no line between them may share objects too.": undrawn.any(),
+        "An arrow leads from an attribute to one that it contains.": "arrow" in styles,
+        "A double line joins equal attributes.": "double" in styles and not look.weakened,
+        "A doubled edge has objects that no other edge has all of.": "double" in styles and look.weakened,
+        "Top attributes are ringed.": any(node.ringed for node in nodes),
+        "A top attribute has a loop, whose weight is all its objects.": loops,
+    }
+    return Figure(
+        nodes,
+        edges,
+        False,
+        " ".join(filter(None, ["The weakened topology." * look.weakened, summary])),
+        tuple(sentence for sentence, applies in legend.items() if applies),
+        unshown=tuple(map(tuple, np.argwhere(undrawn).tolist())),
+        details=partial(topology_details, topology, attributes, ends, shared, look.labels == Labelling.COUNTS),
+    )
+
+
+def _picked(topology: Topology, pick: Pick) -> tuple[Array, Array, str]:
+    """The numbers of the edges and of the attributes to draw, and a sentence if they are not all."""
+    context, sides = topology.context, (topology.sources, topology.targets)
+    least = support_count(pick.min_support, len(context.objects))
+    focus = focus_columns(Problem.of(context, Options()), pick) if pick.has_focus else []
+    if len(focus) > _MOST_ATTRIBUTES:
+        raise OptionError(
+            f"A circle holds {_MOST_ATTRIBUTES} attributes, not {len(focus):,}. Give {option('around')} fewer."
+        )
+    near = np.isin(sides[0], focus) | np.isin(sides[1], focus) if pick.has_focus else True
+    wanted = np.flatnonzero((topology.weights >= least) & near)
+    kept = wanted[np.argsort(-topology.weights[wanted], kind="stable")[: pick.count or PICKED_EDGES]]
+    # A circle has room for only so many, so the list also ends at the edge that would bring one more.
+    firsts = np.sort(np.unique(np.column_stack([side[kept] for side in sides]), return_index=True)[1])
+    kept = np.sort(kept[: firsts[_MOST_ATTRIBUTES] // 2] if len(firsts) > _MOST_ATTRIBUTES else kept)
+    attributes = np.union1d([side[kept] for side in sides], focus).astype(np.intp)
+    if len(kept) == len(wanted) and not pick.has_focus and len(context.attributes) <= _MOST_ATTRIBUTES:
+        attributes = np.arange(len(context.attributes))
+
+    among = counted(len(wanted), "edge")
+    among += f" at {listed(context.attributes[m] for m in focus)}" if focus else ""
+    if topology.weights.sum() < (context.rows.sizes * (context.rows.sizes - 1) // 2).sum():  # Light edges are gone.
+        least = max(least, topology.weights.min(initial=len(context.objects) + 1))
+    among += f" with a weight of {least:,} or more" if least > 1 else ""
+    if len(kept) == len(topology) and len(attributes) == len(context.attributes) and least <= 1:
+        return kept, attributes, ""
+    heaviest = f"{len(kept):,} heaviest of the " if len(kept) < len(wanted) else ""
+    return kept, attributes, f"The {heaviest}{among}, on {len(attributes):,} of {len(context.attributes):,} attributes."
+
+
+def _weakened(context: Context, ends: Array) -> list[str]:
+    """An edge is doubled if its weight lies in that of no other: if no third attribute has all its objects."""
+    if not context.is_crisp:
+        raise OptionError(
+            f"The weakened topology needs marks, and this table has degrees. Draw {option('topology', True)}."
+        )
+    sizes = closures(Problem.of(context, Options()).rows, Sets.of(map(set, ends.tolist()))).sizes
+    return ["double" if size == 2 else "solid" for size in sizes]
+
+
+def _weights(context: Context, ends: list[list[int]], labels: str) -> tuple[list[Block], bool]:
+    """The objects that each two attributes share, by name if that is asked for or all are short; else a count."""
+    shared = [shared_objects(context, *pair) for pair in ends]
+    if labels == Labelling.FULL or (labels == Labelling.REDUCED and max(map(len, shared), default=0) <= _MOST_NAMED):
+        sets = [_set([context.objects[g] for g in objects[:_MOST_NAMED]], len(objects)) for objects in shared]
+        if labels == Labelling.FULL or all(
+            len(block) == 1 and size_of(block)[0] <= _WIDEST_SHORT_SET for block in sets
+        ):
+            return sets, True
+    return [(Line(f"{len(objects):,}", "number"),) for objects in shared], False
+
+
+def _set(names: list[str], total: int) -> Block:
+    words = [*map(shortened, names)] + [f"and {total - len(names):,} more"] * (total > len(names))
+    text = ",\n".join(", ".join(line) for line in balanced(words, 170, ", "))
+    return tuple(Line(line, "number") for line in f"{{{text}}}".split("\n"))
+
+
+def _node(topology: Topology, attribute: int, loop_weight: Block | None) -> Node:
+    name = topology.context.attributes[attribute]
+    block = tuple(Line(text, "attribute") for text in paragraph(shortened(name), 160) or [""])
+    return Node(
+        0,
+        0,
+        Label(block + (loop_weight or ()), 0, 0),
+        upper_half=True,
+        ringed=bool(topology.top[attribute]) and not loop_weight,
+        tooltip=f"{name}: {counted(int(topology.supports[attribute]), 'object')}",
+        key=name,
+        loop=(0, 0) if loop_weight else None,
+    )
+
+
+def _laid_out(
+    nodes: list[Node], pairs: Array, weights: list[Block], look: Look
+) -> tuple[tuple[Node, ...], list[Label]]:
+    """The nodes in their places, and the edges' labels."""
+    count, keys = len(nodes), [node.key for node in nodes]
+    angles = 2 * np.pi * (circle_places(count, pairs) + 0.5 * (1 - count % 2)) / max(count, 1)
+    outward = np.column_stack([np.sin(angles), -np.cos(angles)])
+
+    def at(points: Array, outward: Array) -> tuple[tuple[Node, ...], list[Label]]:
+        placed = tuple(map(_placed, nodes, points, outward))
+        choices = [node.labels for node in placed]
+        choices += [_along(weight, *points[pair]) for weight, pair in zip(weights, pairs, strict=False)]
+        return placed, arrange(choices, [*range(count), *[-1] * len(pairs)], points, points[pairs])
+
+    # The circle grows until its labels are clear of each other, and its short chords of the nodes they pass.
+    room = sum((width + 12) * (height + 12) for width, height in map(size_of, weights))
+    for radius in max(70, 11 * count, 44 * len(pairs) ** 0.5, room**0.5) * 1.25 ** np.arange(9):
+        placed, labels = at(points := radius * outward, outward)
+        if not collide(labels, points) and clearances(points, pairs).min(initial=np.inf) > RING + 2:
+            break
+    if look.positions is not None and count:
+        points = moved(keys, look.positions, points.copy)
+        angles = np.arctan2(*(points - points.mean(axis=0)).T)
+        placed, labels = at(points, np.column_stack([np.sin(angles), np.cos(angles)]))
+        warn_if_crowded(keys, points, pairs, labels)
+    return placed, labels[count:]
+
+
+def _placed(node: Node, point: Array, away: Array) -> Node:
+    """The node at this point, with its loop and then its label on the side that `away` points to."""
+    (label,), loop = node.labels, away * (LOOP + RADIUS / 2)
+    side = np.where(np.abs(away) < 0.01, 0, np.sign(away)) * [1, abs(away[1])]
+    reach = 2 * LOOP + RADIUS / 2 if node.loop else node.reach
+    x, y = (point + away * (reach + 5) + side * size_of(label.block) / 2).tolist()
+    return node._replace(
+        x=point.item(0),
+        y=point.item(1),
+        above=Label(label.block, x, y, -int(side[0])),
+        loop=node.loop and (round(loop.item(0), 1), round(loop.item(1), 1)),
+    )
+
+
+def _along(weight: Block, start: Array, stop: Array) -> list[Label]:
+    """Places for a weight on its edge, from the middle outwards."""
+    shares = 0.5 + np.array([0, *(hand * step for step in range(1, 16) for hand in (1, -1))]) * 0.025
+    return [Label(weight, *point) for point in (start + shares[:, None] * (stop - start)).tolist()]
