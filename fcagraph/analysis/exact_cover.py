@@ -23,11 +23,19 @@ MAX_STEPS = 3_000_000
 """How many times the neighbours of a cross are looked at."""
 MAX_ENTRIES = 200_000
 """The size of an integer program: the crosses in all its cliques."""
-MAX_SOLVER_TURNS = 1_000
-"""How often the solver may ask whether to go on, which it does at each node and each round of cuts."""
-MAX_SOLVER_STEPS = 10_000_000
-"""Those turns times the program's size."""
-_SETTINGS = {"output_flag": False, "mip_rel_gap": 0.0, "mip_pscost_minreliable": 0}  # No node solves trial programs.
+MAX_NODE_ENTRIES = 1_000_000
+"""The nodes of its search, times its size."""
+
+_SETTINGS = {
+    "output_flag": False,
+    "mip_rel_gap": 0.0,
+    # These would solve further programs, whose work the count of nodes leaves out.
+    "mip_pscost_minreliable": 0,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_allow_restart": False,
+}
 
 
 class Solution(NamedTuple):
@@ -165,11 +173,9 @@ def _solved(cliques: list[int], width: int, weights: Array | None = None, needed
     holding = holding.take(np.flatnonzero(holding.sizes))
     count, each, ones = len(cliques), np.arange(len(cliques)), np.ones(len(holding))
     solver, entries = highspy.Highs(), len(holding.members)
-    for name, value in _SETTINGS.items():
+    for name, value in (_SETTINGS | {"mip_max_nodes": MAX_NODE_ENTRIES // entries}).items():
         solver.setOptionValue(name, value)
     progress(f"Choosing among {count:,} concepts")
-    turns = iter(range(min(MAX_SOLVER_STEPS // entries, MAX_SOLVER_TURNS)))
-    solver.cbMipInterrupt.subscribe(lambda asking: asking.interrupt(next(turns, None) is None))  # Ctrl-C is heard too.
     solver.addVars(count, np.zeros(count), np.ones(count))
     solver.changeColsCost(count, each, np.ones(count))
     solver.changeColsIntegrality(count, each, np.full(count, highspy.HighsVarType.kInteger))

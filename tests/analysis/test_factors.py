@@ -85,7 +85,7 @@ def test_the_cliques_that_are_left_to_solve_give_the_minimum(seed):
         (exact_cover, "MAX_CROSSES", 0),
         (exact_cover, "MAX_STEPS", 30),
         (exact_cover, "MAX_ENTRIES", 20),
-        (exact_cover, "MAX_SOLVER_TURNS", 0),
+        (exact_cover, "MAX_NODE_ENTRIES", 0),
         (crosses, "_COMPARED_ROWS", 6),
         (crosses, "_BATCH", 2),
         (greedy_cover, "_NARROWING_STEPS", 0),
