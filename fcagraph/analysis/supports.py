@@ -1,0 +1,127 @@
+"""The support of any few columns, from a cache of fixed size or else counted in the table.
+
+A set is given as some `chosen` places, the bits of a word, of an array of falling column numbers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fcagraph.core.bits import Array, Word, lowest, popcount, shift_down, span
+from fcagraph.core.kernel import inline_kernel, kernel
+from fcagraph.core.sets import Sets
+
+CACHE_BITS = 20
+_SCATTER = -7046029254386353131  # 2^64 over the golden ratio.
+
+
+class Supports(NamedTuple):
+    objects: int
+    offsets: Array
+    members: Array
+    """With `offsets`, each column's objects."""
+    words: Array
+    """The longer columns as bit sets too, followed by a row to work in."""
+    word_rows: Array
+    """Each column's row of `words`, or -1."""
+    cache: Array
+    """A key and its support in each row. A key spells out its set, and a new one takes the place of an old one."""
+    cache_shift: int
+    key_bits: int
+    """What each column takes of a key. A set that does not fit is never cached."""
+    steps: Array
+    """One number: the work done so far."""
+
+
+def supports_of(columns: Sets, objects: int, expected: int) -> Supports:
+    """For these columns, of which about `expected` sets will be asked for."""
+    long = np.flatnonzero(columns.sizes * 256 >= objects)
+    word_rows = np.full(len(columns), -1, np.int64)
+    word_rows[long] = np.arange(len(long))
+    words = Sets.joined([columns.take(long), Sets.of([[]])]).to_words(objects)
+    bits = min(expected.bit_length() + 2, CACHE_BITS)
+    cache, key_bits = np.zeros((1 << bits, 2), np.int64), max(len(columns).bit_length(), 1)
+    steps = np.zeros(1, np.int64)
+    return Supports(objects, columns.offsets, columns.members, words, word_rows, cache, 64 - bits, key_bits, steps)
+
+
+@inline_kernel
+def support(supports: Supports, columns: Array, chosen: Word) -> int:
+    if chosen == 0:
+        return supports.objects
+    if chosen & (chosen - 1) == 0:
+        return _size(supports, columns[lowest(chosen)])
+    key = _key(supports, columns, chosen)
+    place = shift_down(key * _SCATTER, supports.cache_shift)
+    if key == 0 or supports.cache[place, 0] != key:
+        supports.cache[place, 0], supports.cache[place, 1] = key, _counted(supports, columns, chosen)
+    return supports.cache[place, 1]
+
+
+@inline_kernel
+def remember(supports: Supports, columns: Array, chosen: Word, count: int) -> None:
+    key = _key(supports, columns, chosen)
+    place = shift_down(key * _SCATTER, supports.cache_shift)
+    supports.cache[place, 0], supports.cache[place, 1] = key, count
+
+
+@inline_kernel
+def _key(supports: Supports, columns: Array, chosen: Word) -> Word:
+    key = np.int64(0)
+    if popcount(chosen) * supports.key_bits < 64:
+        while chosen:
+            key = key << supports.key_bits | (columns[lowest(chosen)] + 1)
+            chosen &= chosen - 1
+    return key
+
+
+@inline_kernel
+def _size(supports: Supports, column: int) -> int:
+    return supports.offsets[column + 1] - supports.offsets[column]
+
+
+@kernel
+def _counted(supports: Supports, columns: Array, chosen: Word) -> int:
+    rarest, rest = lowest(chosen), chosen
+    while rest:
+        if _size(supports, columns[lowest(rest)]) < _size(supports, columns[rarest]):
+            rarest = lowest(rest)
+        rest &= rest - 1
+    first, others = columns[rarest], chosen ^ (np.int64(1) << rarest)
+    if supports.word_rows[first] >= 0:
+        return _counted_in_words(supports, columns, first, others)
+    count = 0
+    for g in span(supports.members, supports.offsets[first], _size(supports, first)):
+        rest = others
+        while rest and _has(supports, columns[lowest(rest)], g):
+            rest &= rest - 1
+        count += rest == 0
+    supports.steps[0] += 16 * _size(supports, first)
+    return count
+
+
+@inline_kernel
+def _counted_in_words(supports: Supports, columns: Array, first: int, others: Word) -> int:
+    common, scratch, count = supports.words[supports.word_rows[first]], supports.words[len(supports.words) - 1], 0
+    supports.steps[0] += len(common) * popcount(others)
+    while others & (others - 1):
+        other = supports.words[supports.word_rows[columns[lowest(others)]]]
+        for i in range(len(scratch)):
+            scratch[i] = common[i] & other[i]
+        common, others = scratch, others & (others - 1)
+    other = supports.words[supports.word_rows[columns[lowest(others)]]]
+    for i in range(len(common)):
+        count += popcount(common[i] & other[i])
+    return count
+
+
+@inline_kernel
+def _has(supports: Supports, column: int, g: int) -> bool:
+    if supports.word_rows[column] >= 0:
+        return supports.words[supports.word_rows[column], g >> 6] >> (g & 63) & 1 != 0
+    low, size = supports.offsets[column], _size(supports, column)
+    while size > 1:
+        half = size >> 1
+        low += half if supports.members[low + half] <= g else 0
+        size -= half
+    return supports.members[low] == g
