@@ -44,7 +44,10 @@ def run(datasets: Path | None) -> list[Comparison]:
 def _tables(datasets: Path | None) -> Iterator[tuple[str, Context]]:
     random = np.random.default_rng(0)
     for height, width, density in (40, 20, 0.3), (60, 40, 0.1), (100, 40, 0.2), (40, 40, 0.4):
-        yield f"random {height} × {width} at {density:.0%}", Context.from_array(random.random((height, width)) < density)
+        yield (
+            f"random {height} × {width} at {density:.0%}",
+            Context.from_array(random.random((height, width)) < density),
+        )
     if datasets is not None:
         boards = (datasets / "data" / "tic-tac-toe.data").read_text().split()
         nominal = [[f"{place}={value}" for place, value in enumerate(board.split(","))] for board in boards]

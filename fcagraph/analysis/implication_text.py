@@ -72,7 +72,9 @@ def _sides(text: str, place: str) -> list[list[Signed]]:
     while at < len(text):
         token = _TOKEN.match(text, at)
         if token is None or (after_name and not token["mark"]):
-            raise InputError(f"{place} cannot be read from {quoted(text[at:].strip())} on. Check its quotes and commas.")
+            raise InputError(
+                f"{place} cannot be read from {quoted(text[at:].strip())} on. Check its quotes and commas."
+            )
         if token["mark"] in ("->", "→"):
             sides.append([])
         elif token["string"]:

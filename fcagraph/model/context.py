@@ -61,20 +61,23 @@ class Context:
     @classmethod
     @keywords_of(Reading)
     def from_file(
-        cls, path: StrPath, *, like: "Context | None" = None, **reading: Unpack[ReadingKeywords]
+        cls, path: StrPath, *, decisions: Names = (), like: "Context | None" = None, **reading: Unpack[ReadingKeywords]
     ) -> "Context":
-        """Read a table in any of the supported formats. With `like`, it holds further objects for that context."""
+        """Read a table in any of the supported formats. With `like`, it holds further objects for that context.
+
+        `decisions` names the columns that will be decisions, which are scaled as classes.
+        """
         from fcagraph.formats import read_context
 
-        return read_context(path, like=like, **reading)
+        return read_context(path, decisions=as_list(decisions), like=like, **reading)
 
     @classmethod
     @keywords_of(Reading)
-    def from_frame(cls, frame: Any, **reading: Unpack[ReadingKeywords]) -> "Context":
+    def from_frame(cls, frame: Any, *, decisions: Names = (), **reading: Unpack[ReadingKeywords]) -> "Context":
         """Read a pandas, Polars or Arrow table."""
         from fcagraph.formats import read_frame
 
-        return read_frame(frame, **reading)
+        return read_frame(frame, decisions=as_list(decisions), **reading)
 
     @classmethod
     def from_array(

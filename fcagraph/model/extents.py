@@ -1,7 +1,8 @@
 """The extents of a lattice's concepts, which it does not keep, worked out a batch at a time."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from fcagraph.core.intersections import intersections
 from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
-from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind
+
+if TYPE_CHECKING:
+    from fcagraph.model.lattice import Lattice
 
 BATCH_NAMES = 1 << 21
 
@@ -29,13 +32,37 @@ class Extents(NamedTuple):
     """On an attribute three-way lattice, the objects that have none of the intent."""
 
 
-def extent_batches(lattice: Lattice) -> Iterator[Extents]:
+def row_keys(kind: str) -> list[str]:
+    """The keys of `concept_rows`."""
+    intents = ["intent", "negative_intent"] if kind == Kind.OBJECT_THREE_WAY else ["intent"]
+    extents = ["extent", "negative_extent"] if kind == Kind.ATTRIBUTE_THREE_WAY else ["extent"]
+    return ["id", "layer", "depth", "support", *intents, *extents]
+
+
+def concept_rows(lattice: "Lattice") -> Iterator[dict[str, Any]]:
+    """Each concept with its extent. A fuzzy one maps each object to its degree."""
+    names = np.array(lattice.context.objects, object)
+    for start, _, objects, degrees, negative in _extent_batches(lattice):
+        for at, (first, last) in enumerate(pairwise(objects.offsets.tolist())):
+            extent = names[objects.members[first:last]].tolist()
+            row = lattice.at(start + at).to_dict()
+            row["extent"] = extent if degrees is None else dict(zip(extent, degrees[first:last].tolist(), strict=True))
+            yield row if negative is None else row | {"negative_extent": names[negative[at]].tolist()}
+
+
+def extent_batches(lattice: "Lattice") -> Iterator[Extents]:
+    """The batches in the order of the places, with a report of progress."""
+    for extents in _extent_batches(lattice):
+        progress(f"Listing extents: {extents.start:,} of {len(lattice):,}")
+        yield extents
+
+
+def _extent_batches(lattice: "Lattice") -> Iterator[Extents]:
     context, rows, count = lattice.context, lattice.problem.rows, len(lattice.context.objects)
     fuzzy, two_sided = lattice.kind == Kind.FUZZY, lattice.kind == Kind.ATTRIBUTE_THREE_WAY
     columns = context.columns if fuzzy else rows.sets.transposed(rows.width)
     names = (np.full(len(lattice), count) if two_sided else lattice.supports) + lattice.intents.sizes + 16
     for start, stop in batches(names, BATCH_NAMES):
-        progress(f"Listing extents: {start:,} of {len(lattice):,}")
         intents = lattice.intents.span(start, stop)
         found = intersections(columns, 2 * count if two_sided else count, intents)
         if two_sided:

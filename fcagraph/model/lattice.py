@@ -14,6 +14,7 @@ from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
 from fcagraph.model import negations
 from fcagraph.model.context import Context, GradedNames, Names
+from fcagraph.model.extents import concept_rows
 from fcagraph.model.labelling import Labels, closures
 from fcagraph.model.options import Kind, Options
 from fcagraph.model.order import Order
@@ -178,6 +179,10 @@ class Lattice:
     def _require_kind(self, kind: Kind, what: str) -> None:
         if self.kind != kind:
             raise OptionError(f"{what} need {option('kind', kind.value)}; this lattice is {self.kind}.")
+
+    def to_rows(self) -> Iterator[dict[str, Any]]:
+        """Each concept's `to_dict`, with its extent. Extents are found a batch at a time, and are never all held."""
+        return concept_rows(self)
 
     def to_arrow(self) -> Any:
         """A row for each concept, without its extent."""
