@@ -179,11 +179,11 @@ def test_a_wrong_operation_says_what_is_wrong(operation, error, words):
 
 @pytest.mark.parametrize("spell_out", [Context.complement, Context.to_arrow, lambda context: context.arrows().down])
 def test_spelling_out_a_huge_sparse_table_is_refused_while_printing_it_is_not(spell_out, monkeypatch):
-    context = Context.from_dict({g: [g] for g in range(8_000)})
+    context = Context.from_dict({g: [g] for g in range(30_000)})
     monkeypatch.setattr(memory, "free_memory", lambda: 10**8)
     with pytest.raises(LimitError, match="GB"):
         spell_out(context)
-    assert str(context).endswith("The first 100 of 8,000 objects and 60 of 8,000 attributes.")
+    assert str(context).endswith("The first 100 of 30,000 objects and 60 of 30,000 attributes.")
 
 
 @pytest.fixture

@@ -73,12 +73,13 @@ def to_arrow(context: "Context", arrows: "Arrows | None" = None) -> Any:
     from fcagraph.core.arrow import numbers, texts
 
     height, width = len(context.objects), len(context.attributes)
-    size = height * width * (12 if arrows else 2 if context.is_crisp else 17)
+    size = height * width * (96 if arrows else 1 if context.is_crisp else 64) // 8
     require_memory(size, "The table with all its empty cells", "Take a part of it first, with subcontext().")
     if arrows is not None:
         columns = [texts(column.tolist()) for column in arrows.signs(0, height).T]
     else:
-        columns = [numbers(column, pa.bool_() if context.is_crisp else pa.float64()) for column in context.to_array().T]
+        turned, type = context.transpose(), pa.bool_() if context.is_crisp else pa.float64()
+        columns = [numbers(column, type) for span in row_spans(turned) for column in cells(turned, *span)]
     return pa.Table.from_arrays([texts(context.objects), *columns], headings(context))
 
 
