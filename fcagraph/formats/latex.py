@@ -9,7 +9,7 @@ from fcagraph.model import cross_table
 from fcagraph.model.arrows import BOTH, DOWN, UP, Arrows
 from fcagraph.model.context import Context
 
-MOST_OBJECTS, MOST_ATTRIBUTES, MOST_CELLS = 1_000, 400, 30_000  # TeX's largest page, and pdfTeX's memory.
+MOST_OBJECTS, MOST_ATTRIBUTES, MOST_CELLS = 1_000, 400, 10_000  # TeX's largest page, and pdfTeX's memory.
 
 _UPRIGHT_LETTERS = 3
 _SIGNS = {
@@ -31,6 +31,7 @@ def write(context: Context, path: Path, arrows: Arrows | None = None) -> None:
     heads = [rf"\rotatebox{{90}}{{{text}\,}}" if turned else text for text in map(latex_text, context.attributes)]
     rows = zip(context.objects, cross_table.signs(context, 0, height, arrows).tolist(), strict=True)
     lines = [
+        r"\sffamily%",
         rf"\begin{{tabular}}{{|l||{'c|' * width}}}",
         r"\hline",
         " & ".join(["", *heads]) + r" \\ \hline\hline",
