@@ -12,4 +12,4 @@ RETURN id, support,
        coalesce(collect(CASE WHEN given AND negated THEN name END), []) AS negative_premise,
        coalesce(collect(CASE WHEN NOT given AND NOT negated THEN name END), []) AS conclusion,
        coalesce(collect(CASE WHEN NOT given AND negated THEN name END), []) AS negative_conclusion
-ORDER BY id
+ORDER BY support DESC, id

@@ -12,4 +12,4 @@ WITH i.id AS id, i.support AS support, r.negated AS negated, a.id AS place, a.na
 ORDER BY id, place SKIP 0
 WITH id, support, collect(CASE WHEN NOT negated THEN name END) AS had, collect(CASE WHEN negated THEN name END) AS lacked
 RETURN id, support, coalesce(had, []) AS premise, coalesce(lacked, []) AS negative_premise
-ORDER BY id
+ORDER BY support DESC, id

@@ -3,7 +3,7 @@
 // $context (text): the stored name
 // $min_confidence (number, default 0.9): the least share of the premise's objects that have the conclusion
 // $min_support (integer, default 1): the fewest objects with both
-// $conclusion (attributes, default []): names that the conclusion must hold
+// $conclusion (attributes, default []): up to 2,000 names that the conclusion must hold
 // $negative_conclusion (attributes, default []): for the object three-way kind, names that it must negate
 // $limit (integer, default 100): the most rules to give; the server's memory grows with it
 // Delta gives the confidence of a concept's best rule, so most concepts are passed over without their covers.
@@ -11,7 +11,7 @@ MATCH (x:Context {context: $context})
 WHERE x.kind IN ['classic', 'object-three-way']
 WITH x.build AS build, x.objects AS objects, $conclusion AS wanted, $negative_conclusion AS unwanted
 MATCH (p:Concept {context: $context, build: build})
-WHERE p.support > $min_support AND 1.0 * (p.support - p.delta) / p.support >= $min_confidence
+WHERE p.support > $min_support AND p.layer IS NOT NULL AND 1.0 * (p.support - p.delta) / p.support >= $min_confidence
   AND (size(wanted) = 0 OR none(m IN wanted WHERE m IN p.intent))
   AND (size(unwanted) = 0 OR none(m IN unwanted WHERE m IN p.negative_intent))
 MATCH (c:Concept)-[:SUBCONCEPT_OF]->(p)

@@ -6,7 +6,7 @@
 // A concept has no more children than there are columns outside its intent. Two kinds have no stability: null.
 MATCH (x:Context {context: $context})
 MATCH (c:Concept {context: $context, build: x.build})
-WHERE c.id >= 0
+WHERE c.id >= 0 AND c.layer IS NOT NULL
 WITH x.build AS build, x.kind AS kind, x.attributes - size(x.decisions) AS conditions, c.id AS id,
      CASE WHEN $by_support THEN c.support ELSE c.delta END AS score,
      CASE WHEN $by_support THEN c.delta ELSE c.support END AS tiebreak
