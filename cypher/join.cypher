@@ -12,8 +12,10 @@ UNWIND CASE WHEN size(names + negated) = 0 THEN [''] ELSE names + negated END AS
 WITH DISTINCT build, CASE WHEN other.support > bound THEN other.support ELSE bound END AS bound, name,
      name IN names AND name IN other.intent AS had,
      name IN negated AND coalesce(name IN other.negative_intent, false) AS lacked
-WITH build, bound, coalesce(collect(CASE WHEN had THEN name END), []) AS names,
-     coalesce(collect(CASE WHEN lacked THEN name END), []) AS negated
+WITH build, bound, collect(CASE WHEN had THEN name END) AS had, collect(CASE WHEN lacked THEN name END) AS lacked
+UNWIND [coalesce(had, [])] AS names
+UNWIND [coalesce(lacked, [])] AS negated
+WITH build, bound, names, negated
 // A long list crashes the embedded store's all(), so that only sifts, and then every member is checked.
 MATCH (d:Concept {context: $context, build: build})
 WHERE d.support >= bound AND d.layer IS NOT NULL

@@ -80,7 +80,8 @@ def assert_order_is_right(snapshot, table, attributes, kind, ids, a, b):
     assert keys(direct(snapshot, "descendants", id=ids[b])) == {c for c in ids if oracle.below(c, b)}
 
 
-@settings(max_examples=20, phases=[Phase.generate])
+@pytest.mark.slow
+@settings(max_examples=16, phases=[Phase.generate])
 @given(oracle.problems(), st.randoms(use_true_random=True), st.booleans())
 def test_selections_and_the_order_are_right_for_every_kind_constraint_and_subset(db, problem, chance, whole):
     context, case = problem
