@@ -16,9 +16,10 @@ from typing import Any
 
 from fcagraph.core.errors import StoreError
 from fcagraph.core.files import StrPath, publish
-from fcagraph.core.notes import note
+from fcagraph.core.keywords import worded
+from fcagraph.core.notes import note, warn
 from fcagraph.graph.schema import FORMAT, Head, Source
-from fcagraph.store.embedded.reader import Damaged, Identity, identity, opened
+from fcagraph.store.embedded.reader import Damaged, Identity, Unreadable, identity, opened
 from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
 
 
@@ -28,22 +29,32 @@ class EmbeddedStore:
         self.folder = Path(folder).expanduser().absolute()
         self.work = self.folder / ".work"
         if self.folder.exists() and not self.folder.is_dir():
-            raise StoreError(f"{folder} is a file, and the embedded store is a folder. Choose another --db.")
+            cure = worded(shell="Choose another --db.", python="Connect to another place.")
+            raise StoreError(f"{folder} is a file, and the embedded store is a folder. {cure}")
 
     def file_of(self, name: str) -> Path:
-        """A name's file: readable, safe on every file system, and distinct whatever the case."""
-        digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]
-        return self.folder / f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'graph'}-{digest}.lbug"
+        return self.folder / _file_name(name)
+
+    def _holder_of(self, name: str) -> Path:
+        """A name's file. A damaged or renamed file has no sure name, and answers to that of the file."""
+        file, stray = self.file_of(name), self.folder / name
+        if name.endswith(".lbug") and stray.name == name and os.path.isfile(stray) and not os.path.exists(file):
+            with suppress(Absent):
+                return stray if _head(stray, name, identity(stray)).get("damaged") else file
+        return file
 
     def heads(self) -> list[Head]:
         heads = []
         for file in sorted(self.folder.glob("*.lbug")):
-            with suppress(Absent):
-                heads.append(_head(file, file.name, identity(file)))
+            try:
+                with suppress(Absent):
+                    heads.append(_head(file, file.name, identity(file)))
+            except Unreadable as error:
+                warn(f"A graph is not listed. {error}")
         return heads
 
     def head(self, name: str) -> Head:
-        return _head(file := self.file_of(name), name, identity(file))
+        return _head(file := self._holder_of(name), name, identity(file))
 
     def leftovers(self) -> list[Leftover]:
         found = []
@@ -53,14 +64,18 @@ class EmbeddedStore:
         return found
 
     def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
-        with opened(self.file_of(name)) as snapshot:
+        """`alone` marks users' own Cypher."""
+        from fcagraph.store.embedded.isolated import opened_apart
+
+        with (opened_apart if alone else opened)(file := self._holder_of(name)) as snapshot:
+            _require_in_place(file, snapshot.head)
             return reading(snapshot)
 
     @contextmanager
     def writing(self, name: str, *, force: bool = False) -> Iterator[Writer]:
         from filelock import Timeout
 
-        writer = _Writer(name, self.file_of(name), self.work / self.file_of(name).with_suffix(".part").name)
+        writer = _Writer(name, self._holder_of(name), self.work / self.file_of(name).with_suffix(".part").name)
         try:
             self.work.mkdir(parents=True, exist_ok=True)
             self._clear_leftovers()
@@ -103,17 +118,31 @@ class _Writer:
 
         self.scratch.mkdir()
         (self.scratch / "name").write_text(self.name, encoding="utf-8")
-        publish(build(source, self.name, self.scratch), self.file)
+        publish(build(source, self.name, self.scratch), target := self.file.with_name(_file_name(self.name)))
+        if self.file != target:
+            self.drop()
 
     def drop(self) -> None:
         self.file.unlink(missing_ok=True)
 
 
+def _file_name(name: str) -> str:
+    """Readable, safe on every file system, and distinct whatever the case."""
+    digest = hashlib.sha256(name.encode(errors="backslashreplace")).hexdigest()[:16]
+    return f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'graph'}-{digest}.lbug"
+
+
+def _require_in_place(file: Path, head: Head) -> None:
+    if file.name != (right := _file_name(head["name"])):
+        raise Damaged(f'{file} holds "{head["name"]}", and has been renamed. Rename it to {right}, or drop it.')
+
+
 @lru_cache(maxsize=8)
 def _head(file: Path, name: str, version: Identity) -> Head:
-    """A damaged file still has a head of sorts, so that it can be listed, replaced and dropped."""
+    """A damaged or renamed file still has a head of sorts, so that it can be listed, replaced and dropped."""
     try:
         with opened(file) as snapshot:
+            _require_in_place(file, snapshot.head)
             return snapshot.head
     except Damaged:
         return {"name": name, "format": FORMAT, "damaged": True}

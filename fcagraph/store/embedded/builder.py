@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from fcagraph.core.arrow import with_constants
 from fcagraph.core.errors import StoreError
+from fcagraph.core.keywords import option
+from fcagraph.core.memory import free_address_space
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
 from fcagraph.graph.parquet import write_batches
@@ -34,19 +36,15 @@ def build(source: Source, name: str, scratch: Path) -> Path:
             batches, partial(pa.OSFile, str(scratch / f"{table.name}.parquet"), "wb")
         )
         total += size
+    # Three times the tables' size is ample for the file. Under a `ulimit`, most of what is left must go to the pool.
+    most_size = min(3 * total + (1 << 26), max(total, free_address_space() // 8))
     try:
         with closing(
-            Connection(
-                file, 3 * total + (1 << 26), read_only=False, most_memory=min(_MOST_MEMORY, (1 << 28) + 8 * total)
-            )
+            Connection(file, most_size, read_only=False, most_memory=min(_MOST_MEMORY, (1 << 28) + 8 * total))
         ) as connection:
             _fill(connection, schema.stamped(source.head, name, stamp["build"], sizes), scratch, at_once=total < _SMALL)
     except RuntimeError as error:
-        cure = (
-            "Free some memory, or mine less with --min-support."
-            if "uffer" in str(error)
-            else "Check the free disk space."
-        )
+        cure = f"Check the free disk space, the free memory and `ulimit`, or mine less with {option('min_support')}."
         raise StoreError(f'Cannot store "{name}": {str(error).rstrip(".")}. {cure}') from error
     _verify(file, sizes, name)
     return file

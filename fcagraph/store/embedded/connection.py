@@ -1,57 +1,63 @@
 """A connection to a Ladybug file, with bounded memory, that Ctrl-C can interrupt."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 from typing import Any
 
-import ladybug
-
-from fcagraph.core.memory import free_memory
+from fcagraph.core.errors import LimitError
+from fcagraph.core.memory import free_address_space, free_memory, threads_that_fit
+from fcagraph.store.embedded.waiting import interruptibly
 
 _LEAST_POOL = 1 << 27
+_POOL_PER_THREAD = 1 << 26
+_BESIDE_POOL = 1 << 26
+"""What Ladybug takes from the heap, for its catalogue, plans and threads."""
 
 
 class Connection:
-    def __init__(self, file: Path, size: int, *, read_only: bool, most_memory: int) -> None:
-        """`size` bounds the file. Ladybug reserves that much address space, and by default 8 TB."""
-        reserved = 1 << max(size, 1 << 26).bit_length()
-        pool = max(_LEAST_POOL, min(most_memory, free_memory() // 2))
+    def __init__(self, file: Path | None, size: int, *, read_only: bool, most_memory: int) -> None:
+        """`size` bounds the file. Ladybug reserves that much address space (by default 8 TB), and its pool too."""
+        import ladybug
+
+        reserved, room = 1 << max(size, 1 << 23).bit_length(), free_address_space()
+        if room < (needed := reserved + _LEAST_POOL + _BESIDE_POOL):
+            raise LimitError(
+                f"The embedded store needs {needed / 1e6:,.0f} MB of address space here, and {room / 1e6:,.0f} MB "
+                "are left. Raise `ulimit -v` and `ulimit -d`."
+            )
+        pool = max(_LEAST_POOL, min(most_memory, free_memory() // 2, (room - reserved - _BESIDE_POOL) * 2 // 3))
+        self.threads = threads_that_fit(min(os.cpu_count() or 1, pool // _POOL_PER_THREAD))
         self.database = ladybug.Database(
-            file, read_only=read_only, buffer_pool_size=pool, max_db_size=reserved, auto_checkpoint=False
+            file,
+            read_only=read_only,
+            buffer_pool_size=pool,
+            max_db_size=reserved,
+            max_num_threads=self.threads,
+            auto_checkpoint=False,
         )
         self.connection = ladybug.Connection(self.database)
         self.busy = False
 
-    def execute(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> Any:
-        return self._interruptibly(lambda: self.connection.execute(cypher, dict(parameters or {})))
+    def execute(self, cypher: str, parameters: Mapping[str, Any] | None = None, *, in_order: bool = False) -> Any:
+        """`in_order` uses one thread: several would shuffle the ordered parts of a union."""
+        self.connection.set_max_threads_for_exec(1 if in_order else self.threads)
+        return interruptibly(lambda: self.connection.execute(cypher, dict(parameters or {})), self._stop)
+
+    def objection(self, cypher: str, parameters: Mapping[str, Any]) -> str | None:
+        """Why Ladybug cannot parse and plan a statement, if it cannot. Nothing is run."""
+        import ladybug
+
+        prepared = ladybug.PreparedStatement(self.connection, cypher, dict(parameters))
+        return None if prepared.is_success() else prepared.get_error_message()
 
     def close(self) -> None:
         if not self.busy:  # Closing would wait for a statement that has not heard the interruption.
             self.connection.close()
-            self._interruptibly(self.database.close)
+            interruptibly(self.database.close, self._stop)
 
-    def _interruptibly(self, call: Callable[[], Any]) -> Any:
-        """Python hears Ctrl-C only between calls, so the call gets a thread of its own."""
-        outcome: list[Any] = []
-        done = Event()
-
-        def run() -> None:
-            try:
-                outcome.append(call())
-            except Exception as error:
-                outcome.append(error)
-            done.set()
-
-        Thread(target=run, daemon=True).start()
-        try:
-            while not done.wait(0.1):  # Once Polars is imported, a wait without end is deaf to Ctrl-C.
-                pass
-        except KeyboardInterrupt:
-            if not self.connection.is_closed:
-                self.connection.interrupt()
-            self.busy = not done.wait(0.5)
-            raise
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
+    def _stop(self, done: Event) -> None:
+        if not self.connection.is_closed:
+            self.connection.interrupt()
+        self.busy = not done.wait(0.5)

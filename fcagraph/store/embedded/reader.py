@@ -1,24 +1,23 @@
 """Reading a published Ladybug file, so that it answers as Neo4j does."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fcagraph.core.errors import OptionError, StoreError
+from fcagraph.core.keywords import option, worded
 from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.embedded.connection import Connection
+from fcagraph.store.embedded.own_queries import require_query
 from fcagraph.store.paging import pages
 from fcagraph.store.protocol import Absent
 
 _PAGE_CELLS = 1 << 23
 _MAX_PATH = 100_000  # Ladybug silently ends a variable-length path at 30 steps unless told otherwise.
 
-_OPENING = re.compile(r"(?:\s+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
-_READING = re.compile(r"((EXPLAIN|PROFILE)\s+)?(MATCH|OPTIONAL|WITH|UNWIND|RETURN|CALL)\b", re.IGNORECASE)
 _PIECE = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/|\$(\w+)""", re.DOTALL)
 
 
@@ -31,22 +30,50 @@ class Identity(NamedTuple):
 
 
 class Damaged(StoreError):
-    """A file cannot be opened as a graph."""
+    """A file can be read, and does not hold the graph that it should."""
+
+
+class Unreadable(StoreError):
+    """The system does not let us read a file, which may well be sound."""
 
 
 @contextmanager
 def opened(file: Path) -> Iterator["EmbeddedSnapshot"]:
     while True:
         before = identity(file)
-        try:
-            connection = Connection(file, before.size, read_only=True, most_memory=max(1 << 30, 64 * before.size))
-            snapshot = EmbeddedSnapshot(connection)
-            break
-        except (RuntimeError, ValueError, IndexError) as error:
-            if identity(file) == before:
-                raise Damaged(f"Cannot open {file}: {_cause(error)} Load the table again with --replace.") from error
-    with closing(connection):
-        yield snapshot
+        with ExitStack() as stack:
+            try:
+                connection = stack.enter_context(closing(_connect(file, before.size)))
+                snapshot = EmbeddedSnapshot(connection)
+            except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+                stack.close()
+                if identity(file) == before:
+                    raise _why_not(file, before.size, error) from error
+            else:
+                yield snapshot
+                return
+
+
+def _connect(file: Path | None, size: int) -> Connection:
+    return Connection(file, size, read_only=file is not None, most_memory=max(1 << 30, 64 * size))
+
+
+def _why_not(file: Path, size: int, error: Exception) -> StoreError:
+    """A file is at fault only if it can be read, and an empty database opens under the same settings."""
+    try:
+        file.open("rb").close()
+        _connect(None, size).close()
+    except OSError as refusal:
+        return _unreadable(file, refusal)
+    except (RuntimeError, MemoryError):
+        return Unreadable(f"Cannot open {file}: {_cause(error)} Free some memory, or raise the limits of `ulimit`.")
+    return Damaged(
+        f"{file} is damaged: {_cause(error)} Load the table again with {option('replace', True)}, or drop it."
+    )
+
+
+def _unreadable(file: Path, error: OSError) -> Unreadable:
+    return Unreadable(f"Cannot open {file}: {error.strerror}. Check its permissions and those of its folder.")
 
 
 def identity(file: Path) -> Identity:
@@ -54,6 +81,8 @@ def identity(file: Path) -> Identity:
         status = file.stat()
     except (FileNotFoundError, NotADirectoryError):
         raise Absent from None
+    except OSError as error:
+        raise _unreadable(file, error) from error
     return Identity(status.st_ino, status.st_size, status.st_ctime_ns)
 
 
@@ -65,7 +94,7 @@ class EmbeddedSnapshot:
         connection.execute(f"CALL var_length_extend_max_depth={_MAX_PATH}")
 
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
-        result = self._execute(cypher, parameters)
+        result = self._execute(cypher, parameters, in_order=True)
         plain = all(
             re.fullmatch(r"(INT\d\d?|DOUBLE|BOOL|STRING)(\[\])?", type) for type in result.get_column_data_types()
         )
@@ -81,22 +110,25 @@ class EmbeddedSnapshot:
                 for rows in result.get_as_arrow(1 << 16).to_batches():
                     yield rows.rename_columns(list(table.columns)).cast(schema_of(table))
 
-    def _execute(self, cypher: str, parameters: Mapping[str, Any]) -> Any:
-        """A read-only file still lets COPY and EXPORT write files, so only one statement runs, and only a query."""
-        text = cypher[_OPENING.match(cypher).end() :]  # type: ignore[union-attr]
-        if not _READING.match(text):
-            raise OptionError("Only a query that reads can run here. Start it with MATCH, WITH, UNWIND or RETURN.")
-        # Several threads would shuffle the ordered parts of a union.
-        self.connection.connection.set_max_threads_for_exec(1 if "UNION" in text.upper() else os.cpu_count() or 1)
+    def run_own(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
+        """`run`, for a text that a user wrote."""
+        return self.run(
+            require_query(cypher, parameters, lambda text, values: self.connection.objection(*_bound(text, values))),
+            parameters,
+        )
+
+    def _execute(self, cypher: str, parameters: Mapping[str, Any], *, in_order: bool = False) -> Any:
         try:
-            # With parameters the text is prepared, and Ladybug prepares no more than one statement.
-            return self.connection.execute(
-                _PIECE.sub(lambda piece: _typed(piece, parameters), text), {"context": "", **parameters}
-            )
+            return self.connection.execute(*_bound(cypher, parameters), in_order=in_order)
         except RuntimeError as error:
-            if "read-only" in str(error):
+            if "read-only" in str(error):  # Ladybug has one type of error, and no other sign of a query that writes.
                 raise OptionError("Only a query that reads can run here. Leave out what writes.") from error
             raise StoreError(f"The query failed: {_cause(error)}") from error
+
+
+def _bound(cypher: str, parameters: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """With parameters the text is prepared, and Ladybug prepares no more than one statement."""
+    return _PIECE.sub(lambda piece: _typed(piece, parameters), cypher), {"context": "", **parameters}
 
 
 def _typed(piece: re.Match[str], parameters: Mapping[str, Any]) -> str:
@@ -104,7 +136,8 @@ def _typed(piece: re.Match[str], parameters: Mapping[str, Any]) -> str:
     if piece[1] is None:
         return piece[0]
     if piece[1] not in parameters:
-        raise OptionError(f"The query needs {piece[0]}. Add --param {piece[1]}=VALUE.")
+        cure = worded(shell=f"--param {piece[1]}=VALUE", python=f"{piece[1]}=VALUE")
+        raise OptionError(f"The query needs {piece[0]}. Add {cure}.")
     value = parameters[piece[1]]
     if type(value) is int and value >= 0:
         return str(value)

@@ -1,0 +1,69 @@
+"""The process that `isolated.py` starts: it opens one file, and answers pickled requests until its input ends."""
+
+import os
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from fcagraph.core.errors import FcaError, StoreError
+from fcagraph.core.keywords import in_shell
+from fcagraph.core.memory import reserve_little
+from fcagraph.graph.schema import Table
+from fcagraph.store.embedded.reader import EmbeddedSnapshot, opened
+from fcagraph.store.protocol import Absent
+
+_PAGE = 2_000
+
+
+def serve(file: Path) -> None:
+    requests: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=[requests], daemon=True).start()
+    try:
+        with opened(file) as snapshot:
+            _send(snapshot.head)
+            while True:
+                for message in _answer(snapshot, requests.get()):
+                    _send(message)
+    except (FcaError, Absent) as error:
+        _send(error)
+
+
+def _listen(requests: "SimpleQueue[Any]") -> None:
+    """The input ends when the parent is killed, and a query that still runs must end with it."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _answer(snapshot: EmbeddedSnapshot, request: Any) -> Iterator[Any]:
+    try:
+        if isinstance(request, Table):
+            yield from snapshot.batches(request)
+        else:
+            columns, rows = snapshot.run_own(*request)
+            yield columns
+            yield from iter(lambda: list(islice(rows, _PAGE)), [])
+        yield None
+    except FcaError as error:
+        yield error
+    except Exception as error:  # A value that Python has no form for, such as a date past the year 9999.
+        yield StoreError(f"The query failed: {str(error) or 'memory ran out'}.")
+
+
+def _send(message: object) -> None:
+    sys.stdout.buffer.write(pickle.dumps(message))
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    reserve_little()
+    with in_shell() if sys.argv[2] == "shell" else nullcontext():
+        serve(Path(sys.argv[1]))
