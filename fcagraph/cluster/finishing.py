@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.analysis.stability import from_covers
-from fcagraph.cluster.shards import PAGE, Crew, Shard, Work, first_places, from_buckets
-from fcagraph.cluster.shelf import Kept
+from fcagraph.cluster.scratch import ArrayFile
+from fcagraph.cluster.shards import PAGE, Shard, first_places, from_buckets
+from fcagraph.cluster.tasks import Job, Workers
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.graph import schema
@@ -23,8 +24,8 @@ class _Linked(NamedTuple):
 
     shard: Shard
     first: int
-    children: Kept
-    levels: Kept | None = None
+    children: ArrayFile
+    levels: ArrayFile | None = None
 
 
 class _Written(NamedTuple):
@@ -36,16 +37,16 @@ class _Written(NamedTuple):
 
 
 def finish(
-    crew: Crew, shards: Sequence[Shard], joins: Sequence[Kept], objects: int, width: int, block: int
+    workers: Workers, shards: Sequence[Shard], joins: Sequence[ArrayFile], objects: int, width: int, block: int
 ) -> tuple[Outline, dict[str, list[Part]]]:
     """Write the concepts and the covers. `block` bounds the concepts whose levels are in memory at once."""
     firsts = first_places(shards)
     pieces = ((shard, [join.piece(i) for join in joins]) for i, shard in enumerate(shards))
-    children = crew.each("Gathering the covers", _gather, pieces)
+    children = workers.each("Gathering the covers", _gather, pieces)
     linked: list[_Linked] = []
     tallies: list[Array] = []
     for _, group in groupby(map(_Linked, shards, firsts.tolist(), children), lambda some: some.first // block):
-        (levelled,) = crew.each(
+        (levelled,) = workers.each(
             f"Finding layers and depths, from concept {firsts[len(linked)]:,}", _level, [(linked.copy(), list(group))]
         )
         linked += [some for some, _ in levelled]
@@ -55,8 +56,8 @@ def finish(
     for row, tally in zip(counts, tallies, strict=True):
         row[: len(tally)] = tally
     next_ids = in_layer_order(counts)
-    ids = crew.each("Numbering the concepts", _number, zip(linked, next_ids, strict=True))
-    written = crew.each("Writing", _write, ((part, some, ids, firsts, block) for part, some in enumerate(linked)))
+    ids = workers.each("Numbering the concepts", _number, zip(linked, next_ids, strict=True))
+    written = workers.each("Writing", _write, ((part, some, ids, firsts, block) for part, some in enumerate(linked)))
 
     object_concepts, columns = (
         np.full(objects, -1),
@@ -77,46 +78,48 @@ def finish(
     }
 
 
-def _gather(work: Work, shard: Shard, joins: Sequence[Kept]) -> Kept:
-    grouped = np.concatenate([work.shelf.get(join) for join in joins])
-    return work.shelf.put([from_buckets(grouped, work.shelf.get(shard.buckets))], np.int32)
+def _gather(job: Job, shard: Shard, joins: Sequence[ArrayFile]) -> ArrayFile:
+    grouped = np.concatenate([job.scratch.get(join) for join in joins])
+    return job.scratch.put([from_buckets(grouped, job.scratch.get(shard.buckets))], np.int32)
 
 
-def _level(work: Work, earlier: Sequence[_Linked], block: Sequence[_Linked]) -> list[tuple[_Linked, Array]]:
+def _level(job: Job, earlier: Sequence[_Linked], block: Sequence[_Linked]) -> list[tuple[_Linked, Array]]:
     """A block's levels, and its shards' counts by layer. Every parent is in an earlier shard, or earlier in its own."""
-    shelf, first, results = work.shelf, block[0].first, []
+    scratch, first, results = job.scratch, block[0].first, []
     levels = unreached(block[-1].first + block[-1].shard.size - first)
     for some in (*earlier, *block):
-        own = shelf.get(some.levels).reshape(-1, 2) if some.levels else levels[some.first - first :][: some.shard.size]
-        children = shelf.get(some.children)
-        descend.sized(len(children))(own, some.shard.child_counts(shelf), children, levels, first)
+        own = (
+            scratch.get(some.levels).reshape(-1, 2) if some.levels else levels[some.first - first :][: some.shard.size]
+        )
+        children = scratch.get(some.children)
+        descend.sized(len(children))(own, some.shard.child_counts(scratch), children, levels, first)
         if not some.levels:
-            if work.problem.forbidden:
-                leave_out(work.problem, some.shard.intents(shelf), own)
-            results.append((some._replace(levels=shelf.put([own], np.int32)), np.bincount(own[:, 0] + 1)[1:]))
+            if job.problem.forbidden:
+                leave_out(job.problem, some.shard.intents(scratch), own)
+            results.append((some._replace(levels=scratch.put([own], np.int32)), np.bincount(own[:, 0] + 1)[1:]))
     return results
 
 
-def _number(work: Work, linked: _Linked, next_ids: Array) -> Kept:
+def _number(job: Job, linked: _Linked, next_ids: Array) -> ArrayFile:
     """An (id, support) row for each concept."""
     assert linked.levels
-    levels, ids = work.shelf.get(linked.levels).reshape(-1, 2), np.empty(linked.shard.size, np.int32)
+    levels, ids = job.scratch.get(linked.levels).reshape(-1, 2), np.empty(linked.shard.size, np.int32)
     give_ids.sized(len(ids))(levels, next_ids.copy(), ids)
-    return work.shelf.put([np.column_stack([ids, linked.shard.supports(work.shelf)])], np.int32)
+    return job.scratch.put([np.column_stack([ids, linked.shard.supports(job.scratch)])], np.int32)
 
 
-def _write(work: Work, part: int, linked: _Linked, numbered: Sequence[Kept], firsts: Array, block: int) -> _Written:
+def _write(job: Job, part: int, linked: _Linked, numbered: Sequence[ArrayFile], firsts: Array, block: int) -> _Written:
     assert linked.levels
-    shelf, problem = work.shelf, work.problem
-    ids, supports = shelf.get(numbered[part]).reshape(-1, 2).T
-    layers, depths = shelf.get(linked.levels).reshape(-1, 2).T
-    children = _rows_at(work, shelf.get(linked.children), numbered, firsts, block)
-    covers = Sets(offsets_of(linked.shard.child_counts(shelf)), children[:, 0])
-    child_supports, intents = children[:, 1], linked.shard.intents(shelf)
+    scratch, problem = job.scratch, job.problem
+    ids, supports = scratch.get(numbered[part]).reshape(-1, 2).T
+    layers, depths = scratch.get(linked.levels).reshape(-1, 2).T
+    children = _rows_at(job, scratch.get(linked.children), numbered, firsts, block)
+    covers = Sets(offsets_of(linked.shard.child_counts(scratch)), children[:, 0])
+    child_supports, intents = children[:, 1], linked.shard.intents(scratch)
     if not (kept := covers.members >= 0).all():
         covers, child_supports = covers.where(kept), child_supports[kept]
     counts = covers.sizes
-    cover_parts = shelf.folder.write(
+    cover_parts = scratch.folder.write(
         schema.SUBCONCEPT_OF, part, in_batches(schema.SUBCONCEPT_OF, covers.members, np.repeat(ids, counts))
     )
 
@@ -126,19 +129,19 @@ def _write(work: Work, part: int, linked: _Linked, numbered: Sequence[Kept], fir
         column[order] for column in (ids, layers, depths, supports, counts, best)
     )
     intents = intents if len(order) == len(intents) else intents.take(order)
-    objects, columns = work.labels.object_concepts(intents), work.labels.column_concepts(intents)
+    objects, columns = job.labels.object_concepts(intents), job.labels.column_concepts(intents)
     deltas = from_covers(problem, intents, supports, layers, counts, best)
     concepts = Concepts(ids, layers, depths, supports, deltas, intents, columns.transposed(len(ids)))
     introduced = np.flatnonzero(objects >= 0)
     return _Written(
-        shelf.folder.write(schema.CONCEPT, part, concept_rows(problem, concepts)),
+        scratch.folder.write(schema.CONCEPT, part, concept_rows(problem, concepts)),
         cover_parts,
         np.column_stack([introduced, ids[objects[introduced]]]),
         np.column_stack([columns.owners, ids[columns.members]]),
     )
 
 
-def _rows_at(work: Work, places: Array, numbered: Sequence[Kept], firsts: Array, block: int) -> Array:
+def _rows_at(job: Job, places: Array, numbered: Sequence[ArrayFile], firsts: Array, block: int) -> Array:
     """The (id, support) rows at some places, or -1s at the place -1. Only the pages that hold them are read."""
     pages, rows = places // PAGE + 1, np.full(len(places), -1, np.int64)
     wanted = np.flatnonzero(np.bincount(pages)[1:])
@@ -149,7 +152,7 @@ def _rows_at(work: Work, places: Array, numbered: Sequence[Kept], firsts: Array,
         for shard in np.unique(shards):
             slots = np.flatnonzero(shards == shard)
             spans = ((2 * at, 2 * (at + PAGE)) for at in some[slots] * PAGE - firsts[shard])
-            for slot, page in zip(slots, work.shelf.read(numbered[shard], spans), strict=True):
+            for slot, page in zip(slots, job.scratch.read(numbered[shard], spans), strict=True):
                 held[slot, : len(page) // 2] = page.view(np.int64)
         slot_of = np.full(wanted[-1] + 2, -1, np.int32)
         slot_of[some + 1] = np.arange(len(some))

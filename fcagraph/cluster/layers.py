@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fcagraph.cluster.shards import Crew, Shard, Work, first_places, shelved, to_buckets
-from fcagraph.cluster.shelf import Kept
+from fcagraph.cluster.scratch import ArrayFile
+from fcagraph.cluster.shards import Shard, first_places, saved_shard, to_buckets
+from fcagraph.cluster.tasks import Job, Workers
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.mining.engine.layerwise import joined
-from fcagraph.mining.engine.search import Found
+from fcagraph.mining.engine.search import FoundConcepts
 from fcagraph.mining.engine.searcher import Searcher
 from fcagraph.mining.engine.stack import NO_STEP
 from fcagraph.mining.numbering import lectic_keys
@@ -26,83 +27,83 @@ _SAMPLES = 16  # From as many rows as a range should get.
 class _Listed(NamedTuple):
     """Tables of concepts: `key` (the intent), `path`, and whether it is `new` in the last layer."""
 
-    tables: Kept
+    tables: ArrayFile
     size: int
     sample: list[bytes]
 
 
-def search(crew: Crew, max_layer: int) -> tuple[list[Shard], list[Kept]]:
+def search(workers: Workers, max_layer: int) -> tuple[list[Shard], list[ArrayFile]]:
     """The shards in lectic order, and for each of them as a bucket, the places of each shard's children."""
-    listed, known = crew.each("Finding the top", _highest, [()]), -1
+    listed, known = workers.each("Finding the top", _highest, [()]), -1
     for layer in range(max_layer + 1):
         bounds = sorted(key for part in listed for key in part.sample)[_SAMPLES::_SAMPLES]
-        split = crew.each(f"Sorting layer {layer}", _split, ((part.tables, bounds) for part in listed))
-        pieces = ([kept.piece(i) for kept in split] for i in range(len(bounds) + 1))
-        ranges = crew.each(f"Merging layer {layer}", _merge, ((some,) for some in pieces))
+        split = workers.each(f"Sorting layer {layer}", _split, ((part.tables, bounds) for part in listed))
+        pieces = ([file.piece(i) for file in split] for i in range(len(bounds) + 1))
+        ranges = workers.each(f"Merging layer {layer}", _merge, ((some,) for some in pieces))
         grown, known = known < (count := sum(part.size for part in ranges)), count
-        crew.count(known)
+        workers.count(known)
         if layer == max_layer or not grown:
             break
-        listed = crew.each(f"Mining layer {layer + 1}", _expand, ((part.tables,) for part in ranges))
-    shards = crew.each("Finding the covers", _shard, ((part.tables, bounds) for part in ranges))
+        listed = workers.each(f"Mining layer {layer + 1}", _expand, ((part.tables,) for part in ranges))
+    shards = workers.each("Finding the covers", _shard, ((part.tables, bounds) for part in ranges))
     joins = (
         (shard.keys, first, [other.children.piece(i) for other in shards])
         for i, (shard, first) in enumerate(zip(shards, first_places(shards), strict=False))
     )
-    return shards, crew.each("Linking the covers", _join, joins)
+    return shards, workers.each("Linking the covers", _join, joins)
 
 
-def _highest(work: Work) -> _Listed:
-    paths = Searcher(work.plan).highest(work.problem.required)
-    return _listed(work, _table(_keys(work, paths), paths, new=True))
+def _highest(job: Job) -> _Listed:
+    paths = Searcher(job.plan).highest(job.problem.required)
+    return _listed(job, _table(_keys(job, paths), paths, new=True))
 
 
-def _expand(work: Work, tables: Kept) -> _Listed:
+def _expand(job: Job, tables: ArrayFile) -> _Listed:
     """A range's concepts, and the children of those that are new."""
-    known = work.shelf.get_table(tables)
+    known = job.scratch.get_table(tables)
     paths = _paths(known)
     old = _table(known["key"], np.column_stack([paths, np.full(len(paths), NO_STEP, np.int32)]), new=False)
-    children = _child_paths(work, paths[known["new"].to_numpy()])[1]
-    return _listed(work, _distinct(pa.concat_tables([old, _table(_keys(work, children), children, new=True)])))
+    children = _child_paths(job, paths[known["new"].to_numpy()])[1]
+    return _listed(job, _distinct(pa.concat_tables([old, _table(_keys(job, children), children, new=True)])))
 
 
-def _split(work: Work, tables: Kept, bounds: list[bytes]) -> Kept:
-    table = work.shelf.get_table(tables)
-    return work.shelf.put_tables(_in_ranges(table, _range_of(table["key"], bounds), len(bounds) + 1))
+def _split(job: Job, tables: ArrayFile, bounds: list[bytes]) -> ArrayFile:
+    table = job.scratch.get_table(tables)
+    return job.scratch.put_tables(_in_ranges(table, _range_of(table["key"], bounds), len(bounds) + 1))
 
 
-def _merge(work: Work, pieces: Sequence[Kept]) -> _Listed:
-    return _listed(work, _distinct(pa.concat_tables(map(work.shelf.get_table, pieces))))
+def _merge(job: Job, pieces: Sequence[ArrayFile]) -> _Listed:
+    return _listed(job, _distinct(pa.concat_tables(map(job.scratch.get_table, pieces))))
 
 
-def _shard(work: Work, tables: Kept, bounds: list[bytes]) -> Shard:
-    found, children = _child_paths(work, _paths(work.shelf.get_table(tables)))
-    keys = _keys(work, children)
+def _shard(job: Job, tables: ArrayFile, bounds: list[bytes]) -> Shard:
+    found, children = _child_paths(job, _paths(job.scratch.get_table(tables)))
+    keys = _keys(job, children)
     buckets = _range_of(keys, bounds)
-    return shelved(
-        work.shelf,
+    return saved_shard(
+        job.scratch,
         found,
         buckets,
         tables,
-        work.shelf.put_tables(_in_ranges(pa.table({"key": keys}), buckets, len(bounds) + 1)),
+        job.scratch.put_tables(_in_ranges(pa.table({"key": keys}), buckets, len(bounds) + 1)),
     )
 
 
-def _join(work: Work, concepts: Kept, first: int, children: Sequence[Kept]) -> Kept:
+def _join(job: Job, concepts: ArrayFile, first: int, children: Sequence[ArrayFile]) -> ArrayFile:
     """A child that is not kept gets the place -1."""
-    keys, wanted = work.shelf.get_table(concepts)["key"], [work.shelf.get_table(piece) for piece in children]
+    keys, wanted = job.scratch.get_table(concepts)["key"], [job.scratch.get_table(piece) for piece in children]
     places = pc.add(pc.index_in(pa.concat_tables(wanted)["key"], value_set=keys), int(first)).fill_null(-1)
-    return work.shelf.put(np.split(places.to_numpy(), np.cumsum([len(table) for table in wanted])[:-1]), np.int32)
+    return job.scratch.put(np.split(places.to_numpy(), np.cumsum([len(table) for table in wanted])[:-1]), np.int32)
 
 
-def _child_paths(work: Work, paths: Array) -> tuple[Found, Array]:
-    found = joined(list(filter(None, Searcher(work.plan, with_leads=True).visit(paths))))
+def _child_paths(job: Job, paths: Array) -> tuple[FoundConcepts, Array]:
+    found = joined(list(filter(None, Searcher(job.plan, with_leads=True).visit(paths))))
     return found, np.column_stack([np.repeat(paths, found.child_counts, axis=0), found.leads[:, 0]])
 
 
-def _keys(work: Work, paths: Array) -> Any:
-    parts = filter(None, Searcher(work.plan).visit(paths))
-    keys = [lectic_keys(Sets(offsets_of(part.intent_sizes), part.intents), work.problem.ranks) for part in parts]
+def _keys(job: Job, paths: Array) -> Any:
+    parts = filter(None, Searcher(job.plan).visit(paths))
+    keys = [lectic_keys(Sets(offsets_of(part.intent_sizes), part.intents), job.problem.ranks) for part in parts]
     return pa.chunked_array(keys, pa.large_binary())
 
 
@@ -122,11 +123,11 @@ def _distinct(table: Any) -> Any:
     return table.filter(np.concatenate([[True], changes])) if len(table) else table
 
 
-def _listed(work: Work, table: Any) -> _Listed:
+def _listed(job: Job, table: Any) -> _Listed:
     # A range is later visited with all its children, so it is a small part of a shard.
-    every = max(1, work.shard_size // 256 // _SAMPLES)
+    every = max(1, job.shard_size // 256 // _SAMPLES)
     return _Listed(
-        work.shelf.put_tables([table]), len(table), table["key"].take(np.arange(0, len(table), every)).to_pylist()
+        job.scratch.put_tables([table]), len(table), table["key"].take(np.arange(0, len(table), every)).to_pylist()
     )
 
 

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from fcagraph.cluster.shards import Crew, Shard, Work, first_places, shelved, to_buckets
-from fcagraph.cluster.shelf import Kept
+from fcagraph.cluster.scratch import ArrayFile
+from fcagraph.cluster.shards import Shard, first_places, saved_shard, to_buckets
+from fcagraph.cluster.tasks import Job, Workers
 from fcagraph.core.bits import Array
 from fcagraph.mining.engine.keys import KeyTable
 from fcagraph.mining.engine.layerwise import joined
@@ -17,40 +18,40 @@ _JOIN_CONCEPTS = 1 << 20
 _SPLITS = 2
 
 
-def search(crew: Crew) -> tuple[list[Shard], list[Kept]]:
+def search(workers: Workers) -> tuple[list[Shard], list[ArrayFile]]:
     """The shards in lectic order, and for each group of buckets the places of each shard's children."""
     from distributed import as_completed
 
     placed, concepts = [], 0
-    running = as_completed([crew.submit(_search, None)], with_results=True, loop=crew.client.loop)
+    running = as_completed([workers.submit(_search, None)], with_results=True, loop=workers.client.loop)
     for future, (place, shard, rest) in running:
         future.release()
-        running.update([crew.submit(_search, tasks) for tasks in rest])
+        running.update([workers.submit(_search, tasks) for tasks in rest])
         if shard:
             placed.append((place, shard))
-            crew.count(concepts := concepts + shard.size)
+            workers.count(concepts := concepts + shard.size)
     shards = [shard for _, shard in sorted(placed, key=lambda pair: pair[0])]
-    groups = min(_BUCKETS, max(2 * crew.size, concepts // _JOIN_CONCEPTS))
+    groups = min(_BUCKETS, max(2 * workers.size, concepts // _JOIN_CONCEPTS))
     bounds = [_BUCKETS * group // groups for group in range(groups + 1)]
     firsts = first_places(shards)
     joins = (
         ([(shard.keys.piece(start, stop), shard.children.piece(start, stop)) for shard in shards], firsts)
         for start, stop in pairwise(bounds)
     )
-    return shards, crew.each("Linking the covers", _join, joins)
+    return shards, workers.each("Linking the covers", _join, joins)
 
 
-def _search(work: Work, tasks: list[Task] | None) -> tuple[tuple[int, ...], Shard | None, list[list[Task]]]:
-    """Work through consecutive tasks until a shard is full, and split what is then left into further jobs."""
-    searcher, parts, size = Searcher(work.plan, part_size=work.shard_size // 64 + 1), [], 0
-    waiting = (searcher.tasks(work.problem.required) if tasks is None else tasks)[::-1]
+def _search(job: Job, tasks: list[Task] | None) -> tuple[tuple[int, ...], Shard | None, list[list[Task]]]:
+    """Job through consecutive tasks until a shard is full, and split what is then left into further runs of tasks."""
+    searcher, parts, size = Searcher(job.plan, part_size=job.shard_size // 64 + 1), [], 0
+    waiting = (searcher.tasks(job.problem.required) if tasks is None else tasks)[::-1]
     place = waiting[-1].place if waiting else ()
-    while waiting and size < work.shard_size:
+    while waiting and size < job.shard_size:
         for part in searcher.run(waiting.pop()):
             if part:
                 parts.append(part)
                 size += 4 * len(part.keys) + len(part.intents) + len(part.children)
-            while size >= work.shard_size and (spare := searcher.give_away()):
+            while size >= job.shard_size and (spare := searcher.give_away()):
                 waiting.append(spare)
     rest = [[task] for task in waiting[:_SPLITS]] + ([waiting[_SPLITS:][::-1]] if waiting[_SPLITS:] else [])
     if not parts:
@@ -62,11 +63,11 @@ def _search(work: Work, tasks: list[Task] | None) -> tuple[tuple[int, ...], Shar
         *(to_buckets(values, _bucket(found.keys), _BUCKETS) for values in (found.keys, np.arange(len(found.keys)))),
         strict=True,
     )
-    keys = work.shelf.put(map(np.column_stack, numbered), np.int64)
+    keys = job.scratch.put(map(np.column_stack, numbered), np.int64)
     return (
         place,
-        shelved(
-            work.shelf, found, buckets, keys, work.shelf.put(to_buckets(found.children, buckets, _BUCKETS), np.int64)
+        saved_shard(
+            job.scratch, found, buckets, keys, job.scratch.put(to_buckets(found.children, buckets, _BUCKETS), np.int64)
         ),
         rest,
     )
@@ -76,9 +77,9 @@ def _bucket(keys: Array) -> Array:
     return (keys >> 56).astype(np.uint8)
 
 
-def _join(work: Work, shards: Sequence[tuple[Kept, Kept]], firsts: Array) -> Kept:
+def _join(job: Job, shards: Sequence[tuple[ArrayFile, ArrayFile]], firsts: Array) -> ArrayFile:
     """Every concept with a key in these buckets meets here, so a collision cannot pass unseen."""
-    concepts = [work.shelf.get(keys).reshape(-1, 2) for keys, _ in shards]
+    concepts = [job.scratch.get(keys).reshape(-1, 2) for keys, _ in shards]
     table = KeyTable.of_concepts(rows[:, 0] for rows in concepts)
     places = np.concatenate(
         [
@@ -87,8 +88,8 @@ def _join(work: Work, shards: Sequence[tuple[Kept, Kept]], firsts: Array) -> Kep
         ]
     )
 
-    def linked(children: Kept) -> Array:
-        table.look_up(keys := work.shelf.get(children))
+    def linked(children: ArrayFile) -> Array:
+        table.look_up(keys := job.scratch.get(children))
         return places.take(keys)
 
-    return work.shelf.put((linked(children) for _, children in shards), np.int32)
+    return job.scratch.put((linked(children) for _, children in shards), np.int32)
