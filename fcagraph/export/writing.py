@@ -13,8 +13,7 @@ from fcagraph.core.keywords import option, worded
 from fcagraph.export import concepts, edges, json_graph, rows
 from fcagraph.export.folders import write_for_importer, write_tables
 from fcagraph.export.rows import Rows
-from fcagraph.formats.writing import WRITERS as CONTEXT_WRITERS
-from fcagraph.formats.writing import write_context
+from fcagraph.formats import write_context, written_suffixes
 from fcagraph.graph.folder import Folder
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.opened import OpenGraph
@@ -99,7 +98,7 @@ LATTICE = Part(
 CONTEXT: Part[Context] = Part(
     "context",
     _context,
-    {".json": _whole(json_graph.write_context)} | dict.fromkeys(CONTEXT_WRITERS, write_context),
+    {".json": _whole(json_graph.write_context)} | dict.fromkeys(written_suffixes(), write_context),
 )
 TOPOLOGY = Part(
     "topology",

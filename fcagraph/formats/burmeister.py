@@ -10,9 +10,10 @@ from fcagraph.core.errors import InputError
 from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import counted, quoted
-from fcagraph.formats.cells import trimmed
+from fcagraph.formats.input_file import InputFile
+from fcagraph.formats.limits import check_cells
 from fcagraph.formats.names import kept_apart
-from fcagraph.formats.source import Source, check_cells
+from fcagraph.formats.tables.cells import trimmed
 from fcagraph.model.context import Context
 
 OPENING = re.compile(rb"\s*B[ \t]*\n(?:[^\n]*\n)?\s*[0-9]+[ \t]*\n\s*[0-9]+[ \t]*(?:\n|$)")
@@ -24,25 +25,27 @@ _HEAD = re.compile(
 _CELLS_AT_ONCE = 1 << 22
 
 
-def read(source: Source) -> Context:
-    text = source.utf8.decode() + "\n"
+def read(file: InputFile) -> Context:
+    text = file.utf8.decode() + "\n"
     if not (head := _HEAD.match(text)):
         raise InputError(
-            f"{source.place} is {'not a Burmeister context' if text.strip() else 'empty'}. It should open with lines "
+            f"{file.place} is {'not a Burmeister context' if text.strip() else 'empty'}. It should open with lines "
             "for B, a title or a blank, the number of objects and the number of attributes."
         )
     height, width = int(head[1]), int(head[2])
-    check_cells(source.place, height, width, 0)
+    check_cells(file.place, height, width, 0)
+    if spaced := _with_spaces_for_no(text[head.end() : -1], height, width):
+        return from_lines(file.place, spaced[:height], spaced[height : height + width], spaced[height + width :])
     lines = [line for line in map(trimmed, text[head.end() :].split("\n")) if line]
     if len(lines) != (wanted := height + width + (height if width else 0)):
         lines = _with_blank_names(text[head.end() :], wanted) or lines
     if len(lines) != wanted:
         raise InputError(
-            f"{source.place} declares {counted(height, 'object')} and {counted(width, 'attribute')}, which take "
+            f"{file.place} declares {counted(height, 'object')} and {counted(width, 'attribute')}, which take "
             f"{wanted:,} lines of names and rows, but has {len(lines):,}. Correct the numbers, or copy the file again."
         )
     rows = [row.replace(" ", "").replace("\t", "") for row in lines[height + width :]] if width else [""] * height
-    return from_lines(source.place, lines[:height], lines[height : height + width], rows)
+    return from_lines(file.place, lines[:height], lines[height : height + width], rows)
 
 
 def from_lines(place: str, objects: Sequence[str], attributes: Sequence[str], rows: Sequence[str]) -> Context:
@@ -76,6 +79,18 @@ def write(context: Context, path: Path) -> None:
             block[rows.owners, rows.members] = ord("X")
             block[:, -1] = ord("\n")
             file.write(block.tobytes())
+
+
+def _with_spaces_for_no(text: str, height: int, width: int) -> list[str] | None:
+    """The names and the rows, with dots, if the rows hold nothing but crosses and spaces in their columns' places."""
+    lines = text.lstrip("\n").removesuffix("\n").split("\n")
+    names, rest = lines[: height + width], "\n".join(lines[height + width :])
+    if " " not in rest or rest.strip("Xx \n"):
+        return None
+    rows = [row.rstrip() for row in lines[height + width :]]
+    if len(rows) < height or any(rows[height:]) or max(map(len, rows)) > width:
+        return None
+    return [*map(trimmed, names), *(row.ljust(width).replace(" ", ".") for row in rows[:height])]
 
 
 def _with_blank_names(text: str, wanted: int) -> list[str] | None:

@@ -1,47 +1,35 @@
 """The XML of Concept Explorer and ConExp-NG, `.cex`."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 from fcagraph.core.errors import InputError
-from fcagraph.core.markup import xml_text
+from fcagraph.core.markup import spelled_out
 from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
-from fcagraph.formats.cells import trimmed
+from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.names import kept_apart
-from fcagraph.formats.source import Source
+from fcagraph.formats.tables.cells import trimmed
 from fcagraph.model.context import Context
 
-_OPENING = """<?xml version="1.0" encoding="UTF-8"?>
-<ConceptualSystem>
-<Version MajorNumber="1" MinorNumber="0"/>
-<Contexts>
-<Context Identifier="0" Type="Binary">
-<Attributes>
-"""
-_CLOSING = """</Objects>
-</Context>
-</Contexts>
-<RecalculationPolicy Value="Clear"/>
-<Lattices/>
-</ConceptualSystem>
-"""
+OPENING = re.compile(rb"\s*(?:<\?xml [^>]*>\s*)?(?:<!--.*?-->\s*)?<ConceptualSystem\b", re.DOTALL)
 
 
-def read(source: Source) -> Context:
-    context = _first_context(source)
+def read(file: InputFile) -> Context:
+    context = _first_context(file)
     attributes, objects = context.findall("Attributes/Attribute"), context.findall("Objects/Object")
     numbers = {attribute.get("Identifier"): number for number, attribute in enumerate(attributes)}
     if len(numbers) < len(attributes):
-        raise InputError(f"{source.place}: two attributes have one Identifier. Save the file again from ConExp.")
+        raise InputError(f"{file.place}: two attributes have one Identifier. Save the file again from ConExp.")
     rows = []
     for element in objects:
         try:
             rows.append({numbers[had.get("AttributeIdentifier")] for had in element.iter("HasAttribute")})
         except KeyError as error:
             raise InputError(
-                f"{source.place}, object {quoted(_name(element))}: there is no attribute with the Identifier "
+                f"{file.place}, object {quoted(_name(element))}: there is no attribute with the Identifier "
                 f"{quoted(str(error.args[0]))}. Save the file again from ConExp."
             ) from None
     names = kept_apart(list(map(_name, objects)), "object"), kept_apart(list(map(_name, attributes)), "attribute")
@@ -49,30 +37,37 @@ def read(source: Source) -> Context:
 
 
 def write(context: Context, path: Path) -> None:
-    crosses = [f'<HasAttribute AttributeIdentifier="{number}"/>' for number in range(len(context.attributes))]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(_OPENING)
-        for number, name in enumerate(context.attributes):
-            file.write(f'<Attribute Identifier="{number}"><Name>{xml_text(name)}</Name></Attribute>\n')
-        file.write("</Attributes>\n<Objects>\n")
-        for name, row in zip(context.objects, context.rows, strict=True):
-            intent = "".join([crosses[number] for number in row])
-            file.write(f"<Object><Name>{xml_text(name)}</Name><Intent>{intent}</Intent></Object>\n")
-        file.write(_CLOSING)
+    add = ElementTree.SubElement
+    system = ElementTree.Element("ConceptualSystem")
+    add(system, "Version", MajorNumber="1", MinorNumber="0")
+    table = add(add(system, "Contexts"), "Context", Identifier="0", Type="Binary")
+    attributes, objects = add(table, "Attributes"), add(table, "Objects")
+    crosses = []
+    for number, name in enumerate(context.attributes):
+        add(add(attributes, "Attribute", Identifier=str(number)), "Name").text = spelled_out(name)
+        crosses.append(ElementTree.Element("HasAttribute", AttributeIdentifier=str(number)))
+    for name, row in zip(context.objects, context.rows, strict=True):
+        element = add(objects, "Object")
+        element.tail = "\n"
+        add(element, "Name").text = spelled_out(name)
+        add(element, "Intent").extend([crosses[number] for number in row])
+    add(system, "RecalculationPolicy", Value="Clear")
+    add(system, "Lattices")
+    ElementTree.ElementTree(system).write(path, "UTF-8", xml_declaration=True)
 
 
-def _first_context(source: Source) -> ElementTree.Element:
-    text = source.utf8.decode()
+def _first_context(file: InputFile) -> ElementTree.Element:
+    text = file.utf8.decode()
     if "<!DOCTYPE" in text:
-        raise InputError(f"{source.place} has a DOCTYPE, which ConExp does not write. Remove it.")
+        raise InputError(f"{file.place} has a DOCTYPE, which ConExp does not write. Remove it.")
     try:
         contexts = ElementTree.fromstring(text.lstrip()).findall("Contexts/Context")
     except ElementTree.ParseError as error:
-        raise InputError(f"{source.place} is not well-formed XML ({error}). Save it again from ConExp.") from None
+        raise InputError(f"{file.place} is not well-formed XML ({error}). Save it again from ConExp.") from None
     if not contexts or contexts[0].find("Attributes") is None or contexts[0].find("Objects") is None:
-        raise InputError(f"{source.place} holds no ConExp context. Save it from ConExp as .cex or .cxt.")
+        raise InputError(f"{file.place} holds no ConExp context. Save it from ConExp as .cex or .cxt.")
     if len(contexts) > 1:
-        warn(f"{source.place} holds {len(contexts)} contexts. The first is read.")
+        warn(f"{file.place} holds {len(contexts)} contexts. The first is read.")
     return contexts[0]
 
 

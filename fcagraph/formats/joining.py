@@ -12,7 +12,7 @@ from fcagraph.core.text import listed, quoted
 from fcagraph.formats.names import is_numbered, next_number
 from fcagraph.model.context import Context, numbered
 from fcagraph.model.reading import NO_NAMES, Reading
-from fcagraph.model.scales import Scale
+from fcagraph.model.scales import Scale, without_objects
 
 
 def join(stored: Context, added: Context) -> Context:
@@ -35,10 +35,10 @@ def overwrite(stored: Context, added: Context) -> Context:
     """As `join`, but a row whose name is stored already takes the place of the stored row."""
     if added.reading.objects == NO_NAMES and added.objects:
         raise InputError(
-            f"The new rows have no names, so they match no stored object. Name them with {option('objects', 'COLUMN')}, "
-            f"or add them with {worded(shell='fcagraph append', python='append')}."
+            "The new rows have no names, so they match no stored object. Name them with "
+            f"{option('objects', 'COLUMN')}, or add them with {worded(shell='fcagraph append', python='append')}."
         )
-    both = _stacked(stored, added)
+    both = _stacked(replace(stored, scales=without_objects(stored.scales, added.objects)), added)
     last = {name: row for row, name in enumerate(both.objects)}
     rows = np.fromiter(last.values(), np.int64, len(last))
     crosses = Sets(both.rows.offsets, np.arange(both.crosses)).take(rows)
@@ -51,7 +51,7 @@ def overwrite(stored: Context, added: Context) -> Context:
 
 
 def _stacked(stored: Context, added: Context) -> Context:
-    scales = _merged_scales(stored.scales, added.scales)
+    scales = _merged_scales(stored, added)
     attributes = _merged_attributes(stored, added, scales)
     numbers = {name: number for number, name in enumerate(attributes)}
     parts, degrees = [], []
@@ -67,23 +67,31 @@ def _stacked(stored: Context, added: Context) -> Context:
     return Context(stored.objects + added.objects, attributes, Sets.joined(parts), graded, scales, reading)
 
 
-def _merged_scales(stored: Sequence[Scale], added: Sequence[Scale]) -> tuple[Scale, ...]:
-    merged = {scale["column"]: scale for scale in stored}
-    for scale in added:
+def _merged_scales(stored: Context, added: Context) -> tuple[Scale, ...]:
+    merged = {scale["column"]: scale for scale in stored.scales}
+    present = {*added.attributes, *(scale["column"] for scale in added.scales)}
+    for scale in added.scales:
         first = merged.get(scale["column"])
         merged[scale["column"]] = scale if first is None else _merged_scale(first, scale)
+    for name, scale in merged.items() if added.objects and added.reading != Reading() else ():
+        if name not in present and scale["attributes"] and present.isdisjoint(scale["attributes"]):
+            lacking = {"gaps": {"cells": len(added.objects), "first": added.objects[0]}}
+            hidden = scale["method"] in ("ordinal", "marks")
+            merged[name] = _merged_scale(scale, {**scale, **lacking, "missing": list(added.objects) if hidden else []})
     return tuple(merged.values())
 
 
 def _merged_scale(first: Scale, second: Scale) -> Scale:
-    merged = dict(first)
-    if gaps := [scale["missing"] for scale in (first, second) if "missing" in scale]:
-        merged["missing"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
+    merged = {key: value for key, value in {**second, **first}.items() if key != "missing"}
+    if gaps := [scale["gaps"] for scale in (first, second) if "gaps" in scale]:
+        merged["gaps"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
+    if missing := [*first.get("missing", ()), *second.get("missing", ())]:
+        merged["missing"] = missing
     if first["method"] == second["method"] and "values" in first:
         names, values = ([*first[key], *second[key]] for key in ("attributes", "values"))
         by_name = dict(zip(names, values, strict=True))
         return merged | {"values": list(by_name.values()), "attributes": list(by_name)}
-    if {**first, "missing": None} != {**second, "missing": None}:
+    if any(first.get(key) != second.get(key) for key in merged.keys() - {"gaps", "missing", "words"}):
         raise InputError(
             f"Column {quoted(first['column'])} is scaled differently in the two tables. "
             "Read the second with like= the first."

@@ -1,18 +1,25 @@
-"""Reading a context from a file: finding its format, and handing it to that format's reader."""
+"""Reading a context from a file or a frame: the format gives rows, and the layout says what a row stands for."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
+from typing import Any, Unpack
 
 from fcagraph.core.errors import InputError, OptionError
 from fcagraph.core.files import StrPath
-from fcagraph.core.keywords import as_list
-from fcagraph.formats import burmeister, crosstable, delimited, galicia, pairs, transactions
-from fcagraph.formats.rules import EVERY, Rule, parse_rules
-from fcagraph.formats.source import Source
-from fcagraph.formats.table import Table
-from fcagraph.model.context import Context, numbered
+from fcagraph.core.keywords import keywords_of, option
+from fcagraph.core.notes import warn
+from fcagraph.formats import fimi, frames, workbook
+from fcagraph.formats.input_file import InputFile
+from fcagraph.formats.registry import DELIMITED, FIMI, WORKBOOK, format_of
+from fcagraph.formats.scaling.choices import EVERY, ScaleChoice, parse_choices
+from fcagraph.formats.tables import baskets, crosstable, pairs
+from fcagraph.formats.tables.baskets import Baskets
+from fcagraph.formats.tables.grid import Grid
+from fcagraph.formats.tables.sheet import Sheet
+from fcagraph.model.context import Context
 from fcagraph.model.options import choose
+from fcagraph.model.reading import NO_NAMES, Reading, ReadingKeywords
 
 
 class Layout(StrEnum):
@@ -21,129 +28,129 @@ class Layout(StrEnum):
     TRANSACTIONS = "transactions"
 
 
-_BY_SIGNATURE = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1\x15": "Parquet"}
-_BY_SUFFIX = {
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".ods"], "workbook"),
-    **dict.fromkeys([".cxt", ".ctx"], "Burmeister"),
-    **dict.fromkeys([".dat", ".fimi", ".basket"], "FIMI"),
-    ".parquet": "Parquet",
-    ".slf": "Galicia",
-    ".cex": "ConExp",
-}
-_BY_OPENING = {
-    "Burmeister": burmeister.OPENING,
-    "Galicia": galicia.OPENING,
-    "ConExp": re.compile(rb"\s*<(?:\?xml |ConceptualSystem>)"),
-    "FIMI": transactions.OPENING,
-}
+class MissingMeans(StrEnum):
+    NO = "no"
 
 
+@keywords_of(Reading)
 def read_context(
     path: StrPath,
     *,
-    layout: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    header: bool | None = None,
-    attributes: str | None = None,
-    degrees: str | None = None,
-    missing: str | None = None,
-    decisions: str | Sequence[str] = (),
-    objects: str | None = None,
-    scale: str | Sequence[str] = (),
     like: Context | None = None,
+    decisions: str | Sequence[str] = (),
+    **options: Unpack[ReadingKeywords],
 ) -> Context:
     """Read a file, or standard input if `path` is "-". The options are those of the command line.
 
-    With `like`, the file holds further objects for that context: it is read as the first file was and with the same
-    scales, ready for `join`.
+    The columns of `decisions`, by name or position, are classes: they never name the objects, and `auto` makes them
+    nominal. With `like`, the file holds further objects for that context. It is read with the same scales and, where
+    none are given, the same options, ready for `join` or `overwrite`; and it may lack the columns of `decisions`.
     """
-    rules, objects = parse_rules(scale), None if objects is None else str(objects)
-    header = header is not False
-    laid_out = None if layout is None else choose(Layout, layout, "--layout")
-    source = Source.open(path, encoding)
-    form = _format(source)
-    before = like.objects if like else ()
-    if sheet is not None and form != "workbook":
-        raise OptionError(f"--sheet is for workbooks, and {source.place} is not one. Leave it out.")
-    sheet = None if sheet is None else str(sheet)
-    if form in ("Burmeister", "Galicia", "ConExp") and not (laid_out and source.suffix not in _BY_SUFFIX):
-        _refuse_table_options(f"a {form} file", rules, objects, laid_out not in (None, Layout.TABLE))
-        return _context_file(source, form)
-    if laid_out == Layout.PAIRS:
-        _refuse_table_options("--layout pairs", rules, objects)
-        table = _table(source, form, sheet, header=False)
-        return pairs.read(table, header and form != "Parquet", before)
-    if laid_out == Layout.TRANSACTIONS or (form == "FIMI" and laid_out is None):
-        named = objects == "1"
-        _refuse_table_options("transactions", rules, None if named or objects == "none" else objects)
-        return _transactions(source, form, sheet, laid_out is not None, named, before)
-    table = _table(source, form, sheet, header)
-    rules = dict(crosstable.with_decisions(table, rules, as_list(decisions)))
-    if form == "Parquet":
-        return crosstable.read_columns(table, objects, rules, like)
-    if like is not None and header and _had_no_header(like, table):
-        table = _table(source, form, sheet, header=False)
-    return crosstable.read_sheet(table, objects, rules, like)
+    reading = _checked(Reading(**options, decisions=decisions), like)
+    earlier = like.reading if like else Reading()
+    file = InputFile.open(path, reading.encoding, earlier.encoding)
+    known = format_of(file)
+    if reading.layout and known.read is None and file.suffix not in known.suffixes:
+        known = DELIMITED
+    if known.read is None:
+        raise InputError(f"{file.place} is in {known.name} format, which is not read. Save it as CSV or .cxt.")
+    if known is not WORKBOOK:
+        _refuse(reading, f"{file.place}, which is no workbook", "sheet")
+    if known.signatures and reading.encoding:
+        warn(f"{option('encoding')} has no effect on {file.place}, which is {known.name}.")
+    if known is FIMI and _layout(reading, like) is None:
+        return _from_fimi(file, reading, like)
+    if known in (FIMI, DELIMITED) and _layout(reading, like) == Layout.TRANSACTIONS:
+        reading = _laid_out(reading, like)
+        return baskets.context(file.place, fimi.baskets(file, True, False), reading, like)
+    content = workbook.sheet(file, reading.sheet, earlier.sheet) if known is WORKBOOK else known.read(file)
+    if isinstance(content, Context):
+        return _whole(content, f"a {known.name} file", reading)
+    return _from_rows(content, _laid_out(reading, like), like)
 
 
-def _format(source: Source) -> str:
-    if not source.content:
-        raise InputError(f"{source.place} is empty. Give a table with a row for each object.")
-    for signature, form in _BY_SIGNATURE.items():
-        if source.content.startswith(signature):
-            return form
-    if _BY_SUFFIX.get(source.suffix) in ("workbook", "Parquet"):
-        return _BY_SUFFIX[source.suffix]
-    opening = source.utf8[:10_000]
-    if source.suffix in (".json", ".graphml", ".html") or re.match(rb'\s*(?:\[\s*)?\{\s*"', opening):
-        raise InputError(f"{source.place} is not in a format that holds a table. Give CSV, a workbook, .cxt or FIMI.")
-    by_opening = (form for form, pattern in _BY_OPENING.items() if pattern.match(opening))
-    return _BY_SUFFIX.get(source.suffix) or next(by_opening, "text")
-
-
-def _refuse_table_options(what: str, rules: dict[str, Rule], objects: str | None, layout: bool = False) -> None:
-    scales = rules not in ({}, {EVERY: Rule("auto")})
-    for option, given in (("--scale", scales), ("--objects", objects is not None), ("--layout", layout)):
-        if given:
-            raise OptionError(f"{option} does not apply to {what}. Leave it out.")
-
-
-def _context_file(source: Source, form: str) -> Context:
-    if form == "ConExp":
-        from fcagraph.formats import conexp
-
-        return conexp.read(source)
-    return burmeister.read(source) if form == "Burmeister" else galicia.read(source)
-
-
-def _table(source: Source, form: str, sheet: str | None, header: bool) -> Table:
-    if form == "workbook":
-        from fcagraph.formats import workbook
-
-        return workbook.read(source, sheet, header)
-    if form == "Parquet":
-        from fcagraph.formats.frames import read_parquet
-
-        return read_parquet(source)
-    return delimited.read(source, header)
-
-
-def _transactions(
-    source: Source, form: str, sheet: str | None, stated: bool, named: bool, before: Sequence[str]
+@keywords_of(Reading)
+def read_frame(
+    frame: Any,
+    *,
+    like: Context | None = None,
+    decisions: str | Sequence[str] = (),
+    place: str = "The frame",
+    **options: Unpack[ReadingKeywords],
 ) -> Context:
-    if form == "Parquet":
-        raise OptionError("--layout transactions does not apply to Parquet. Give a table, or pairs.")
-    if form == "workbook":
-        from fcagraph.formats import workbook
+    """The context of a pandas, Polars or Arrow table, which errors call `place`. The rest is as in `read_context`.
 
-        return transactions.from_baskets(
-            source.place, (row for _, row in workbook.records(source, sheet)), named, before
-        )
-    return transactions.read(source, stated, named, before)
+    A pandas index names the objects, unless it is the default one. A column of lists is split.
+    """
+    reading = _checked(Reading(**options, decisions=decisions), like)
+    _refuse(reading, "a frame", "sheet", "encoding")
+    return _from_rows(frames.grid(frame, place), _laid_out(reading, like), like)
 
 
-def _had_no_header(like: Context, table: Table) -> bool:
-    """Whether the stored columns are named by their positions, which the first row here does not repeat."""
-    stored, positions = set(crosstable.columns_of(like)), set(numbered(len(table.columns)))
-    return bool(stored) and stored <= positions and len(positions - stored) <= 1 and not stored <= set(table.names)
+def _checked(reading: Reading, like: Context | None) -> Reading:
+    parse_choices(reading.scale)
+    if reading.layout is not None:
+        choose(Layout, reading.layout, "layout")
+    if reading.missing is not None:
+        choose(MissingMeans, reading.missing, "missing")
+    return replace(reading, missing=reading.missing or (like.reading.missing if like else None))
+
+
+def _layout(reading: Reading, like: Context | None) -> str | None:
+    """The layout that is given, or remembered. A column of attributes or degrees says that it is pairs."""
+    if reading.layout is None and (reading.attributes, reading.degrees) != (None, None):
+        return Layout.PAIRS.value
+    return reading.layout or (like.reading.layout if like else None)
+
+
+def _laid_out(reading: Reading, like: Context | None) -> Reading:
+    layout = _layout(reading, like) or Layout.TABLE.value
+    if layout != Layout.PAIRS:
+        _refuse(reading, option("layout", layout), "attributes", "degrees")
+    elif reading.objects == NO_NAMES or _has_scales(reading):
+        _refuse(reading, option("layout", layout), "objects" if reading.objects == NO_NAMES else "scale")
+    return replace(reading, layout=layout)
+
+
+def _from_rows(rows: Sheet | Grid, reading: Reading, like: Context | None) -> Context:
+    if isinstance(rows, Sheet):
+        if reading.layout == Layout.TRANSACTIONS:
+            return baskets.context(rows.place, Baskets.of(row for _, row in rows.records()), reading, like)
+        return (pairs if reading.layout == Layout.PAIRS else crosstable).from_sheet(rows, reading, like)
+    if reading.header is False:
+        warn(f"{option('header', False)} has no effect: the columns of {rows.place} have names.")
+    if reading.layout == Layout.TRANSACTIONS:
+        return baskets.from_grid(rows, reading, like)
+    return (pairs if reading.layout == Layout.PAIRS else crosstable).from_grid(rows, reading, like)
+
+
+def _from_fimi(file: InputFile, reading: Reading, like: Context | None) -> Context:
+    """Lines of items whose layout is not stated. They have no header."""
+    if reading.header:
+        warn(f"FIMI has no header. If {file.place} has one, add {option('layout', 'transactions')}.")
+    continued = like is not None and like.reading.objects == NO_NAMES and not like.scales
+    found = fimi.baskets(file, False, continued)
+    return baskets.context(file.place, found, reading, like, names=())
+
+
+def _whole(context: Context, what: str, reading: Reading) -> Context:
+    """A context from a format that leaves nothing to choose."""
+    _refuse(reading, what, "objects", "attributes", "degrees")
+    _refuse(
+        reading, what, *["scale"] * _has_scales(reading), *["layout"] * (reading.layout not in (None, Layout.TABLE))
+    )
+    if reading.header is False:
+        warn(f"{option('header', False)} has no effect on {what}.")
+    return replace(context, reading=replace(reading, header=True))
+
+
+def _has_scales(reading: Reading) -> bool:
+    """Whether a scale is asked for. `auto` leaves marks as they are, so it suits any file."""
+    return parse_choices(reading.scale) not in ({}, {EVERY: ScaleChoice("auto")})
+
+
+def _refuse(reading: Reading, what: str, *keywords: str) -> None:
+    for keyword in keywords:
+        if (value := getattr(reading, keyword)) not in (None, ()):
+            given = option(keyword, list(value) if isinstance(value, tuple) else value)
+            raise OptionError(f"{given} does not apply to {what}. Leave it out.")

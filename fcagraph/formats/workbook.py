@@ -4,7 +4,8 @@ import datetime
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from io import BytesIO
 from itertools import dropwhile
 from typing import Any
@@ -13,52 +14,63 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from fcagraph.core.errors import InputError, LimitError, unknown
+from fcagraph.core.keywords import option
 from fcagraph.core.notes import progress, warn
 from fcagraph.core.text import listed, quoted
-from fcagraph.formats.cells import number_text
-from fcagraph.formats.outline import split_head
+from fcagraph.formats.input_file import InputFile
+from fcagraph.formats.limits import SMALLER, check_bytes, check_cells
 from fcagraph.formats.sheet_xml import Range, check_xlsx_formulas, ods_merges
-from fcagraph.formats.source import SMALLER, Source, check_bytes, check_cells
-from fcagraph.formats.table import Record, Table
+from fcagraph.formats.tables.grid import Grid, Record
+from fcagraph.formats.tables.sheet import Sheet
+from fcagraph.model.context import numbered
+from fcagraph.model.scales import number_text
 
 _BYTES_PER_CELL = 100
 
 
-def read(source: Source, name: str | None, header: bool) -> Table:
-    place, rows, merged = _sheet(source, name)
-    head, _ = split_head(place, _as_text(rows), header)
-    first = 0 if head is None else head[0]
-    if head is None:
-        first = next(number for number, row in _as_text(rows) if any(row)) - 1
-    for (top, left), (bottom, right) in merged:
-        if first <= top < len(rows) and left < len(rows[top]):
-            for row in rows[top : bottom + 1]:
-                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
-    return Table.of_records(place, head and head[1], enumerate(_hashable(rows[first:]), first + 1), _text)
+@dataclass(frozen=True)
+class WorkbookSheet(Sheet):
+    rows: list[list[Any]]
+    merged: list[Range]
+
+    def records(self) -> Iterator[Record]:
+        """The rows as text, from the first that holds any."""
+        return dropwhile(lambda record: not any(record[1]), _as_text(self.rows))
+
+    def grid(self, header: Sequence[str] | None, first_line: int, only: Sequence[int] = ()) -> Grid:
+        rows = self.rows
+        for (top, left), (bottom, right) in self.merged:
+            if first_line <= top + 1 <= len(rows) and left < len(rows[top]):
+                for row in rows[top : bottom + 1]:
+                    row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+        records = self.chosen_cells(enumerate(_hashable(rows[first_line - 1 :]), first_line), only)
+        return Grid.of_records(self.place, self.chosen_names(header, only), records, _text)
 
 
-def records(source: Source, name: str | None) -> Iterator[Record]:
-    """The rows of a sheet as text, from the first that holds any."""
-    return dropwhile(lambda record: not any(record[1]), _as_text(_sheet(source, name)[1]))
+def sheet(file: InputFile, name: str | None = None, earlier: str | None = None) -> Sheet:
+    """The sheet of this name or position. By default the `earlier` one, if there is such, or else the first table."""
+    return WorkbookSheet(*_sheet(file, name, earlier))
 
 
-def _sheet(source: Source, name: str | None) -> tuple[str, list[list[Any]], list[Range]]:
+def _sheet(file: InputFile, name: str | None, earlier: str | None) -> tuple[str, list[list[Any]], list[Range]]:
     """What errors call the sheet, its cells from A1 on, and its merged ranges."""
-    progress(f"Reading {source.place}")
+    progress(f"Reading {file.place}")
     try:
-        archive = zipfile.ZipFile(BytesIO(source.content)) if source.content.startswith(b"PK") else None
-        check_bytes(source.place, sum(member.file_size for member in archive.infolist()) if archive else 0)
+        archive = zipfile.ZipFile(BytesIO(file.content)) if file.content.startswith(b"PK") else None
+        check_bytes(file.place, sum(member.file_size for member in archive.infolist()) if archive else 0)
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            book = calamine.CalamineWorkbook.from_filelike(BytesIO(source.content))
-            sheet = _first_table(source.place, book) if name is None else _named(source.place, book, name)
-        place = f"{source.place}, sheet {quoted(sheet.name)}" if len(book.sheet_names) > 1 else source.place
+            book = calamine.CalamineWorkbook.from_filelike(BytesIO(file.content))
+            if name is None and earlier in (*book.sheet_names, *numbered(len(book.sheet_names))):
+                name = earlier
+            sheet = _first_table(file.place, book) if name is None else _named(file.place, book, name)
+        place = f"{file.place}, sheet {quoted(sheet.name)}" if len(book.sheet_names) > 1 else file.place
         if sheet.end is None:
-            raise InputError(f"{place} is empty. Choose a sheet that holds a table with --sheet.")
+            raise InputError(f"{place} is empty. Choose a sheet that holds a table with {option('sheet')}.")
         check_cells(place, sheet.end[0] + 1, sheet.end[1] + 1, _BYTES_PER_CELL)
         merged = _checked_merges(place, archive, sheet)
         return place, sheet.to_python(skip_empty_area=False, preserve_errors=True), merged
     except calamine.PasswordError:
-        raise InputError(f"{source.place} has a password. Save a copy without one.") from None
+        raise InputError(f"{file.place} has a password. Save a copy without one.") from None
     except (
         calamine.CalamineError,
         zipfile.BadZipFile,
@@ -67,16 +79,16 @@ def _sheet(source: Source, name: str | None) -> tuple[str, list[list[Any]], list
         *(EOFError, KeyError, NotImplementedError, OSError, RuntimeError, ValueError),
     ) as error:
         if "limit exceeded" in str(error):
-            raise LimitError(f"{source.place} spans too many cells ({error}). {SMALLER}") from None
+            raise LimitError(f"{file.place} spans too many cells ({error}). {SMALLER}") from None
         raise InputError(
-            f"{source.place} is not a workbook that can be read ({error}). Save it again as .xlsx."
+            f"{file.place} is not a workbook that can be read ({error}). Save it again as .xlsx."
         ) from None
 
 
 def _named(place: str, book: Any, name: str) -> Any:
     if name in book.sheet_names:
         return book.get_sheet_by_name(name)
-    if name in (positions := [str(number + 1) for number in range(len(book.sheet_names))]):
+    if name in (positions := numbered(len(book.sheet_names))):
         return book.get_sheet_by_index(positions.index(name))
     raise unknown("sheet", name, book.sheet_names, place)
 
@@ -92,9 +104,14 @@ def _first_table(place: str, book: Any) -> Any:
         if min(sheet.height, sheet.width) > 1:
             break
     if chosen is None:
-        raise InputError(f"{place} has no visible sheet. Choose one with --sheet: {listed(book.sheet_names)}.")
+        raise InputError(
+            f"{place} has no visible sheet. Choose one with {option('sheet')}: {listed(book.sheet_names)}."
+        )
     if others := [name for name in names if name != chosen.name]:
-        warn(f"{place}: reading sheet {quoted(chosen.name)}. For {listed(others)}, add --sheet.")
+        warn(
+            f"{place}: reading sheet {quoted(chosen.name)}. It also has {listed(others)}. "
+            f"For the next, add {option('sheet', others[0])}."
+        )
     return chosen
 
 

@@ -5,24 +5,22 @@ from pathlib import Path
 
 from fcagraph.core.errors import OptionError
 from fcagraph.core.files import StrPath, written_whole
-from fcagraph.formats import burmeister, conexp, delimited, transactions
+from fcagraph.formats.registry import FORMATS
 from fcagraph.model.context import Context
 
-WRITERS = {
-    ".csv": delimited.write,
-    ".cxt": burmeister.write,
-    ".ctx": burmeister.write,
-    ".cex": conexp.write,
-    ".dat": transactions.write,
-    ".fimi": transactions.write,
-}
+
+def written_suffixes(degrees: bool = False) -> list[str]:
+    """The extensions under which a context can be written, or one with `degrees`."""
+    return [suffix for known in FORMATS if known.holds_degrees or not degrees for suffix in known.written_as]
 
 
 def write_context(context: Context, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    """Write a context as `.cxt`, `.csv`, `.cex` or FIMI `.dat`. No file of `inputs` is overwritten."""
-    if (suffix := Path(path).suffix.lower()) not in WRITERS:
-        raise OptionError(f"A {suffix} file cannot hold the context. End its name in {', '.join(WRITERS)}.")
-    if not context.is_crisp and suffix != ".csv":
-        raise OptionError(f"A {suffix} file cannot hold degrees. Write the context as .csv (--what context).")
+    """Write a context as `.csv`, `.cxt`, `.cex`, `.md`, `.tex` or FIMI `.dat`. No file of `inputs` is overwritten."""
+    suffix = Path(path).suffix.lower()
+    chosen = next((known for known in FORMATS if suffix in known.written_as), None)
+    if chosen is None or chosen.write is None:
+        raise OptionError(f"A {suffix} file cannot hold the context. End its name in {', '.join(written_suffixes())}.")
+    if not context.is_crisp and not chosen.holds_degrees:
+        raise OptionError(f"A {suffix} file cannot hold degrees. End its name in {', '.join(written_suffixes(True))}.")
     with written_whole(path, inputs) as temporary:
-        WRITERS[suffix](context, temporary)
+        chosen.write(context, temporary)

@@ -1,7 +1,11 @@
 """What a context's scales say about it.
 
 A scale is a plain mapping, so that it can be stored as JSON. Each has `column`, `method` and `attributes`. By its
-method it also has `values`, `order`, `cuts`, `upper`, `range` or `digits`, and `missing` if the column had gaps.
+method it also has `values`, `order`, `cuts`, `upper`, `range` or `digits`, and a few more:
+
+- `gaps`: how many `cells` of the column were missing, and the object of the `first`.
+- `missing`: the objects of all of them, in the ordinal and marks scales, where a gap looks like a low value or a no.
+- `words`: how a column of marks spells no and yes.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -56,14 +60,28 @@ def column_names(attributes: Iterable[str], scales: Sequence[Scale]) -> list[str
 def require_complete(attributes: Iterable[str], scales: Iterable[Scale], reading: Reading) -> None:
     """Refuse missing cells under these attributes, of which a three-way kind would state "does not have"."""
     used = set(attributes)
-    gaps = [scale for scale in scales if "missing" in scale and not used.isdisjoint(scale["attributes"])]
+    gaps = [scale for scale in scales if "gaps" in scale and not used.isdisjoint(scale["attributes"])]
     if gaps and reading.missing is None:
-        count, first = sum(scale["missing"]["cells"] for scale in gaps), gaps[0]
+        count, first = sum(scale["gaps"]["cells"] for scale in gaps), gaps[0]
         raise InputError(
-            f"The table has {counted(count, 'missing cell')}, as in row {quoted(first['missing']['first'])}, column "
+            f"The table has {counted(count, 'missing cell')}, as in row {quoted(first['gaps']['first'])}, column "
             f'{quoted(first["column"])}. A three-way kind would state a missing cell as "does not have". '
             f"Fill the cells in or, if that is meant, add {option('missing', 'no')}."
         )
+
+
+def without_objects(scales: Iterable[Scale], objects: Iterable[str]) -> tuple[Scale, ...]:
+    """The scales, less what they note about these objects."""
+    gone, kept = set(objects), []
+    for scale in map(dict, scales):
+        if "missing" in scale:
+            scale["missing"] = [name for name in scale["missing"] if name not in gone]
+        if "gaps" in scale and scale["gaps"]["first"] in gone:
+            gaps = scale.pop("gaps")
+            if left := len(scale["missing"]) if "missing" in scale else gaps["cells"] - 1:
+                scale["gaps"] = {"cells": left, "first": scale.get("missing", [""])[0]}
+        kept.append({key: value for key, value in scale.items() if key != "missing" or value})
+    return tuple(kept)
 
 
 def number_text(value: float) -> str:

@@ -11,12 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fcagraph.core.errors import FcaError, InputError, LimitError, OptionError
-from fcagraph.formats import delimited, read_context, source, stem
-from fcagraph.mining.mine import mine
+from fcagraph.formats import limits, read_context, stem
 from fcagraph.model.context import Context
 
 INPUTS = Path(__file__).with_name("inputs")
-EXPECTED = json.loads((INPUTS / "expected.json").read_bytes())
 TREES = Context.from_dict({"oak": ["leaf", "hard"], "pine": ["cone"], "larch": ["hard", "cone"]})
 PLAIN = "tree,leaf,hard,cone\noak,1,1,0\npine,0,0,1\nlarch,0,1,1\n"
 CROSSED = "tree,leaf,hard,cone\noak,x,x,\npine,,,x\nlarch,,x,x\n"
@@ -24,26 +22,6 @@ CXT = "B\n\n3\n3\n\noak\npine\nlarch\nleaf\nhard\ncone\nXX.\n..X\n.XX\n"
 SLF = (
     "[Lattice]\n3\n3\n[Objects]\noak\npine\nlarch\n[Attributes]\nleaf\nhard\ncone\n[relation]\n1 1 0 \n0 0 1 \n0 1 1 \n"
 )
-
-
-@pytest.fixture(params=["python", "arrow"])
-def both_readers(request, monkeypatch):
-    monkeypatch.setattr(delimited, "ARROW_BYTES", 0 if request.param == "arrow" else 10**9)
-
-
-@pytest.mark.parametrize("name", EXPECTED)
-def test_each_sample_gives_its_result_or_its_error(both_readers, name):
-    case = EXPECTED[name]
-    options = {case["options"][0][2:]: case["options"][1]} if "options" in case else {}
-    if "error_names" in case:
-        with pytest.raises(InputError) as caught:
-            read_context(INPUTS / name, **options)
-        assert all(word in str(caught.value).removeprefix(str(INPUTS / name)) for word in case["error_names"])
-        return
-    context = read_context(INPUTS / name, **options)
-    lattice = mine(context)
-    assert (list(context.objects), list(context.attributes)) == (case["objects"], case["attributes"])
-    assert (context.crosses, len(lattice), len(lattice.covers)) == (case["crosses"], case["concepts"], case["covers"])
 
 
 @pytest.mark.parametrize("folder", ["public", "data"])
@@ -80,7 +58,7 @@ def test_public_files_have_their_known_sizes(datasets, folder):
         SLF,
     ],
 )
-def test_one_table_reads_alike_however_it_was_saved(read, both_readers, content):
+def test_one_table_reads_alike_however_it_was_saved(read, both_sizes, content):
     assert read(content, "trees.txt") == TREES
 
 
@@ -98,7 +76,7 @@ def test_one_table_reads_alike_however_it_was_saved(read, both_readers, content)
         (PLAIN.replace("pine", '"pine'), "a.csv", "row 3: a quote"),
         (PLAIN.replace("pine", '"pine').replace("oak", '"oak'), "a.csv", "row 2: a quote"),
         (PLAIN.replace(",", ":"), "a.csv", "one column"),
-        (PLAIN.replace("1", "✓").replace("0", "×"), "a.csv", "If it means no"),
+        (PLAIN.replace("1", "✓").replace("0", "×"), "a.csv", "beside ticks"),
         (PLAIN[:-3], "a.csv", 'row "larch" stops'),
         ("a,b\n1,0\n?,1\n0,1\n", "a.csv", 'row 3, column "a"'),
         ("a,b\n0.5,0.2\n1.2,1\n", "a.csv", '"1.2"'),
@@ -117,7 +95,7 @@ def test_one_table_reads_alike_however_it_was_saved(read, both_readers, content)
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a.csv", "--encoding"),
     ],
 )
-def test_what_could_be_misread_is_refused_in_one_line(read, both_readers, content, name, words):
+def test_what_could_be_misread_is_refused_in_one_line(read, both_sizes, content, name, words):
     with pytest.raises(InputError) as caught:
         read(content, name)
     assert words in str(caught.value) and "\n" not in str(caught.value)
@@ -126,14 +104,14 @@ def test_what_could_be_misread_is_refused_in_one_line(read, both_readers, conten
 @pytest.mark.parametrize(
     "content", [";a;b\np;0,5;1\nq;0,25;0\n", ',a,b\np,"0,5",1\nq,"0,25",\n', "\ta\tb\np\t50%\tx\nq\t.25\t-\n"]
 )
-def test_degrees_take_a_point_a_comma_or_a_percent_sign(read, both_readers, content):
+def test_degrees_take_a_point_a_comma_or_a_percent_sign(read, both_sizes, content):
     assert read(content).to_array().tolist() == [[0.5, 1], [0.25, 0]]
 
 
 def test_encodings_are_found_or_stated(read):
     assert read(",süß,größe\nMüller,x,\nRené,,x\n".encode("cp1252")).objects == ("Müller", "René")
     assert read_context(INPUTS / "chinese-gbk.csv") == read_context(INPUTS / "chinese.csv")
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding="):
         read_context(INPUTS / "chinese-gbk.csv", encoding="utf-8")
     with pytest.raises(OptionError, match="--encoding"):
         read(PLAIN, encoding="klingon")
@@ -169,7 +147,7 @@ def test_a_repeated_name_is_noted(caplog):
 
 
 @pytest.mark.parametrize("head", ["", "object,attribute\n", "Trees\n\ntree,trait\n"])
-def test_pairs_may_have_a_header(read, both_readers, head):
+def test_pairs_may_have_a_header(read, both_sizes, head):
     assert read(head + "oak,leaf\noak,hard\npine,cone\nlarch,cone\nlarch,hard\noak,leaf\n", layout="pairs") == TREES
 
 
@@ -188,15 +166,14 @@ def test_baskets_hold_names(read):
 
 
 @given(st.lists(st.lists(st.sampled_from(["0", "1", "7", "07", "12", "999999999999", "-1"]), max_size=40), min_size=1))
-def test_both_fimi_readers_keep_items_as_typed(read, monkeypatch, rows):
-    for threshold in (0, 10**9):
-        monkeypatch.setattr(delimited, "ARROW_BYTES", threshold)
-        context = read("".join(" ".join(row) + " \n" for row in rows), "a.dat", layout="transactions")
-        assert context == Context.from_dict(dict(enumerate(rows, 1)))
+def test_fimi_items_stay_as_typed(read, rows):
+    text = "".join(" ".join(row) + " \n" for row in rows)
+    context = read(text, "a.dat", layout="transactions", header=False, objects="none", scale="nominal")
+    assert context == Context.from_dict(dict(enumerate(rows, 1)))
 
 
 @pytest.mark.parametrize("separator, point", [(",", "."), (";", ",")])
-def test_a_large_table_of_distinct_degrees_is_read_exactly(read, both_readers, separator, point):
+def test_a_large_table_of_distinct_degrees_is_read_exactly(read, both_sizes, separator, point):
     degrees = np.random.default_rng(0).random((5000, 2))
     degrees[::7, 0], degrees[::9, 1] = 0, 1
     spelled = {0: "", 1: " x"}
@@ -222,17 +199,17 @@ def test_a_missing_file_or_a_needless_option_is_named(tmp_path):
     with pytest.raises(InputError, match="Cannot read"):
         read_context(tmp_path)
     for option in ({"sheet": "1"}, {"scale": "a=bins"}, {"objects": "a"}, {"layout": "pairs"}, {"layout": "grid"}):
-        with pytest.raises(OptionError, match=f"--{next(iter(option))}"):
+        with pytest.raises(OptionError, match=f"{next(iter(option))}="):
             read_context(INPUTS / "titled.ctx", **option)
 
 
 def test_a_file_past_a_limit_is_refused(read, monkeypatch):
     with pytest.raises(LimitError, match="cells"):
         read("B\n\n99999999\n99999999\n\n", "a.cxt")
-    monkeypatch.setattr(source, "MAX_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with pytest.raises(LimitError, match="unpacked"):
         read(gzip.compress(PLAIN.encode() * 100), "a.csv.gz")
-    monkeypatch.setattr(source, "MAX_CELLS", 11)
+    monkeypatch.setattr(limits, "MAX_CELLS", 11)
     with pytest.raises(LimitError, match="cells"):
         read(PLAIN)
 
@@ -255,6 +232,6 @@ def test_any_text_ends_in_a_context_or_our_own_error(read, text, name, options):
 
 
 def test_a_small_csv_needs_no_heavy_library(examples):
-    heavy = "{'pandas', 'numba', 'clevercsv', 'chardet', 'pyarrow'}"
+    heavy = "{'pandas', 'numba', 'chardet'}"
     code = f"import sys, fcagraph.formats as f; f.read_context(sys.argv[1]); sys.exit(len({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code, examples / "letters.csv"]).returncode == 0

@@ -111,7 +111,7 @@ ROWS = st.lists(
 
 @given(ROWS, ROWS, st.sampled_from(["bins:10,50", "fuzzy:0,50"]), st.booleans(), st.booleans())
 def test_appending_equals_reading_the_joined_table(read, first, second, scale, header, named):
-    head = ["name,hue,size,big"] * header
+    head, second = ["name,hue,size,big"] * header, [f"{number}{row}" for number, row in enumerate(second, 20)]
     options = {"header": header, "objects": "1" if named else "none"}
     options["scale"] = ["2=nominal", f"3={scale}", *["1=nominal"] * (not named)]
     stored = read("\n".join(head + first), **options)
@@ -128,15 +128,20 @@ def test_appended_rows_keep_the_first_cuts_and_range(read):
     with pytest.raises(InputError, match="same header"):
         read("Fay,50\n", like=stored)
     with pytest.raises(InputError, match="scaled differently"):
-        join(stored, read(AGES, scale="auto"))
+        join(stored, read("name,age\nFay,5\nGus,99\nHal,40\n", scale="auto"))
 
 
-def test_joining_numbers_on_and_keeps_names_apart(read, tmp_path):
+def test_joining_numbers_on_and_refuses_a_stored_name(read, tmp_path):
     (tmp_path / "a.dat").write_text("5 3\n")
     (tmp_path / "b.dat").write_text("9 3 5\n")
     joined = join(read_context(tmp_path / "a.dat"), read_context(tmp_path / "b.dat"))
     assert joined == Context.from_dict({1: [5, 3], 2: [9, 3, 5]})
     frogs = read(",a\nfrog,x\nfrog,0.5\n")
-    assert join(frogs, frogs) == read(",a\n" + "frog,x\nfrog,0.5\n" * 2)
-    with pytest.raises(InputError, match="already stored"):
-        read("frog,b\n", layout="pairs", like=frogs)
+    ids = read("id,a\n1,x\n2,\n")
+    for stored, added in (
+        (frogs, frogs),
+        (frogs, read("frog,b\n", layout="pairs", like=frogs)),
+        (ids, read("id,a\n1,x\n2,\n", like=ids)),
+    ):
+        with pytest.raises(InputError, match=r"already stored.*update"):
+            join(stored, added)

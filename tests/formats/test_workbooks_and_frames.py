@@ -120,7 +120,7 @@ def test_a_frame_of_numbers_equals_its_array_and_sparse_matrix():
 
 
 @pytest.mark.parametrize(
-    "frame, words", [([[1]], "from_array"), (pa.table({"a": [[1]]}), "holds list"), (pa.table(PEOPLE), "--scale")]
+    "frame, words", [([[1]], "from_array"), (pa.table({"a": [{"b": 1}]}), "holds struct"), (pa.table(PEOPLE), "scale=")]
 )
 def test_what_is_no_table_of_marks_is_refused(frame, words):
     with pytest.raises(InputError, match=words):

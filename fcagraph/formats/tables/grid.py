@@ -1,20 +1,23 @@
-"""`Table`: named columns of cells, from any source, before they are read as marks or values."""
+"""`Grid`: named columns of cells, from any file, before they are read as marks or values."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError, unknown
 from fcagraph.core.notes import progress
 from fcagraph.core.text import quoted
-from fcagraph.formats import cells
-from fcagraph.formats.columns import Column, Numbering
-from fcagraph.formats.source import check_cells
+from fcagraph.formats.limits import check_cells
+from fcagraph.formats.scaling.choices import ScaleChoice
+from fcagraph.formats.tables import cells
+from fcagraph.formats.tables.columns import CellColumn, Numbering
 from fcagraph.model.context import numbered
 
 Record = tuple[int, Sequence[Any]]
@@ -25,27 +28,29 @@ _BYTES_PER_CELL = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Grid:
     place: str
     """What errors call the table."""
     header: Sequence[str] | None
     """The cells of the header row, which may be fewer than the columns."""
-    columns: Sequence[Column]
+    columns: Sequence[CellColumn]
     lines: Array
     """Each row's number in its file or sheet."""
     lengths: Array
     """How many cells each row was written with. The columns fill the others with blanks."""
     usual_decimal: str | None = "."
     """The decimal mark to assume when no number shows it."""
-    labels: Column | None = None
+    labels: CellColumn | None = None
     """The names of the objects, once they are known."""
-    indexed: bool = False
-    """Whether the first column is a frame's index."""
+    index: int | None = None
+    """The place of a frame's index among the columns."""
+    declared: Mapping[str, ScaleChoice] = field(default_factory=dict)
+    """The scales that the file's own types ask for, by column: a list, ordered categories, or classes."""
 
     @classmethod
     def of_records(
         cls, place: str, header: Sequence[str] | None, records: Iterable[Record], text: Callable[[Any], str] = str
-    ) -> "Table":
+    ) -> "Grid":
         """From rows of any lengths, whose cells `text` turns into text."""
         numberings = [Numbering() for _ in header or ()]
         parts: list[list[Array]] = [[] for _ in numberings]
@@ -66,20 +71,16 @@ class Table:
             lengths += map(len, rows)
             progress(f"Reading {place}: {len(lines):,} rows")
         whole = [
-            Column.of_texts(np.concatenate([np.zeros(0, np.int32), *part]), list(map(text, numbering)))
+            CellColumn.of_texts(np.concatenate([np.zeros(0, np.int32), *part]), list(map(text, numbering)))
             for numbering, part in zip(numberings, parts, strict=True)
         ]
         return cls(place, header, whole, np.array(lines, np.int64), np.array(lengths, np.int64))
 
     @classmethod
-    def of_arrow(cls, place: str, header: Sequence[str] | None, arrays: Sequence[Any], first_line: int = 1) -> "Table":
+    def of_arrow(cls, place: str, header: Sequence[str] | None, arrays: Sequence[Any], first_line: int = 1) -> "Grid":
         """From chunked Arrow arrays of one length."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        import pyarrow as pa
-
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            columns = list(pool.map(Column.of_arrow, arrays))
+            columns = list(pool.map(CellColumn.of_arrow, arrays))
         height = len(columns[0]) if columns else 0
         return cls(place, header, columns, np.arange(height) + first_line, np.full(height, len(columns)))
 
@@ -101,7 +102,7 @@ class Table:
     def row(self, row: int) -> list[str]:
         return [column[row] for column in self.columns]
 
-    def with_rows(self, keep: Array) -> "Table":
+    def with_rows(self, keep: Array) -> "Grid":
         if keep.all():
             return self
         rows = np.flatnonzero(keep)
@@ -109,7 +110,12 @@ class Table:
         labels = None if self.labels is None else self.labels.take(rows)
         return replace(self, columns=columns, lines=self.lines[rows], lengths=self.lengths[rows], labels=labels)
 
-    def with_columns(self, places: Sequence[int]) -> "Table":
+    def without_rows(self, rows: Array) -> "Grid":
+        keep = np.ones(len(self), bool)
+        keep[rows] = False
+        return self.with_rows(keep)
+
+    def with_columns(self, places: Sequence[int]) -> "Grid":
         """The same table with only these columns, in rising order. They keep their names."""
         if len(places) == len(self.columns):
             return self
@@ -117,11 +123,14 @@ class Table:
             self,
             header=[self.names[place] for place in places],
             columns=[self.columns[place] for place in places],
-            lengths=np.searchsorted(places, self.lengths),
+            lengths=np.searchsorted(places, np.arange(len(self.columns) + 1)).take(self.lengths),
+            index=None,
         )
 
-    def rows_of_only(self, texts: Iterable[str], start: int = 0) -> Array:
+    def holding_only(self, texts: Iterable[str], start: int = 0) -> Array:
         """Marks the rows that hold nothing but these texts, from column `start` on."""
+        if start < len(self.columns) and not self.columns[-1].among(texts).any():
+            return np.zeros(len(self), bool)
         marks = np.ones(len(self), bool)
         rows = np.arange(len(self))
         for column in reversed(self.columns[start:]):
@@ -132,12 +141,7 @@ class Table:
         return marks
 
     def find(self, name: str, cure: str = "") -> int:
-        """The place of the column that an option gives by name, or else by position from 1."""
-        if name in self.names:
-            return self.names.index(name)
-        if name in (positions := numbered(len(self.columns))):
-            return positions.index(name)
-        raise unknown("column", name, filter(None, self.names), self.place, cure)
+        return find_column(self.names, name, self.place, cure)
 
     def row_place(self, row: int) -> str:
         """Where a row is, for a message: by its name if it has one."""
@@ -149,3 +153,12 @@ class Table:
         column = self.columns[place]
         row = column.first_row(values)
         return InputError(f"{self.row_place(row)}, column {quoted(self.names[place])}: {quoted(column[row])} {problem}")
+
+
+def find_column(names: Sequence[str], name: str, place: str, cure: str = "") -> int:
+    """The place of the column that an option gives by name, or else by position from 1."""
+    if name in names:
+        return names.index(name)
+    if name in (positions := numbered(len(names))):
+        return positions.index(name)
+    raise unknown("column", name, filter(None, names), place, cure)

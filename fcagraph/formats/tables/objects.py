@@ -6,13 +6,17 @@ from collections.abc import Collection
 import numpy as np
 
 from fcagraph.core.bits import Array
-from fcagraph.formats import cells
-from fcagraph.formats.columns import SAMPLE, Column
-from fcagraph.formats.outline import CORNERS, NAME_HEADERS
-from fcagraph.formats.table import Table
+from fcagraph.formats.tables import cells
+from fcagraph.formats.tables.columns import SAMPLE, CellColumn
+from fcagraph.formats.tables.grid import Grid
+from fcagraph.formats.tables.outline import CORNERS, NAME_HEADERS
 
 _NAMING = re.compile(r"(?i:(?:.*[\W_])?(?:id|no|nr|name|code|key)s?\.?|#|index|row|.*[编序学]号)|.*[a-z](?:Id|ID)")
-_UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1")
+_HEADINGS = re.compile(
+    r"(?i)(?:attribute|attr|item|product|article|tag|feature|property|trait|term|keyword|category|value|target|role"
+    r"|permission|user|customer|order|invoice|transaction|basket|document|entity|source|tid)(?:s|\(s\))?|对象|属性"
+)
+UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1")
 
 
 def is_naming(header: str) -> bool:
@@ -20,12 +24,17 @@ def is_naming(header: str) -> bool:
     return header.lower() in CORNERS or bool(_NAMING.fullmatch(header[-100:]))
 
 
-def has_row_counter(table: Table) -> bool:
+def is_heading(text: str) -> bool:
+    """Whether a cell is one of the words that stand over a column of objects or attributes."""
+    return bool(text) and (is_naming(text) or bool(_HEADINGS.fullmatch(text)))
+
+
+def has_row_counter(grid: Grid) -> bool:
     """Whether the first column is the unnamed row counter that pandas and R write."""
-    return bool(len(table) and _UNNAMED.fullmatch(table.names[0]) and _counts_rows(table.columns[0]))
+    return bool(len(grid) and UNNAMED.fullmatch(grid.names[0]) and _counts_rows(grid.columns[0]))
 
 
-def holds_names(header: str, column: Column, scaled: bool) -> bool:
+def holds_names(header: str, column: CellColumn, scaled: bool) -> bool:
     """Whether a column is names, and not marks, repeated values or measurements."""
     if header.lower() in CORNERS or not len(column):
         return header.lower() in CORNERS or is_naming(header) or not len(column)
@@ -50,27 +59,27 @@ def holds_names(header: str, column: Column, scaled: bool) -> bool:
     return not scaled or is_code
 
 
-def holds_distinct_words(column: Column) -> bool:
+def holds_distinct_words(column: CellColumn) -> bool:
     return len(column.values) == len(column) and all(map(_is_word, column.sample))
 
 
-def later_names(table: Table, scaled: Collection[str]) -> int | None:
+def later_names(grid: Grid, scaled: Collection[str]) -> int | None:
     """A later column whose cells all differ, and that is headed as names or, unscaled, can be nothing else."""
-    for place, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
-        if place and len(column.values) == len(table) > 1 and name not in scaled:
+    for place, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True)):
+        if place and len(column.values) == len(grid) > 1 and name not in scaled:
             headed = name.lower() in NAME_HEADERS and holds_names(name, column, scaled=True)
             if headed or (not scaled and holds_distinct_words(column)):
                 return place
     return None
 
 
-def place_as_before(table: Table, known: Collection[str], numbered: bool) -> int | None:
+def place_as_before(grid: Grid, known: Collection[str], numbered: bool) -> int | None:
     """The column of names in a table that continues one with the `known` columns, if it has one."""
-    for place, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
-        if name not in known or name in table.names[place + 1 :]:
+    for place, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True)):
+        if name not in known or name in grid.names[place + 1 :]:
             marks = all(cells.degree(text) >= 0 for text in column.sample)
             signs = (not numbered, not place, not marks)
-            if table.header is None or sum(signs) >= 2 or holds_names(name, column, scaled=False):
+            if grid.header is None or sum(signs) >= 2 or holds_names(name, column, scaled=False):
                 return place
     return None
 
@@ -79,7 +88,7 @@ def _is_word(text: str) -> bool:
     return text not in cells.MISSING and bool(np.isnan([cells.degree(text), cells.number(text)]).all())
 
 
-def _mostly_repeats(column: Column) -> bool:
+def _mostly_repeats(column: CellColumn) -> bool:
     distinct = len(set(column.texts)) if len(column.values) <= SAMPLE else len(column.values)
     return len(column) > 2 and 2 * distinct <= len(column)
 
@@ -88,7 +97,7 @@ def _are_identifiers(numbers: Array, texts: list[str]) -> bool:
     return len(set(numbers.tolist())) == len(texts) and not (numbers % 1).any()
 
 
-def _counts_rows(column: Column) -> bool:
+def _counts_rows(column: CellColumn) -> bool:
     """Whether the cells are whole numbers that go up by one."""
     numbers = np.array([cells.number(text) for text in column.sample])
     return len(column.values) == len(column) and not (numbers % 1 != 0).any() and bool((np.diff(numbers) == 1).all())

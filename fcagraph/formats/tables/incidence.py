@@ -8,7 +8,7 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets, offsets_of
-from fcagraph.formats.source import SMALLER
+from fcagraph.formats.limits import SMALLER
 
 _BLOCK_CELLS = 1 << 20
 _LEAST_BLOCK_ROWS = 8_192
@@ -23,7 +23,7 @@ class Slot(NamedTuple):
     degrees: Array | None = None
 
 
-def rows_of(place: str, slots: Sequence[Slot], height: int) -> tuple[Sets, Array | None]:
+def slotted_rows(place: str, slots: Sequence[Slot], height: int) -> tuple[Sets, Array | None]:
     """The rows and their degrees, from slots in rising order of their attributes."""
     if not slots or not height:
         return Sets(np.zeros(height + 1, np.int64), np.zeros(0, np.int32)), None
@@ -51,6 +51,17 @@ def rows_of(place: str, slots: Sequence[Slot], height: int) -> tuple[Sets, Array
                 degrees.append(graded[:, first : first + few].T.ravel().take(crosses))
     rows = Sets(offsets_of(np.concatenate(sizes)), np.concatenate(members, dtype=np.int32))
     return rows, np.concatenate(degrees) if fuzzy else None
+
+
+def with_lists(rows: Sets, degrees: Array | None, lists: Sequence[Sets]) -> tuple[Sets, Array | None]:
+    """The rows and their degrees, with the further attributes that each of `lists` gives every row."""
+    if not lists:
+        return rows, degrees
+    owners = np.concatenate([part.owners for part in (rows, *lists)])
+    members = np.concatenate([part.members for part in (rows, *lists)])
+    if degrees is not None:
+        degrees = np.concatenate([degrees, np.ones(len(members) - len(degrees))])[np.lexsort((members, owners))]
+    return Sets.from_pairs(owners, members, len(rows)), degrees
 
 
 def as_sets(offsets: Array, members: Array) -> Sets:

@@ -1,4 +1,4 @@
-"""`Source`: the bytes of a file or of standard input, unpacked, and their text."""
+"""`InputFile`: the bytes of a file or of standard input, unpacked, and their text."""
 
 import os
 import re
@@ -9,16 +9,14 @@ from io import BytesIO
 from pathlib import PurePath
 from typing import Any
 
-from fcagraph.core.errors import InputError, LimitError, OptionError
+from fcagraph.core.errors import InputError, OptionError
 from fcagraph.core.files import StrPath
-from fcagraph.core.memory import require_memory
+from fcagraph.core.keywords import option
+from fcagraph.core.notes import warn
+from fcagraph.formats.limits import check_bytes
 
-MAX_BYTES = 2_000_000_000
-MAX_CELLS = 1_000_000_000
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
-SMALLER = "Split the table, or leave out columns."
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252", "cp1251", "cp932", "cp949"]
 
-_MEMORY_PER_BYTE = 8
 _CHUNK = 1 << 24
 
 
@@ -31,33 +29,19 @@ def stem(path: StrPath) -> str:
     return "stdin" if os.fspath(path) == "-" else _unpacked_name(path).stem
 
 
-def check_bytes(place: str, size: int) -> None:
-    """Refuse a file that is past the limit, or that would not fit in memory once it is read."""
-    if size > MAX_BYTES:
-        raise LimitError(f"{place} holds more than the limit of {MAX_BYTES / 1e9:g} GB, unpacked. {SMALLER}")
-    require_memory(size * _MEMORY_PER_BYTE, f"Reading {place}", SMALLER)
-
-
-def check_cells(place: str, rows: int, columns: int, cell_size: int) -> None:
-    """The same for a table whose cells take `cell_size` bytes each while it is read."""
-    if max(rows, 1) * max(columns, 1) > MAX_CELLS:
-        raise LimitError(
-            f"{place} has {rows:,} rows and {columns:,} columns, past the limit of {MAX_CELLS:,} cells. {SMALLER}"
-        )
-    require_memory(rows * columns * cell_size, f"Reading {place} ({rows:,} rows, {columns:,} columns)", SMALLER)
-
-
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     place: str
     """What errors call the file."""
     suffix: str
     """The extension in lower case, less any `.gz`."""
     content: bytes
     encoding: str | None = None
+    earlier_encoding: str | None = None
+    """That of the file which this one continues. It holds unless this one is Unicode."""
 
     @classmethod
-    def open(cls, path: StrPath, encoding: str | None = None) -> "Source":
+    def open(cls, path: StrPath, encoding: str | None = None, earlier_encoding: str | None = None) -> "InputFile":
         piped = os.fspath(path) == "-"
         place = "standard input" if piped else os.fspath(path)
         try:
@@ -68,7 +52,7 @@ class Source:
             raise InputError(f"Cannot read {place}: {error.strerror}. Give a file that you may read.") from error
         if content.startswith(b"\x1f\x8b"):
             content = _gunzipped(place, content)
-        return cls(place, _unpacked_name(path).suffix.lower(), content, encoding)
+        return cls(place, _unpacked_name(path).suffix.lower(), content, encoding, earlier_encoding)
 
     @cached_property
     def utf8(self) -> bytes:
@@ -77,7 +61,7 @@ class Source:
         if self.encoding or not content.isascii() or b"\0" in content:
             content = self._decoded().lstrip("\ufeff").encode(errors="replace")
         if b"\0" in content:
-            raise InputError(f"{self.place} is not text. Save it as CSV or .xlsx, or give its --encoding.")
+            raise InputError(f"{self.place} is not text. Save it as CSV or .xlsx, or give its {option('encoding')}.")
         if b"\r" in content:
             content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return content.removesuffix(b"\x1a")
@@ -87,18 +71,23 @@ class Source:
         try:
             return self.content.decode(encoding)
         except LookupError:
-            raise OptionError(f'--encoding cannot be "{encoding}". Give one such as utf-8, cp1252 or gbk.') from None
+            wrong = option("encoding", encoding)
+            raise OptionError(f"{wrong} is not known. Give one such as utf-8, cp1252 or gbk.") from None
         except ValueError as error:
             line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise InputError(
-                f"{self.place}, line {line}: this is not {encoding} text. Give the file's --encoding."
+                f"{self.place}, line {line}: this is not {encoding} text. Give the file's {option('encoding')}."
             ) from None
 
     def _detected(self) -> str:
         import chardet
 
         found = chardet.detect(self.content, include_encodings=ENCODINGS, max_bytes=len(self.content))
-        return found["encoding"] or "utf-8"
+        if (encoding := found["encoding"] or "utf-8").lower().startswith("utf"):
+            return encoding
+        if self.earlier_encoding is None:
+            warn(f"{self.place} is read as {encoding}. If its names look wrong, give its {option('encoding')}.")
+        return self.earlier_encoding or encoding
 
 
 def _unpacked_name(path: StrPath) -> PurePath:

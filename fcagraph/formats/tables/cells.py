@@ -11,9 +11,13 @@ YES = TICKS | CROSSES | {"1", "+", "true", "yes", "y", "是", "wahr", "vrai", "v
 NO = frozenset(["", "0", ".", "-", "–", "—", "−", "false", "no", "n", "否", "falsch", "faux", "falso"])
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "\\N"])
 NO_NUMBER = MISSING | {".", "-", "–", "—", "−"}
+ITEM_SEPARATOR = "\x1f"
+"""What stands between the items of a frame's list, once it is text."""
 SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 
-_PADDING = "\u200b\ufeff"
+SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200C))
+)
 _UNITS = re.compile(r"([+-]?)[$€£¥]? ?(.*?) ?([$€£¥%]?)", re.DOTALL)
 _EITHER_MARK = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NUMBER = {
@@ -27,7 +31,7 @@ _NUMBER = {
 
 def trimmed(text: str) -> str:
     """The text less its outer spaces, those of no width too."""
-    return text.strip().strip(_PADDING).strip()
+    return text.strip(SPACES)
 
 
 def folded(text: str) -> str:
@@ -73,11 +77,6 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
         if len(fitting := [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(digits)]) == 1:
             marks.add(fitting[0])
     return marks.pop() if len(marks) == 1 else None
-
-
-def number_text(value: float) -> str:
-    """The shortest text that reads back as this number: 2020, not 2020.0."""
-    return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def _bare(text: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""`Column`: the cells of one column, held so that each distinct text is looked at once."""
+"""`CellColumn`: the cells of one column, held so that each distinct text is looked at once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -8,9 +8,13 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from fcagraph.core import arrow
 from fcagraph.core.bits import Array
-from fcagraph.formats import cells
+from fcagraph.core.sets import from_arrow
+from fcagraph.formats.tables import cells
+from fcagraph.model.scales import number_text
 
 SAMPLE = 1_000
 """A column with more values than this is converted by Arrow, and judged by this many where a guess will do."""
@@ -38,7 +42,7 @@ def first_seen(codes: Array, bound: int) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class CellColumn:
     """Row r holds value `codes[r]`. Every value is used, in order of first appearance, but two may be equal."""
 
     codes: Array
@@ -47,12 +51,12 @@ class Column:
     _numbers: dict[str, Array] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of_texts(cls, codes: Array, texts: Sequence[str]) -> "Column":
+    def of_texts(cls, codes: Array, texts: Sequence[str]) -> "CellColumn":
         values = [cells.trimmed(text) for text in texts]
         return cls(codes.astype(np.min_scalar_type(len(values))), values)
 
     @classmethod
-    def of_arrow(cls, array: Any) -> "Column":
+    def of_arrow(cls, array: Any) -> "CellColumn":
         """From a chunked Arrow array of texts, Booleans or numbers."""
         whole = array.combine_chunks()
         if (characters := _single_characters(whole)) is not None:
@@ -61,7 +65,7 @@ class Column:
         if len(whole[: 4 * SAMPLE].unique()) > SAMPLE * 2:
             return cls(np.arange(len(whole), dtype=np.int32), whole)
         encoded = whole.dictionary_encode(null_encoding="encode")
-        codes = np.from_dlpack(encoded.indices) if len(whole) else np.zeros(0, np.int32)
+        codes = from_arrow(encoded.indices)
         if len(encoded.dictionary) > SAMPLE:
             return cls(codes, encoded.dictionary)
         return cls.of_texts(codes, _texts(encoded.dictionary))
@@ -95,7 +99,7 @@ class Column:
     def texts_at(self, values: Array) -> list[str]:
         if isinstance(self.values, list):
             return [self.values[value] for value in values.tolist()]
-        return _texts(_taken(self.values, values))
+        return _texts(self.values.take(arrow.numbers(values)))
 
     def among(self, texts: Iterable[str]) -> Array:
         """Marks the values that are one of these texts."""
@@ -106,7 +110,7 @@ class Column:
 
         if not _holds_text(self.values):
             return _flags(pc.is_null(self.values, nan_is_null=True)) & ("" in wanted)
-        found = pc.is_in(self._trimmed, value_set=_arrow_texts(wanted).cast(self.values.type))
+        found = pc.is_in(self._trimmed, value_set=arrow.texts(wanted).cast(self.values.type))
         return _flags(found) | (_flags(self.values.is_null()) & ("" in wanted))
 
     @cached_property
@@ -130,17 +134,40 @@ class Column:
         degrees[(degrees < 0) | (degrees > 1)] = np.nan
         return degrees
 
-    def take(self, rows: Array) -> "Column":
+    @cached_property
+    def missing(self) -> Array:
+        """Marks the values that say that there is none."""
+        return self.among(cells.MISSING)
+
+    def as_arrow(self) -> Any:
+        """The values as Arrow text, which may be untrimmed or null."""
+        return arrow.texts(self.texts) if isinstance(self.values, list) or not _holds_text(self.values) else self.values
+
+    def as_names(self) -> tuple[tuple[str, ...], Array]:
+        """The distinct texts, and each row's number among them; -1 for a blank."""
+        if isinstance(self.values, list) or not (_holds_text(self.values) or pa.types.is_integer(self.values.type)):
+            names = Numbering()
+            numbers = np.array([names[text] if text else -1 for text in self.texts], np.int32)
+            return tuple(names), numbers.take(self.codes)
+        import pyarrow.compute as pc
+
+        encoded = (self._trimmed if _holds_text(self.values) else self.values).dictionary_encode("encode")
+        texts = encoded.dictionary.cast(pa.large_string())
+        named = _flags(pc.and_kleene(texts.is_valid(), pc.binary_length(texts).cast(pa.bool_())))
+        numbers = np.where(named, np.cumsum(named, dtype=np.int32) - 1, -1).take(from_arrow(encoded.indices))
+        return tuple(filter(None, texts.to_pylist())), numbers.take(self.codes)
+
+    def take(self, rows: Array) -> "CellColumn":
         used, codes = first_seen(self.codes[rows], len(self.values))
         if isinstance(self.values, list):
-            return Column(codes.astype(self.codes.dtype), self.texts_at(used))
-        return Column(codes, _taken(self.values, used))
+            return CellColumn(codes.astype(self.codes.dtype), self.texts_at(used))
+        return CellColumn(codes, self.values.take(arrow.numbers(used)))
 
     @cached_property
     def _trimmed(self) -> Any:
         import pyarrow.compute as pc
 
-        return pc.utf8_trim_whitespace(self.values)
+        return pc.utf8_trim(self.values, cells.SPACES)
 
     def _read(self, meaning: Callable[[str, str], float], decimal: str) -> Array:
         if len(self.values) <= SAMPLE:
@@ -153,10 +180,9 @@ class Column:
 
     def _plain_numbers(self, decimal: str) -> Array:
         """The values that Arrow reads as numbers, and NaN for the rest."""
-        import pyarrow as pa
         import pyarrow.compute as pc
 
-        values = _arrow_texts(self.values) if isinstance(self.values, list) else self.values
+        values = arrow.texts(self.values) if isinstance(self.values, list) else self.values
         if values.type == pa.float32():
             values = values.cast(pa.string())  # Widened bit for bit, 0.1 would become 0.10000000149.
         if _holds_text(values) and decimal == ",":
@@ -185,24 +211,12 @@ def _single_characters(array: Any) -> Array | None:
     return text if len(text) == len(array) else text.take(offsets[:-1] - offsets[0], mode="clip") * sizes
 
 
-def _arrow_texts(texts: Iterable[str]) -> Any:
-    from fcagraph.core import arrow
-
-    return arrow.texts(texts)
-
-
-def _taken(array: Any, places: Array) -> Any:
-    from fcagraph.core import arrow
-
-    return array.take(arrow.numbers(places))
-
-
 def _holds_text(array: Any) -> bool:
     return str(array.type) in ("string", "large_string")
 
 
 def _flags(booleans: Any) -> Array:
-    return np.from_dlpack(booleans.cast("uint8")).view(bool) if len(booleans) else np.zeros(0, bool)
+    return from_arrow(booleans.cast("uint8")).astype(bool)
 
 
 def _texts(array: Any) -> list[str]:
@@ -210,6 +224,6 @@ def _texts(array: Any) -> list[str]:
         floats = str(array.type) in ("float", "double")
         texts = array.cast("string").to_pylist()
         if floats:
-            return ["" if text in (None, "nan") else cells.number_text(float(text)) for text in texts]
+            return ["" if text in (None, "nan") else number_text(float(text)) for text in texts]
         return [text or "" for text in texts]
     return [(text.strip() if text.isascii() else cells.trimmed(text)) if text else "" for text in array.to_pylist()]

@@ -1,0 +1,57 @@
+"""Parquet, with the index that pandas saves in it."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fcagraph.core import arrow
+from fcagraph.core.errors import InputError
+from fcagraph.formats.frames import BYTES_PER_CELL, Index, typed_grid
+from fcagraph.formats.input_file import InputFile
+from fcagraph.formats.limits import check_bytes, check_cells
+from fcagraph.formats.tables.grid import Grid
+
+
+def grid(file: InputFile) -> Grid:
+    from pyarrow import parquet
+
+    try:
+        opened = parquet.ParquetFile(pa.py_buffer(file.content))
+        sizes = opened.metadata
+        check_cells(file.place, sizes.num_rows, sizes.num_columns, BYTES_PER_CELL)
+        check_bytes(file.place, sum(sizes.row_group(g).total_byte_size for g in range(sizes.num_row_groups)))
+        table = opened.read()
+        table.validate(full=True)
+        saved = json.loads((table.schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
+        index = _index(table, saved[0]) if len(saved) == 1 else None
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"{file.place} is not a Parquet file that can be read ({cause}). Write it again.") from None
+    kept = [place for place, name in enumerate(table.column_names) if [name] != saved]
+    return typed_grid(file.place, [table.column_names[at] for at in kept], [table.column(at) for at in kept], index)
+
+
+def _index(table: Any, saved: Any) -> Index | None:
+    """The index, saved as a column or as a range. None if it is unnamed and counts from 0."""
+    if isinstance(saved, dict):
+        steps = range(saved["start"], saved["stop"], saved["step"])
+        if len(steps) != len(table):
+            return None
+        name, labels = (
+            saved["name"] or "",
+            pa.chunked_array([arrow.numbers(np.arange(steps.start, steps.stop, steps.step))]),
+        )
+    elif saved in table.column_names:
+        name, labels = "" if saved.startswith("__index_level_") else saved, table[saved]
+    else:
+        return None
+    numeric = pa.types.is_integer(labels.type)
+    if (
+        numeric
+        and not name
+        and labels.cast(pa.int64()).equals(pa.chunked_array([arrow.numbers(np.arange(len(table)))]))
+    ):
+        return None
+    return Index(str(name), labels, numeric)

@@ -1,0 +1,240 @@
+"""One row for each cross: an object, an attribute and perhaps a degree, among any other columns."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.core.keywords import option
+from fcagraph.core.notes import warn
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.core.text import counted, listed, quoted
+from fcagraph.formats.tables import cells, outline
+from fcagraph.formats.tables.columns import CellColumn
+from fcagraph.formats.tables.grid import Grid, find_column
+from fcagraph.formats.tables.headers import shape
+from fcagraph.formats.tables.lists import items_of
+from fcagraph.formats.tables.objects import UNNAMED, is_heading
+from fcagraph.formats.tables.sheet import Sheet
+from fcagraph.model.context import Context, numbered
+from fcagraph.model.reading import Reading
+
+_HEADINGS = {
+    "objects": re.compile(r"(?i)objects?|对象"),
+    "attributes": re.compile(r"(?i)attributes?|属性"),
+    "degrees": re.compile(r"(?i)degrees?|membership(?:[ _]degree)?|隶属度"),
+}
+_TOP_ROWS = 200
+
+
+def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
+    top = outline.top_rows(sheet, _TOP_ROWS)
+    start = outline.first_row(top, True)
+    header = reading.header
+    if header is None:
+        header = _is_header(top[start][1], [row for _, row in top[start + 1 :]], reading, like)
+    if not header:
+        start = outline.first_row(top, False)
+    width = max(len(row) for _, row in top[start:])
+    names = [*top[start][1], *[""] * width][:width] if header else numbered(width)
+    roles = _given_roles(sheet.place, names, reading, like)
+    only = sorted(roles.values()) if "objects" in roles and "attributes" in roles else []
+    grid = outline.grid_from(sheet, top, start, bool(header), only)
+    roles = {role: only.index(place) for role, place in roles.items()} if only else _all_roles(grid, roles)
+    grid = _in_roles(grid, roles)
+    if header is None:
+        _check_first_pair(grid)
+    elif header:
+        grid = _without_repeated_header(grid)
+        if reading.header is None and not any(getattr(reading, role) for role in _HEADINGS) and like is None:
+            warn(
+                f"{grid.place}: {listed(grid.names)} is read as the header. "
+                f"If it is a pair, add {option('header', False)}."
+            )
+    return _context(grid, replace(reading, header=bool(header)), by_heading=bool(header))
+
+
+def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
+    roles = _given_roles(grid.place, grid.names, reading, like)
+    return _context(
+        _in_roles(grid, roles if {"objects", "attributes"} <= set(roles) else _all_roles(grid, roles)), reading, True
+    )
+
+
+def _is_header(
+    first: Sequence[str], below: Sequence[Sequence[str]], reading: Reading, like: Context | None
+) -> bool | None:
+    """Whether the first row is a header; None if the top rows do not show it."""
+    given = [name for role in _HEADINGS if (name := getattr(reading, role)) is not None]
+    if not all(map(str.isdecimal, given)):
+        return True
+    if like and like.reading.header and {like.reading.objects, like.reading.attributes} <= set(first):
+        return True
+    columns = [
+        [row[place] for row in below if row != first and row[place : place + 1] not in ([], [""])]
+        for place in range(len(first))
+    ]
+    cells_above = [(text, column) for text, column in zip(first, columns, strict=True) if text]
+    if len(cells_above) < 2 or any(text in column for text, column in cells_above[:2]):
+        return False
+    if like and not set(first).isdisjoint(like.attributes):
+        return False
+    if any(is_heading(text) or _HEADINGS["degrees"].fullmatch(text) for text in first):
+        return True
+    if any(_is_word(text) and column and not any(map(_is_word, column)) for text, column in cells_above):
+        return True
+    if not any(columns) or (like and like.reading.header is False):
+        return False
+    alike = (any(map(str.isdigit, text)) and shape(text) in map(shape, column) for text, column in cells_above)
+    return False if any(alike) else None
+
+
+def _is_word(text: str) -> bool:
+    return bool(np.isnan([cells.degree(text), cells.number(text)]).all())
+
+
+def _check_first_pair(grid: Grid) -> None:
+    """Refuse a first row that shares neither name with another row."""
+    same = [column.among([column[0]])[column.codes] for column in grid.columns[:2]]
+    if not (same[0] != same[1]).any():
+        raise InputError(
+            f"{grid.row_place(0)}: {listed(grid.row(0)[:2])} occur nowhere else, as a header's names would. If this "
+            f"is the header, add {option('header', True)}. If it is a pair, add {option('header', False)}."
+        )
+
+
+def _without_repeated_header(grid: Grid) -> Grid:
+    """The grid less the copies of its header that joining files leaves."""
+    objects, attributes = grid.columns[:2]
+    if not (named := attributes.among([grid.names[1]])).any():
+        return grid
+    copies = named[attributes.codes] & objects.among([grid.names[0]])[objects.codes]
+    if copies.any():
+        warn(f"{grid.place}: the header is repeated in {counted(int(copies.sum()), 'row')}, left out.")
+    return grid.with_rows(~copies)
+
+
+def _given_roles(place: str, names: Sequence[str], reading: Reading, like: Context | None) -> dict[str, int]:
+    """The places of the columns that an option, the stored table or their own heading gives a role."""
+    roles = {
+        role: find_column(names, name, place) for role in _HEADINGS if (name := getattr(reading, role)) is not None
+    }
+    if len(set(roles.values())) < len(roles):
+        raise OptionError(f"{' and '.join(map(option, roles))} name one column twice. Give each its own.")
+    folded = [name.casefold() for name in names]
+    for role, heading in _HEADINGS.items():
+        before = getattr(like.reading, role) if like and like.reading.layout == "pairs" else None
+        found = [folded.index(before.casefold())] if before and before.casefold() in folded else []
+        found += [at for at, name in enumerate(names) if heading.fullmatch(name)]
+        if role not in roles and (free := [at for at in found if at not in roles.values()]):
+            roles[role] = free[0]
+    return roles
+
+
+def _all_roles(grid: Grid, given: dict[str, int]) -> dict[str, int]:
+    """Give the remaining roles to the remaining columns, in order, if there is no more than one way to."""
+    headed = grid.header is not None
+    used = [
+        at for at, column in enumerate(grid.columns) if not column.blanks.all() or (not len(grid) and grid.names[at])
+    ]
+    if len(used) > 2 and headed:  # A frame's index, or the row numbers that pandas and R write.
+        used = [at for at in used if at not in (0, grid.index) or not UNNAMED.fullmatch(grid.names[at])]
+    free = [at for at in used if at not in given.values()]
+    open_roles = [role for role in ("objects", "attributes") if role not in given]
+    roles, extra = given | dict(zip(open_roles, free, strict=False)), free[len(open_roles) :]
+    if len(free) < len(open_roles):
+        raise InputError(
+            f"{grid.place} has {counted(len(used), 'column')} with text. Pairs need an object and an attribute."
+        )
+    if not extra or (len(used) == 3 and "attributes" in given):
+        return roles
+    if len(used) > 3:
+        raise InputError(
+            f"{grid.place} has {len(used)} columns: {listed([grid.names[at] for at in used], 12)}. Choose two with "
+            f"{option('objects', 'COLUMN')} {option('attributes', 'COLUMN')}."
+        )
+    third, graded = grid.names[extra[0]], not np.isnan(grid.columns[extra[0]].degrees(grid.decimal or ".")).any()
+    if graded and not headed:
+        return roles | {"degrees": extra[0]}
+    cure = f" If it holds degrees, add {option('degrees', third or str(extra[0] + 1))}." if graded else ""
+    raise InputError(
+        f"{grid.place} has a third column, {quoted(third)}. To leave it out, add "
+        f"{option('attributes', grid.names[roles['attributes']] or str(roles['attributes'] + 1))}.{cure}"
+    )
+
+
+def _in_roles(grid: Grid, roles: dict[str, int]) -> Grid:
+    """The grid of the objects, the attributes and any degrees, in this order."""
+    places = [roles[role] for role in _HEADINGS if role in roles]
+    return replace(grid, header=[grid.names[at] for at in places], columns=[grid.columns[at] for at in places])
+
+
+def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
+    if by_heading:
+        reading = replace(reading, **{role: name for role, name in zip(_HEADINGS, grid.names, strict=False) if name})
+    if (
+        len(grid)
+        and not grid.columns[1][len(grid) - 1]
+        and cells.folded(grid.columns[0][len(grid) - 1]) in outline.TOTALS
+    ):
+        warn(f"{grid.place}: left out as no object, from row {grid.lines[-1]}: {listed(grid.row(len(grid) - 1)[:1])}.")
+        grid = grid.without_rows(np.array([-1]))
+    with ThreadPoolExecutor(2) as pool:
+        (objects, owners), (attributes, members) = pool.map(CellColumn.as_names, grid.columns[:2])
+    if (unnamed := (owners < 0) & (members >= 0)).any():
+        row = int(np.argmax(unnamed))
+        raise InputError(
+            f"{grid.row_place(row)}: {quoted(grid.columns[1][row])} has no object in column {quoted(grid.names[0])}. "
+            "Name the object in every row."
+        )
+    rows = np.flatnonzero(members >= 0)
+    if (declared := grid.declared.get(grid.names[1])) and declared.method == "split":
+        attributes, items = items_of(grid.columns[1], cells.ITEM_SEPARATOR)
+        items = items.take(grid.columns[1].codes)
+        items = items.where(items.members >= 0)
+        rows, members = items.owners, items.members
+    elif len(rows) < len(members):
+        members = members[rows]
+    owners = owners if len(rows) == len(owners) and not declared else owners[rows]
+    shift = len(attributes).bit_length()
+    wide = np.uint32 if len(objects) << shift < 1 << 32 else np.uint64
+    pairs, degrees = _distinct(grid, rows, owners.astype(wide) << shift | members.astype(wide))
+    offsets = offsets_of(np.bincount((pairs >> shift).astype(np.intp), minlength=len(objects)))
+    crosses = Sets(offsets, (pairs & ((1 << shift) - 1)).astype(np.int32))
+    return Context(objects, attributes, crosses, degrees, reading=reading)
+
+
+def _distinct(grid: Grid, rows: Array, pairs: Array) -> tuple[Array, Array | None]:
+    """The pairs in rising order, each once, and their degrees. `rows` gives each pair's row of the grid."""
+    repeated = np.zeros(len(pairs), bool)
+    if len(grid.columns) == 2:
+        pairs.sort()
+        np.equal(pairs[1:], pairs[:-1], out=repeated[1:])
+        return pairs[~repeated], None
+    order = np.argsort(pairs, kind="stable")
+    rows, pairs = rows[order], pairs[order]
+    degrees = _degrees(grid)[rows]
+    np.equal(pairs[1:], pairs[:-1], out=repeated[1:])
+    if (clash := np.flatnonzero(repeated & (np.diff(degrees, prepend=0) != 0))).size:
+        earlier, row = rows[clash[0] - 1 : clash[0] + 1]
+        raise InputError(
+            f"{grid.row_place(row)}: {listed(grid.row(row)[:2])} has another degree in row {grid.lines[earlier]}. "
+            "Keep one of the two."
+        )
+    kept = ~repeated & (degrees > 0)
+    return pairs[kept], degrees[kept]
+
+
+def _degrees(grid: Grid) -> Array:
+    column = grid.columns[2]
+    degrees = column.degrees(grid.decimal or ".")
+    if (wrong := np.isnan(degrees)).any():
+        raise grid.wrong_cell(2, wrong, "is neither a mark nor a degree. Give a number from 0 to 1, or leave it out.")
+    # Beside numbers a blank is a degree left out, and so 1. Beside marks such as x it is a no.
+    if np.isnan(column.numbers(grid.decimal or ".")[~column.blanks]).any():
+        return degrees[column.codes]
+    return np.where(column.blanks, 1.0, degrees)[column.codes]
