@@ -4,16 +4,22 @@ import json
 import logging
 import os
 import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
 
 import numpy as np
 import oracle
 import pyarrow as pa
 import pytest
+import servers
 from distributed import Client, LocalCluster
 from hypothesis import given, settings
 
 from fcagraph import Context, Graph, InputError, LimitError, mine_on_cluster
 from fcagraph.core import notes as report
+from fcagraph.formats import write_context
 from fcagraph.graph import schema
 from fcagraph.graph.arrow import schema_of
 from fcagraph.graph.folder import Folder
@@ -101,7 +107,7 @@ def test_an_fsspec_address_takes_the_result(client, tmp_path):
 
 
 def test_a_refused_run_leaves_no_manifest_and_no_scratch(client, tmp_path):
-    with pytest.raises(LimitError, match="--min-support"):
+    with pytest.raises(LimitError, match="min_support="):
         mine_on_cluster(random_context(90, 22, 0.45), tmp_path, client, max_concepts=1000)
     with pytest.raises(InputError, match="no whole result"):
         Folder(tmp_path).head  # noqa: B018
@@ -115,8 +121,46 @@ def test_a_folder_with_other_files_is_never_written(client, tmp_path):
 
 
 def test_a_local_clusters_folder_loads_into_each_store(cli, db, examples):
-    mined = cli("mine", examples / "blogger.csv", "-o", "blogger", "--cluster", "local", "--format", "json")
+    mined = cli(
+        "mine", examples / "blogger.csv", "-o", "blogger", "--cluster", "local", "--threads", 100000, "--format", "json"
+    )
     loaded = cli("load", "blogger", "--format", "json")
     assert json.loads(loaded.stdout) == json.loads(mined.stdout) | {"name": "blogger"}
     assert db["blogger"].check() == []
     assert "already mined" in cli("load", "blogger", "--replace", "--min-support", "2", status=2).stderr
+
+
+def test_a_refused_replacement_keeps_the_earlier_result(client, tmp_path):
+    context = random_context(5, 4, 0.5)
+    mine_on_cluster(context, tmp_path, client)
+    with pytest.raises(LimitError):
+        mine_on_cluster(random_context(30, 10, 0.4), tmp_path, client, replace=True, max_concepts=20)
+    assert_equals_one_process(Folder(tmp_path), context)
+
+
+@pytest.mark.slow
+def test_a_killed_scheduler_gives_an_error_and_no_traceback(tmp_path):
+    address = f"tcp://127.0.0.1:{(port := servers.free_port())}"
+    dask, quiet = [sys.executable, "-m", "dask"], {"stderr": subprocess.DEVNULL}
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    write_context(random_context(300, 40, 0.5), table := tmp_path / "large.cxt")
+    with ExitStack() as stack:
+
+        def started(*command, **streams):
+            process = stack.enter_context(subprocess.Popen(command, **streams))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = started(*dask, "scheduler", "--port", str(port), *loopback, **quiet)
+        started(*dask, "worker", address, "--no-nanny", "--nthreads", "1", *loopback, **quiet)
+        with Client(address, timeout=60) as watcher:
+            watcher.wait_for_workers(1)
+            mine = ["mine", table, "-o", tmp_path / "out", "--cluster", address]
+            run = started(sys.executable, "-m", "fcagraph", *mine, stderr=subprocess.PIPE, text=True)
+            while not any(watcher.processing().values()):
+                assert run.poll() is None, run.stderr.read()
+                time.sleep(0.1)
+        scheduler.kill()
+        said = run.communicate(timeout=90)[1]
+    assert (run.returncode, "Traceback" in said) == (1, False), said
+    assert "Check the scheduler" in said

@@ -12,7 +12,9 @@ from fcagraph.store.embedded.waiting import interruptibly
 
 _LEAST_POOL = 1 << 27
 _POOL_PER_THREAD = 1 << 26
-_BESIDE_POOL = 1 << 26
+_POOL_STEP = 1 << 28
+"""Ladybug reserves its pool in whole steps."""
+_BESIDE_POOL = 96 << 20
 """What Ladybug takes from the heap, for its catalogue, plans and threads."""
 
 
@@ -22,12 +24,13 @@ class Connection:
         import ladybug
 
         reserved, room = 1 << max(size, 1 << 23).bit_length(), free_address_space()
-        if room < (needed := reserved + _LEAST_POOL + _BESIDE_POOL):
+        if room < (needed := reserved + _POOL_STEP + _BESIDE_POOL):
             raise LimitError(
                 f"The embedded store needs {needed / 1e6:,.0f} MB of address space here, and {room / 1e6:,.0f} MB "
                 "are left. Raise `ulimit -v` and `ulimit -d`."
             )
-        pool = max(_LEAST_POOL, min(most_memory, free_memory() // 2, (room - reserved - _BESIDE_POOL) * 2 // 3))
+        steps = 1 + (room - needed) * 2 // 3 // _POOL_STEP
+        pool = max(_LEAST_POOL, min(most_memory, steps * _POOL_STEP, free_memory() // 2))
         self.threads = threads_that_fit(min(os.cpu_count() or 1, pool // _POOL_PER_THREAD))
         self.database = ladybug.Database(
             file,
