@@ -1,11 +1,11 @@
-// Association rules (the Luxenburger basis): each cover's parent suggests what its child adds. By falling support.
+// The Luxenburger basis of the association rules (`rules --basis`): each cover's parent suggests what its child adds.
 // Needs: lattice
 // $context (text): the stored name
 // $min_confidence (number, default 0.9): the least share of the premise's objects that have the conclusion
 // $min_support (integer, default 1): the fewest objects with both
 // $conclusion (attributes, default []): up to 2,000 names that the conclusion must hold
 // $negative_conclusion (attributes, default []): for the object three-way kind, names that it must negate
-// $limit (integer, default 100): the most rules to give; the server's memory grows with it
+// $limit (integer, default 100): the most rules to give, by falling support; the server's memory grows with it
 // Delta gives the confidence of a concept's best rule, so most concepts are passed over without their covers.
 MATCH (x:Context {context: $context})
 WHERE x.kind IN ['classic', 'object-three-way']

@@ -3,10 +3,12 @@
 // $context (text): the stored name
 // $by_support (boolean, default false): whether support counts first, and delta only breaks ties
 // $limit (integer, default 10): how many
+// $min_size (integer, default 1): the fewest attributes and negations in an intent
 // A concept has no more children than there are columns outside its intent. Two kinds have no stability: null.
 MATCH (x:Context {context: $context})
 MATCH (c:Concept {context: $context, build: x.build})
 WHERE c.id >= 0 AND c.layer IS NOT NULL
+  AND (c.depth >= $min_size OR size(c.intent) + coalesce(size(c.negative_intent), 0) >= $min_size)
 WITH x.build AS build, x.kind AS kind, x.attributes - size(x.decisions) AS conditions, c.id AS id,
      CASE WHEN $by_support THEN c.support ELSE c.delta END AS score,
      CASE WHEN $by_support THEN c.delta ELSE c.support END AS tiebreak

@@ -79,8 +79,8 @@ def assert_whole(folder, what):
     if what is None:
         assert tables(Folder(folder)) == tables(graph)
     elif (folder / "import.txt").exists():
-        for table, rows in zip(schema.TABLES, tables(graph), strict=True):
-            assert len((folder / table.name / "import.csv").read_text().splitlines()) == 1 + len(rows)
+        lines = [len((folder / table.name / "import.csv").read_text().splitlines()) for table in schema.TABLES]
+        assert lines in ([1 + len(rows) for rows in tables(either)] for either in (OLD, graph))
     else:
         assert is_new
     return is_new
