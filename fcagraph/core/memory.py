@@ -32,6 +32,11 @@ def free_address_space() -> int:
     return max(0, min(limit - {"-v": used.vms, "-d": used.data}[flag] for flag, limit in limits.items()))
 
 
+def is_limited() -> bool:
+    """Whether `ulimit -v` or `-d` is set."""
+    return bool(_ulimits())
+
+
 def threads_that_fit(wanted: int) -> int:
     """Each thread reserves a stack and a heap, so a `ulimit` bounds their number."""
     return max(1, min(wanted, min(_ulimits().values(), default=_UNLIMITED) // _PER_THREAD))

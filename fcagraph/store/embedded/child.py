@@ -1,4 +1,4 @@
-"""The process that `isolated.py` starts: it opens one file, and answers pickled requests until its input ends."""
+"""The process that `isolated.py` starts: it makes one call, or opens one file and answers queries of it."""
 
 import os
 import pickle
@@ -21,16 +21,21 @@ from fcagraph.store.protocol import Absent
 _PAGE = 2_000
 
 
-def serve(file: Path) -> None:
+def serve() -> None:
     requests: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=[requests], daemon=True).start()
     try:
-        with opened(file) as snapshot:
+        if not isinstance(first := requests.get(), Path):
+            first()
+            _send(None)
+            return
+        with opened(first) as snapshot:
             _send(snapshot.head)
+            _send(None)
             while True:
                 for message in _answer(snapshot, requests.get()):
                     _send(message)
-    except (FcaError, Absent) as error:
+    except (FcaError, Absent, RuntimeError, OSError, MemoryError) as error:
         _send(error)
 
 
@@ -65,5 +70,5 @@ def _send(message: object) -> None:
 
 if __name__ == "__main__":
     reserve_little()
-    with in_shell() if sys.argv[2] == "shell" else nullcontext():
-        serve(Path(sys.argv[1]))
+    with in_shell() if sys.argv[1] == "shell" else nullcontext():
+        serve()

@@ -1,11 +1,11 @@
-"""Users' own Cypher runs in a process of its own, since some queries crash Ladybug. `child.py` is the other end."""
+"""Work on which Ladybug may crash, in a process of its own. `child.py` is the other end."""
 
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,46 +16,60 @@ from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.embedded.waiting import interruptibly
 
 
+class Crashed(Exception):
+    """The child ended without an answer."""
+
+
+def call_apart(call: Callable[[], None]) -> None:
+    with closing(_Child()) as child:
+        list(child.ask(call))
+
+
 @contextmanager
 def opened_apart(file: Path) -> Iterator["IsolatedSnapshot"]:
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "fcagraph.store.embedded.child", file, worded(shell="shell", python="python")],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        start_new_session=True,
-    )
+    """A snapshot for users' own Cypher."""
     try:
-        yield IsolatedSnapshot(child)
-    finally:
-        child.kill()
-        with suppress(BrokenPipeError), child:  # Closes the pipes, and waits.
-            pass
+        with closing(_Child()) as child:
+            yield IsolatedSnapshot(child, file)
+    except Crashed as error:
+        raise StoreError(
+            f"The query failed: {error}, and the graph is unharmed. Known causes are a lack of memory, and all(), "
+            "any(), none() or single() over more than 2,048 members. UNWIND such a list and count, or ask on Neo4j."
+        ) from None
 
 
 class IsolatedSnapshot:
-    """Each answer is a series of messages that ends with None, or with an error. Read one before asking again."""
-
-    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
-        assert child.stdin and child.stdout
-        self.child, self.requests, self.answers = child, child.stdin, child.stdout
-        self.head: Head = self._receive()
-        self.unread: Iterator[Any] = iter(())
+    def __init__(self, child: "_Child", file: Path) -> None:
+        self.child = child
+        self.head: Head = next(child.ask(file))
 
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
-        answer = self._ask((cypher, dict(parameters)))
+        answer = self.child.ask((cypher, dict(parameters)))
         return next(answer), chain.from_iterable(answer)
 
     def batches(self, table: Table) -> Iterator[Batch]:
-        return self._ask(table)
+        return self.child.ask(table)
 
-    def _ask(self, request: object) -> Iterator[Any]:
+
+class _Child:
+    def __init__(self) -> None:
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-m", "fcagraph.store.embedded.child", worded(shell="shell", python="python")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            start_new_session=True,
+        )
+        self.unread: Iterator[Any] = iter(())
+
+    def ask(self, request: object) -> Iterator[Any]:
+        """An answer is a series of messages that ends with None, or with an error. The next request skips its rest."""
         for _ in self.unread:
             pass
         with suppress(BrokenPipeError):  # The answer will tell.
-            self.requests.write(pickle.dumps(request))
-            self.requests.flush()
+            self.process.stdin.write(pickle.dumps(request))
+            self.process.stdin.flush()
         self.unread = self._messages()
         return self.unread
 
@@ -65,10 +79,11 @@ class IsolatedSnapshot:
 
     def _receive(self) -> Any:
         try:
-            return interruptibly(lambda: pickle.load(self.answers), lambda done: self.child.kill())
+            return interruptibly(lambda: pickle.load(self.process.stdout), lambda done: self.process.kill())
         except (EOFError, pickle.UnpicklingError):
-            raise StoreError(
-                f"The embedded store's engine crashed on this query (status {self.child.wait()}); the graph is "
-                "unharmed. Known causes are a lack of memory, and all(), any(), none() or single() over more than "
-                "2,048 members. UNWIND such a list and count, or ask on Neo4j."
-            ) from None
+            raise Crashed(f"the embedded store's engine crashed (status {self.process.wait()})") from None
+
+    def close(self) -> None:
+        self.process.kill()
+        with suppress(BrokenPipeError), self.process:  # Closes the pipes, and waits.
+            pass
