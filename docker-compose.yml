@@ -6,6 +6,7 @@ services:
       - "127.0.0.1:7474:7474"
       - "127.0.0.1:7687:7687"
     environment:
+      # Read at the first start only. docs/neo4j.md tells how to change the password later.
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:-fcagraph}
       NEO4J_server_memory_heap_max__size: 1g
       NEO4J_server_memory_pagecache_size: 1g
@@ -13,6 +14,8 @@ services:
       NEO4J_db_tx__log_rotation_retention__policy: 256M size
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
+      # Browser then draws the relationships that a query returns, and no others.
+      NEO4J_browser_post__connect__cmd: "config {autoComplete: false}"
     volumes:
       - neo4j-data:/data
     healthcheck:

@@ -102,6 +102,7 @@ class DockerServer(Server):
         self.container.with_env("NEO4J_server_memory_heap_max__size", HEAP)
         self.container.with_env("NEO4J_dbms_usage__report_enabled", "false")
         self.container.with_env("NEO4J_client_allow__telemetry", "false")
+        self.container.with_env("NEO4J_browser_post__connect__cmd", "config {autoComplete: false}")
         self.container.with_env("NEO4J_server_http_advertised__address", f"127.0.0.1:{http}")
         self.created = False
 
@@ -128,6 +129,14 @@ def running(server):
         yield server
     finally:
         server.stop()
+
+
+def self_signed(folder):
+    """A file with a key and a certificate that no one trusts."""
+    making = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1"
+    file = folder / "own.pem"
+    subprocess.run([*making.split(), "-keyout", file, "-out", file], check=True, capture_output=True)
+    return file
 
 
 class Proxy:

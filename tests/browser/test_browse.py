@@ -1,12 +1,17 @@
 """`fcagraph browse`, and the real Neo4j Browser in headless Chromium."""
 
+import json
 import zipfile
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pytest
+from servers import Proxy, self_signed
 
 from fcagraph import Context
+from fcagraph.store.neo4j.browser.files import write_browser_files
+from fcagraph.store.neo4j.browser.views import browse as browse_graph
 from fcagraph.store.queries import queries
 
 AWKWARD_NAME = '"it\'s" $limit \\u0041 \\ // ; 水 R\\&D 50%41 #1+1?'
@@ -14,6 +19,11 @@ AWKWARD_NAME = '"it\'s" $limit \\u0041 \\ // ; 水 R\\&D 50%41 #1+1?'
 
 def settings_of(link):
     return {key: value for key, (value,) in parse_qs(urlsplit(link.strip()).query).items()}
+
+
+def first_commands(folder):
+    with zipfile.ZipFile(Path(folder, "fcagraph-favourites.zip")) as archive:
+        return archive.read("fcagraph pictures/parameters.cypher").decode().splitlines()[1:]
 
 
 @pytest.fixture
@@ -46,42 +56,71 @@ def drop(page, file):
     page.dispatch_event(".filedrop", "drop", {"dataTransfer": transfer})
 
 
-def captions(page, label):
-    """Those in the newest frame, once it shows nodes of this label."""
+def newest(page, label):
+    """The newest frame, once it shows nodes of this label."""
     frame = page.get_by_test_id("frame").first
     frame.get_by_test_id(f"property-details-overview-node-label-{label}").wait_for()
     frame.locator("g.node").first.wait_for()
-    return {text.strip() for text in frame.locator("g.node").all_text_contents()}
+    return frame
+
+
+def drawn(frame):
+    """The `name` of each node, and the text that Browser has drawn on it, both without spaces."""
+    script = "nodes => nodes.map(node => [node.__data__.propertyMap.name, node.textContent])"
+    return [["".join(text.split()) for text in pair] for pair in frame.locator("g.node").evaluate_all(script)]
 
 
 def run_favourite(page, title):
     page.get_by_test_id("savedScriptListItem").filter(has_text=title).get_by_test_id("savedScriptsButton-Run").click()
 
 
-def test_browser_draws_our_query_with_captions_and_takes_our_style_and_favourites(neo4j, browse, cli, page):
-    with neo4j.connect() as db:
-        db.load(
-            Context.from_dict({"青蛙": ["<script>", "需要水"], "<b>": ["a_b & 50%"], "eel": ["需要水"]}), AWKWARD_NAME
-        )
-    page.goto(browse(AWKWARD_NAME).stdout.strip())
-    page.get_by_test_id("password").fill(neo4j.password)
+def log_in(page, link, password):
+    page.goto(link.strip())
+    page.get_by_test_id("password").fill(password)
     page.get_by_test_id("connect").click()
     page.get_by_text("You are connected as user").wait_for()
     page.get_by_text(":play start").first.wait_for()
-    page.get_by_test_id("editor-Run").click()
-    assert captions(page, "Concept") >= {"青蛙", "<b>", "<script>", "需要水", "a_b & 50%"}
 
-    for file in cli("browse", "animals", "--files", "kit").stdout.splitlines():
+
+def test_browser_draws_our_query_and_takes_our_style_and_favourites(neo4j, browse, cli, page):
+    with neo4j.connect() as db:
+        db.load(Context.from_dict({"青蛙": ["<i>", "需要水"], "<b>": ["a&50%"], "eel": ["需要水"]}), AWKWARD_NAME)
+    log_in(page, browse(AWKWARD_NAME).stdout, neo4j.password)
+    page.get_by_test_id("editor-Run").click()
+    texts = {text for _, text in drawn(newest(page, "Concept"))}
+    assert texts >= {"青蛙", "<b>", "0:∅", "1:需要水", "2:a&50%", "3:<i>+1"}
+
+    for file in browse("animals", "--files", "files").stdout.splitlines():
         drop(page, Path(file))
     page.get_by_test_id("navigationFavorites").click()
     page.get_by_text("fcagraph pictures").click()
     run_favourite(page, "Run this first")
-    page.get_by_title("Status: success").nth(5).wait_for()
-    run_favourite(page, "The attribute topology as a graph")
-    assert captions(page, "Attribute") == {"flies", "swims", "hunts", "eggs", "feathers", "scales", "milk", "fur"}
-    assert (
-        page.get_by_test_id("frame").first.locator("g.node circle.b-outline").first.get_attribute("fill") == "#1a5fb4"
-    )
+    page.get_by_title("Status: success").nth(len(first_commands("files")) - 1).wait_for()
+    run_favourite(page, "A reduct with its members")
+    frame = newest(page, "Reduct")
+    assert {frame.locator("g.node circle.b-outline").nth(i).get_attribute("fill") for i in (0, 1)} == {
+        "#f5c26b",
+        "#1a5fb4",
+    }
+    page.wait_for_timeout(1000)  # Browser would ask for further relationships once it has drawn ours.
+    assert frame.locator("g.relationship").count() == frame.locator("g.node").count() - 1 == 7
+
+
+def test_browser_draws_the_id_of_each_concept_and_drops_no_word(neo4j, page, tmp_path):
+    names = ["CABIN", "SNOW", "TREE", "WATERFALL", "a", "lives in water", "cap-surface=fibrous", "需要叶绿素来制造食物"]
+    names += ["needs chlorophyll to produce its own food", "Donaudampfschifffahrt"]
+    with neo4j.connect() as db:
+        cells = np.random.default_rng(0).random((30, len(names))) < 0.5
+        graph = db.load(Context.from_array(cells, attributes=names), "t")
+        log_in(page, browse_graph(graph, max_layer=99, open=False), neo4j.password)
+        style, _ = write_browser_files(graph, tmp_path)
+        concepts = graph.summary()["concepts"]
+    drop(page, style)
+    page.get_by_test_id("editor-Run").click()
+    texts = drawn(newest(page, "Concept"))
+    assert sorted(int(text.partition(":")[0]) for _, text in texts) == list(range(concepts))
+    assert [(name, text) for name, text in texts if name != text and not name.startswith(text[:-1])] == []
+    assert all(text == name or text.endswith("…") for name, text in texts)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +164,33 @@ def test_on_the_embedded_store_browse_says_how_to_reach_neo4j(cli, examples):
     )
 
 
-def test_every_stored_query_is_a_favourite(cli):
-    with zipfile.ZipFile(cli("browse", "--files", "kit").stdout.splitlines()[1]) as archive:
+def test_every_stored_query_is_a_favourite_that_runs_after_the_first(neo4j, examples, tmp_path):
+    with neo4j.connect() as db:
+        _, favourites = write_browser_files(db.load(examples / "animals.csv", implications=True), tmp_path)
+    pairs = (line[:-1].removeprefix(":param ").split(" => ") for line in first_commands(tmp_path)[1:])
+    parameters = {name: json.loads(value) for name, value in pairs}
+    with zipfile.ZipFile(favourites) as archive:
         assert {archive.read(name).decode() for name in archive.namelist()} > {query.text for query in queries()}
+    answered = {query.name for query in queries() if neo4j.run(query.text, **parameters)}
+    assert answered >= {"layer", "children", "object_concept", "graph_neighbourhood"}
+
+
+def test_files_are_written_only_for_a_stored_graph(cli):
+    assert 'no graph "animals"' in cli("browse", "animals", "--files", "files", status=1).stderr
+    assert not Path("files").exists()
+
+
+def test_a_note_tells_what_a_view_leaves_out(neo4j, browse):
+    with neo4j.connect() as db:
+        db.load(Context.from_array(np.eye(310, dtype=bool)), "wide")
+    assert "first 300 of 312 concepts" in browse("wide").stderr
+    assert "299 best-supported of 310 neighbours" in browse("wide", "--id", 0).stderr
+    assert "300 commonest of 310 attributes" in browse("wide", "--topology").stderr
+    assert "first 299 of 310 members" in browse("wide", "--reduct", 1).stderr
+    assert [browse("animals", *view).stderr for view in ([], ["--id", 0], ["--topology"], ["--reduct", 1])] == [""] * 4
+
+
+def test_a_server_with_tls_for_bolt_alone_has_its_browser_on_plain_http(neo4j, browse, cli, tmp_path):
+    with Proxy(neo4j, certificate=self_signed(tmp_path)) as proxy:
+        link = cli("browse", "animals", "--no-open", "--db", f"bolt+ssc://{proxy.host}").stdout
+    assert link.startswith(f"{neo4j.http}/browser/?")

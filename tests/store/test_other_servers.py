@@ -1,14 +1,13 @@
 """A Neo4j that is not ours alone: behind a proxy, with other users, TLS, and constraints and indexes of its own."""
 
 import logging
-import subprocess
 import threading
 import time
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from servers import Proxy, free_port
+from servers import Proxy, free_port, self_signed
 
 import fcagraph
 from fcagraph import Context, Graph, StoreError
@@ -131,15 +130,12 @@ def refusal(address, **login):
 
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
 def test_each_failure_to_connect_has_its_own_cure(neo4j, scheme, tmp_path, capfd):
-    host, pem = neo4j.bolt.removeprefix("bolt://"), tmp_path / "own.pem"
-    making = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=127.0.0.1"
-    subprocess.run([*making.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
-
+    host = neo4j.bolt.removeprefix("bolt://")
     assert "Start it" in refusal(f"{scheme}://127.0.0.1:{free_port()}")
     assert "Start it" in refusal(f"{scheme}+s://127.0.0.1:{free_port()}")
     assert f"If the server has none, use {scheme}://{host}." in refusal(f"{scheme}+s://{host}")
     assert "Bolt port" in refusal(neo4j.http.replace("http", scheme))
-    with Proxy(neo4j, certificate=pem) as proxy:
+    with Proxy(neo4j, certificate=self_signed(tmp_path)) as proxy:
         assert f"needs TLS, use {scheme}+s://{proxy.host}" in refusal(f"{scheme}://{proxy.host}")
         assert f"use {scheme}+ssc://{proxy.host}" in refusal(f"{scheme}+s://{proxy.host}")
         with fcagraph.connect(f"bolt+ssc://{proxy.host}") as db:
