@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.measure import Comparison, best_of
-from fcagraph.formats import read_context
+from fcagraph.formats import read_context, read_frame
 
 
 def run(datasets: Path | None) -> list[Comparison]:
@@ -24,6 +24,7 @@ def run(datasets: Path | None) -> list[Comparison]:
             _table("1,000,000 × 20 CSV of 0 and 1", folder, (random.random((1_000_000, 20)) < 0.3).astype(np.int8)),
             _table("100,000 × 200 CSV of degrees", folder, random.random((100_000, 200)).round(2)),
             _table("100,000 × 50 CSV of distinct degrees", folder, random.random((100_000, 50))),
+            *_order_lines(folder / "orders.csv", random),
             _workbook(folder / "marks.xlsx", (random.random((10_000, 50)) < 0.3).astype(np.int8)),
         ]
     return comparisons + ([_scaled(datasets / "data/adult.data")] if datasets else [])
@@ -65,6 +66,35 @@ def _table(job: str, folder: Path, cells: np.ndarray) -> Comparison:
     comparison, context, _ = _compared(job, lambda: read_context(path), "pyarrow", lambda: csv.read_csv(path))
     assert np.array_equal(context.to_array(), cells)
     return comparison
+
+
+def _order_lines(path: Path, random: np.random.Generator) -> list[Comparison]:
+    """A million lines of 100,000 invoices and 5,000 articles, from a CSV file and from an Arrow table."""
+    size = 1_000_000
+    invoices, articles = np.sort(random.integers(0, 100_000, size)), random.zipf(1.2, size) % 5_000
+    lines = pa.table(
+        {
+            "invoice": [f"C{500_000 + invoice}" for invoice in invoices.tolist()],
+            "article": [f"article {article}" for article in articles.tolist()],
+            "quantity": random.integers(1, 20, size),
+            "day": [f"2031-04-{day:02}" for day in (invoices // 3_400 + 1).tolist()],
+        }
+    )
+    csv.write_csv(lines, path, csv.WriteOptions(quoting_style="none"))
+    from_file, context, _ = _compared(
+        "1,000,000 order lines",
+        lambda: read_context(path, layout="pairs", objects="invoice", attributes="article"),
+        "pyarrow",
+        lambda: csv.read_csv(path),
+    )
+    from_frame, same, distinct = _compared(
+        "1,000,000 order lines from an Arrow table",
+        lambda: read_frame(lines, layout="pairs", objects="invoice", attributes="article"),
+        "pyarrow, distinct pairs",
+        lambda: lines.group_by(["invoice", "article"]).aggregate([]),
+    )
+    assert context == same and context.crosses == len(distinct)
+    return [from_file, from_frame]
 
 
 def _scaled(path: Path) -> Comparison:

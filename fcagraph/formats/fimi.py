@@ -22,7 +22,8 @@ from fcagraph.formats.tables.columns import first_seen
 from fcagraph.model.context import Context, numbered
 
 SUFFIXES = (".dat", ".fimi", ".basket")
-OPENING = re.compile(rb"\s*@(?:CONVERTED_FROM_\w+\s|ITEM=)|(?:\s*[#%][^\n]*\n)*+\s*[0-9]+ [0-9 \n]*\Z")
+_REMARKS = rb"(?:\s*[#%][^\n]*\n)*+"
+OPENING = re.compile(rb"\s*@(?:CONVERTED_FROM_\w+\s|ITEM=)|%s\s*[0-9]+ (?:[0-9 ]++|\n%s)*+\Z" % (_REMARKS, _REMARKS))
 
 _ITEM_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _TABLE_SIGNS = re.compile(rb"[,;]|[0-9]\.[0-9]")

@@ -1,13 +1,16 @@
 import json
 
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fcagraph.core.errors import InputError, NotFoundError, OptionError
-from fcagraph.formats import join, read_context
+from fcagraph.formats import join, read_context, read_frame
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
+from fcagraph.model.scales import attribute_origins, scale_lines
 
 AGES = "name,age\nAna,20\nBo,30\nCy,?\nDi,45\nEd,60\n"
 
@@ -49,6 +52,43 @@ def test_words_can_be_given_an_order(read):
     assert extents(read(sizes, scale="size=ordinal:S,M,L")) == {"size>=M": "BC", "size>=L": "B"}
     with pytest.raises(InputError, match='"Bo"'):
         read(sizes, scale="size=ordinal:S,M")
+
+
+def test_words_can_be_interordinal(read):
+    context = read("name,size\nAna,S\nBo,L\nCy,M\nDi,?\n", scale="size=interordinal:S,M,L")
+    assert extents(context) == {"size<=S": "A", "size<=M": "AC", "size>=M": "BC", "size>=L": "B"}
+
+
+def test_ordered_categories_keep_their_order():
+    sizes, names = ["S", "L", "M"], ["Ana", "Bo", "Cy"]
+    for frame in (
+        pd.DataFrame({"name": names, "size": pd.Categorical(sizes, ["S", "M", "L"], ordered=True)}),
+        pl.DataFrame({"name": names, "size": pl.Series(sizes, dtype=pl.Enum(["S", "M", "L"]))}),
+    ):
+        for scale in ("auto", "size=ordinal"):
+            assert extents(read_frame(frame, scale=scale)) == {"size>=M": "BC", "size>=L": "B"}
+    cut = pd.DataFrame({"age": pd.cut([3, 20], [0, 9, 99])}, index=names[:2])
+    assert extents(read_frame(cut, scale="auto")) == {"age>=(9, 99]": "B"}
+
+
+def test_the_dichotomic_scale_gives_both_values_an_attribute(read):
+    table = "name,tall,sex,hue\nAna,x,f,red\nBo,,m,blue\nCy,?,m,tan\n"
+    wanted = {"tall=yes": "A", "tall=no": "B", "sex=f": "A", "sex=m": "BC"}
+    assert extents(read(table, scale=["dichotomic", "hue=skip"])) == wanted
+    with pytest.raises(InputError, match='"tan" is a third value'):
+        read(table, scale=["auto", "hue=dichotomic"])
+
+
+def test_scales_tell_their_cuts_and_where_each_attribute_is_from(read):
+    scales = read("name,age,hue,tall\nAna,20,red,x\n", scale=["auto", "age=bins:10,30.5"]).scales
+    assert scale_lines(scales) == ["age: bins, cut at 10, 30.5", "hue: nominal, 1 value", "tall: marks"]
+    assert attribute_origins(scales) == {
+        "age<10": ("age", "<10"),
+        "10<=age<30.5": ("age", ">=10,<30.5"),
+        "age>=30.5": ("age", ">=30.5"),
+        "hue=red": ("hue", "red"),
+        "tall": ("tall", None),
+    }
 
 
 @pytest.mark.parametrize(

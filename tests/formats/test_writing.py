@@ -14,7 +14,7 @@ from fcagraph.model.context import Context
 
 
 def names(lines):
-    letters = st.characters(exclude_categories=["C", "Z"]) | st.sampled_from(" ,;\t\"'=x01.-#" + "\n" * lines)
+    letters = st.characters(exclude_categories=["C", "Z"]) | st.sampled_from(" ,;\t\"'=x01.-#|*\\<" + "\n" * lines)
     texts = st.text(letters, min_size=1, max_size=5).filter(lambda text: text == text.strip())
     return st.lists(texts | st.sampled_from(["object", "Total", "x", "0", "1", "NA", "B"]), unique=True, max_size=5)
 
@@ -33,6 +33,7 @@ def contexts(draw, degrees=(0, 1), lines=False):
         (".cxt", contexts()),
         (".cex", contexts(lines=True)),
         (".csv", contexts(lines=True)),
+        (".md", contexts((0, 1, 0.25), lines=True)),
         (".csv", contexts((0, 1, 0.1, 1 / 3, 1e-7))),
     ],
 )

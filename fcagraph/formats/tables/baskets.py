@@ -89,6 +89,7 @@ def context(
         reading.header or (reading.header is None and worded and _has_header(place, baskets, reading, like))
     ):
         names, baskets = _split_header(place, baskets, reading)
+        reading = replace(reading, header=True)
     column = None if reading.objects in (None, NO_NAMES) else _names_column(place, names, str(reading.objects), earlier)
     if column is None and names and not names[0]:  # The row numbers that pandas and R write.
         baskets = baskets.where(baskets.positions > 0)
@@ -112,7 +113,8 @@ def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
     if grid.index is not None and reading.objects is None:
         reading = replace(reading, objects=str(grid.index + 1))
     places = [at for at, name in enumerate(grid.names) if at != grid.index or reading.objects in (name, str(at + 1))]
-    rows = Baskets.of(zip(*(grid.columns[at].cells for at in places), strict=True))
+    texts = zip(*(grid.columns[at].cells for at in places), strict=True)
+    rows = Baskets.of(cells.ITEM_SEPARATOR.join(row).split(cells.ITEM_SEPARATOR) for row in texts)
     return context(grid.place, rows, reading, like, [grid.names[at] or str(at + 1) for at in places])
 
 
@@ -142,6 +144,8 @@ def _has_header(place: str, baskets: Baskets, reading: Reading, like: Context | 
         return False
     if like and not set(first).isdisjoint(like.attributes):
         return False
+    if like and like.reading.layout == "transactions" and like.reading.header:
+        return True
     below = {shape(name) for name in baskets.names[len(first) + 1 : 1_000]}
     series = [text for text in first if not is_heading(text)]
     steps = np.diff([int(re.sub(r"[^0-9]", "", text)[:18] or -9) for text in series])
@@ -213,10 +217,8 @@ def _with_lists_split(place: str, baskets: Baskets) -> Baskets:
     names = list(baskets.names)
     if baskets.items.sizes.max(initial=0) != 1 or not (are_lists(names[:1_000]) or list_separator(names)):
         return baskets
-    separator = list_separator(names)
-    if separator != cells.ITEM_SEPARATOR:
-        warn(f"{place}: each row's items are in one cell, which is split.")
-    items, lists = items_of(CellColumn(np.arange(len(names)), names), separator)
+    warn(f"{place}: each row's items are in one cell, which is split.")
+    items, lists = items_of(CellColumn(np.arange(len(names)), names), list_separator(names))
     lists = lists.where(lists.members >= 0).take(baskets.items.members)
     return Baskets(items, Sets(lists.offsets[baskets.items.offsets], lists.members))
 

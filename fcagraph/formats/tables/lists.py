@@ -24,7 +24,7 @@ _INTERVAL = re.compile(r"[(\[][^,]*,[^,]*[)\]]")
 
 def list_separator(texts: Sequence[str]) -> str | None:
     """The sign that most cells have between their values. A comma loses a tie: it may stand inside a value."""
-    counts = {sign: sum(sign in text for text in texts[:100_000]) for sign in (cells.ITEM_SEPARATOR, *"|;\n,")}
+    counts = {sign: sum(sign in text for text in texts[:100_000]) for sign in "|;\n,"}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
@@ -34,7 +34,7 @@ def holds_lists(column: CellColumn) -> bool:
 
 def are_lists(texts: Sequence[str]) -> bool:
     """Whether cells are lists, and not `Smith, John` or `1,5`: by how they are written, or since their parts recur."""
-    if not re.search(r"[,;|\[\n\x1f]", "".join(texts)):
+    if not re.search(r"[,;|\[\n]", "".join(texts)):
         return False
     words = [text for text in texts if np.isnan(cells.number(text))]
     printed = sum(bool(_PRINTED.fullmatch(text)) and ("'" in text or '"' in text or text == "[]") for text in words)
