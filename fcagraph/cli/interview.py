@@ -1,6 +1,8 @@
 """An exploration as a talk in the terminal. It goes to standard error, which leaves standard output to the result."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 
 from fcagraph.analysis.answers import Answer, Counterexample
@@ -10,9 +12,10 @@ from fcagraph.analysis.statements import Statement
 from fcagraph.cli.terminal import say, visible
 from fcagraph.core.errors import InputError, NotFoundError, unknown
 from fcagraph.core.text import counted, quoted
+from fcagraph.model import cross_table
+from fcagraph.model.context import Context
 
-_HELP = """Answer each question for every object that there could be, and not only for those in the table.
-  y  yes, always    n  no, I know a counterexample    u  undo the last answer    t  show the table    q  quit for now"""
+_HELP = "Say yes only if it holds for every object that there could be. Otherwise say no, and give a counterexample."
 _WORDS = {word[:length]: word for word in ("yes", "no", "undo", "table", "quit") for length in (1, None)}
 
 
@@ -21,7 +24,7 @@ def interview(exploration: Exploration) -> None:
     if given := len(exploration.answers):
         say(f"Going on after your {counted(given, 'earlier answer')}.")
     if exploration.question is not None:
-        say(_HELP)
+        _tell(_HELP)
     try:
         while _ask(exploration):
             pass
@@ -37,7 +40,8 @@ def interview(exploration: Exploration) -> None:
 def _ask(exploration: Exploration) -> bool:
     """One question and its answer. False ends the talk."""
     if (question := exploration.question) is not None:
-        say(f"\nQuestion {len(exploration.answers) + 1}. {visible(_in_words(question, exploration.attributes))}")
+        say("")
+        _tell(f"Question {len(exploration.answers) + 1}. {_in_words(question, exploration.context)}")
         reply = _choice("[y]es, [n]o, [u]ndo, [t]able or [q]uit: ", ["yes", "no", "undo", "table", "quit"])
     else:
         say(f"\nNo question is left. You {_tally(exploration)}.")
@@ -49,18 +53,18 @@ def _ask(exploration: Exploration) -> bool:
     elif reply == "no" and question is not None:
         _take_counterexample(exploration, question)
     elif reply == "undo":
-        say(f"Taken back: {_described(exploration.undo())}" if exploration.answers else "There is nothing to undo.")
+        _tell(f"Taken back: {_described(exploration.undo())}" if exploration.answers else "There is nothing to undo.")
     elif reply == "table":
-        say(f"\n{exploration.context}")
+        say(f"\n{cross_table.to_text(exploration.context, width=_width())}")
     return reply not in ("quit", "")
 
 
-def _in_words(question: Statement, attributes: Sequence[str]) -> str:
+def _in_words(question: Statement, examples: Context) -> str:
     premise, conclusion = _all_of(question.premise), _all_of(question.conclusion)
     if not question.premise:
         return f"Does every object have {conclusion}?"
-    if len(question.conclusion) > 2 and len(question.premise) + len(question.conclusion) == len(attributes):
-        return f"Is it impossible for an object to have {premise}, unless it has every attribute?"
+    if not examples.extent(question.premise):
+        return f"No object so far has {premise}. Is that impossible, except by having every attribute?"
     return f"Does every object that has {premise} also have {conclusion}?"
 
 
@@ -71,9 +75,9 @@ def _take_counterexample(exploration: Exploration, question: Statement) -> None:
         exploration.check_name(name)
         exploration.refute(name, [*question.premise, *_further_attributes(exploration, question, name)])
     except RejectedError as error:
-        say(f"Not added. {error}")
+        _tell(f"Not added. {error}")
     else:
-        say(f"Added {_described(exploration.answers[-1])}")
+        _tell(f"Added {_described(exploration.answers[-1])}")
 
 
 def _further_attributes(exploration: Exploration, question: Statement, name: str) -> list[str]:
@@ -82,8 +86,11 @@ def _further_attributes(exploration: Exploration, question: Statement, name: str
     by_number = {} if any(map(str.isdecimal, attributes)) else {str(n): m for n, m in enumerate(attributes, 1)}
     labels = {attribute: f"[{number}] " for number, attribute in by_number.items()}
     has = f"It has {_all_of(question.premise)}. Which of these does it have too?" if question.premise else ""
-    say(visible(has) or f"Which of these does {quoted(name)} have?")
-    say("  " + "   ".join(labels.get(m, "") + names_text([m]) for m in attributes if m not in question.premise))
+    _tell(has or f"Which of these does {quoted(name)} have?")
+    lines = [""]
+    for choice in (f"  {labels.get(m, '')}{names_text([m])} " for m in attributes if m not in question.premise):
+        lines[-1:] = [lines[-1] + choice] if len(lines[-1] + choice) <= _width() else [lines[-1], choice]
+    say("\n".join(line.rstrip() for line in lines if line))
     while True:
         try:
             typed = parse_names(_read(f"Names{' or numbers' if by_number else ''}, with commas; Enter for none: "))
@@ -116,6 +123,14 @@ def _read(prompt: str) -> str:
     return line.strip()
 
 
+def _tell(text: str) -> None:
+    say(textwrap.fill(visible(text), _width(), break_long_words=False, break_on_hyphens=False))
+
+
+def _width() -> int:
+    return shutil.get_terminal_size().columns if sys.stderr.isatty() else cross_table.LINE_WIDTH
+
+
 def _all_of(names: Sequence[str]) -> str:
     texts = [f'"{name}"' for name in names]
     return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
@@ -123,7 +138,7 @@ def _all_of(names: Sequence[str]) -> str:
 
 def _described(answer: Answer) -> str:
     if isinstance(answer, Counterexample):
-        return visible(f"{quoted(answer.name)}, with {_all_of(answer.attributes) or 'no attribute'}.")
+        return f"{quoted(answer.name)}, with {_all_of(answer.attributes) or 'no attribute'}."
     return implication_text(answer)
 
 
