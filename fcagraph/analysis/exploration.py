@@ -1,6 +1,6 @@
 """Attribute exploration: completing a table of examples, and its implications, by asking an expert."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import Any, Literal
@@ -44,6 +44,11 @@ class Exploration:
 
     With `answers`, each answer is saved in that file, and those that it holds are taken up first.
     """
+
+    _questions: Iterator[Question]
+    _open: Question | None
+    _question: Statement | None
+    """`_open` in names, or None until the next question has been looked for."""
 
     def __init__(self, start: Context | Names, *, background: Background = (), answers: StrPath | None = None) -> None:
         self._start = start if isinstance(start, Context) else _without_objects(as_list(start))
@@ -153,8 +158,7 @@ class Exploration:
         self._known = Inference(width, self._background)
         self._questions = open_questions(self._examples, self._known)
         self._answers: list[Answer] = []
-        self._open: Question | None = None
-        self._question: Statement | None = None
+        self._open = self._question = None
         for answer in answers:
             self._replay(answer)
 

@@ -56,7 +56,7 @@ class Arrows:
     def signs(self, start: int, stop: int) -> Array:
         """The sign of each cell of some rows."""
         crosses = cross_table.cells(self.context, start, stop)
-        return _SIGNS[self._down(start, stop) + np.uint8(2) * self._up(start, stop) + np.uint8(4) * crosses]
+        return _SIGNS[np.where(crosses, 4, self._down(start, stop) + 2 * self._up(start, stop))]
 
     def to_arrow(self) -> Any:
         """The cross table, with a sign in each cell."""

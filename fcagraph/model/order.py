@@ -41,7 +41,7 @@ class Order:
 
     @cached_property
     def least(self) -> int | None:
-        return self._only_of_size(np.count_nonzero(np.bincount(self.intents.members)))
+        return self._only_of_size(int(np.count_nonzero(np.bincount(self.intents.members))))
 
     def _only_of_size(self, size: int) -> int | None:
         return next(iter(np.flatnonzero(self.intents.sizes == size).tolist()), None)
