@@ -20,6 +20,7 @@ class Expert:
     def __init__(self, hidden: Context) -> None:
         self.hidden = hidden
         self.columns = dict(zip(hidden.attributes, from_sets(hidden.columns, len(hidden.objects)), strict=True))
+        # As sets: odis takes an answer with a list in it for a yes.
         self.rows = [{hidden.attributes[m] for m in row} for row in hidden.rows]
         self.questions, self.longest_wait, self.answered = 0, 0.0, time.perf_counter()
 

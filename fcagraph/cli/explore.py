@@ -43,7 +43,7 @@ def explore(
     inputs = [file, answers, *([background] if background else [])]
     tables = [path for path in output or () if os.path.splitext(path)[1].lower() != ".txt"]
     for path in tables:
-        check_output(path, "context", inputs)
+        check_output(path, what="context", inputs=inputs)
     examples = fcagraph.Context.from_file(file, **reading)
     exploration = fcagraph.Exploration(examples, background=background or (), answers=answers)
     try:

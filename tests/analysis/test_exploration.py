@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fcagraph import Context, InputError, NotFoundError, OptionError, implications
-from fcagraph.analysis import open_questions
+from fcagraph.analysis import pruning
+from fcagraph.analysis.examples import Examples
 from fcagraph.analysis.exploration import Exploration, RejectedError, explore
 from fcagraph.analysis.implication_set import ImplicationSet
 from fcagraph.analysis.statements import Statement
@@ -64,9 +65,10 @@ def test_exploring_a_hidden_table_from_nothing_yields_its_canonical_basis(hidden
 
 
 @pytest.mark.parametrize("density", [0.3, 0.6, 0.85])
-@pytest.mark.parametrize("worth_checking", [1, 8])
-def test_ruling_out_subtrees_loses_no_question(density, worth_checking, monkeypatch):
-    monkeypatch.setattr(open_questions, "_WORTH_CHECKING", worth_checking)
+@pytest.mark.parametrize("steps", [3, 5_000])
+def test_ruling_out_subtrees_loses_no_question(density, steps, monkeypatch):
+    for name, value in {"_PATIENCE": 0, "_FEWEST_FREE": 1, "_DENSE": 0, "_MOST_STEPS": steps}.items():
+        monkeypatch.setattr(pruning, name, value)
     for seed in range(3):
         hidden = Context.from_array(np.random.default_rng(seed).random((25, 13)) < density)
         assert explore(hidden.attributes, expert_on(hidden)).implications == ImplicationSet(implications(hidden))
@@ -138,7 +140,7 @@ def test_ctrl_c_during_the_search_does_not_end_the_exploration(monkeypatch):
 
     exploration = Exploration(TREES)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(open_questions.Examples, "closure", interrupted)
+        patch.setattr(Examples, "closure", interrupted)
         _ = exploration.question
     assert exploration.question == Exploration(TREES).question is not None
 
