@@ -208,6 +208,17 @@ def test_scales_survive_while_the_columns_keep_their_meaning(scaled):
     assert [scale["column"] for scale in reused.scales] == ["size"]
 
 
+def test_what_a_scale_notes_about_missing_cells_follows_the_objects(tmp_path, caplog):
+    (tmp_path / "t.csv").write_text("name,furry\nant,no\nbee,?\ncow,yes\ndog,?\n")
+    table = Context.from_file(tmp_path / "t.csv", scale="furry=marks")
+    assert table.subcontext(["ant", "bee"]).subposition(table.subcontext(["cow", "dog"])).scales == table.scales
+    for edited in table.without(objects="bee"), table.with_cell("bee", "furry", False):
+        (scale,) = edited.rename(objects={"dog": "fox"}).scales
+        assert (scale["missing"], scale["gaps"]) == (["fox"], {"cells": 1, "first": "fox"})
+    table.complement()
+    assert "2 missing cells, which the complement takes" in caplog.text
+
+
 def test_further_rows_are_read_into_a_renamed_attribute(scaled, tmp_path):
     (tmp_path / "more.csv").write_text("name,colour,size\nfox,red,3\n")
     more = Context.from_file(tmp_path / "more.csv", like=scaled.rename(attributes={"size>=3": "large"}))

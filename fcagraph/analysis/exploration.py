@@ -23,6 +23,7 @@ from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import listed, quoted
 from fcagraph.model.context import Context, Name, Names
+from fcagraph.model.editing import warn_of_gaps
 from fcagraph.model.options import Kind
 
 Expert = Callable[[Statement], Literal[True] | tuple[Name, Names]]
@@ -59,6 +60,7 @@ class Exploration:
                 f"Exploration needs marks, and this table has degrees. Cut them with {option('scale', 'ordinal')}."
             )
         require_memory(len(self._start.objects) * len(self.attributes) // 2, "Exploring", "Explore fewer attributes.")
+        warn_of_gaps(self._start, "exploration")
         self._background = checked_background(self._start, Kind.CLASSIC, known_from(background))
         self._file = None if answers is None else AnswerFile(answers, self.attributes)
         self._begin([])

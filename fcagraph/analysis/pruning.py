@@ -1,8 +1,8 @@
 """Ruling out a subtree of the search for the next question, without walking it.
 
 A dense table has millions of intents between two questions, but few examples that lack any one attribute. A set implies
-that attribute only if it lies in none of them. So for each such example in turn, the set must take one of the attributes
-that the example lacks. Those choices make a far smaller tree than all the intents do. Sets are `core.bitsets`.
+that attribute only if it lies in none of them. So for each such example in turn, the set must take an attribute
+which that example lacks. Those choices make a far smaller tree than all the intents do. Sets are `core.bitsets`.
 """
 
 from itertools import islice

@@ -18,6 +18,7 @@ from fcagraph.core.text import quoted
 from fcagraph.model import cross_table, editing, reducing
 from fcagraph.model.arrows import Arrows
 from fcagraph.model.reading import Reading, ReadingKeywords
+from fcagraph.model.scales import Scale
 
 Name = str | int
 """A number stands for the name that was made from it."""
@@ -49,7 +50,7 @@ class Context:
     """For each object, the numbers of the attributes that it has to a degree above 0."""
     degrees: Array | None = None
     """The degree of each entry of `rows.members`; None on a crisp context."""
-    scales: tuple[Mapping[str, Any], ...] = ()
+    scales: tuple[Scale, ...] = ()
     """How the columns of a many-valued table became attributes, as plain JSON values."""
     reading: Reading = field(default_factory=Reading)
     """The options that it was read with, under which further rows are read."""
@@ -73,11 +74,13 @@ class Context:
 
     @classmethod
     @keywords_of(Reading)
-    def from_frame(cls, frame: Any, *, decisions: Names = (), **reading: Unpack[ReadingKeywords]) -> "Context":
-        """Read a pandas, Polars or Arrow table."""
+    def from_frame(
+        cls, frame: Any, *, decisions: Names = (), like: "Context | None" = None, **reading: Unpack[ReadingKeywords]
+    ) -> "Context":
+        """Read a pandas, Polars or Arrow table. The keywords are those of `from_file`."""
         from fcagraph.formats import read_frame
 
-        return read_frame(frame, decisions=as_list(decisions), **reading)
+        return read_frame(frame, decisions=as_list(decisions), like=like, **reading)
 
     @classmethod
     def from_array(

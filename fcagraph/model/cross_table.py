@@ -10,6 +10,7 @@ from fcagraph.core.bits import Array
 from fcagraph.core.markup import one_line
 from fcagraph.core.memory import require_memory
 from fcagraph.core.text import counted
+from fcagraph.model.scales import number_text
 
 if TYPE_CHECKING:
     from fcagraph.model.arrows import Arrows
@@ -55,7 +56,7 @@ def signs(context: "Context", start: int, stop: int, arrows: "Arrows | None" = N
     if context.is_crisp:
         return np.where(block, CROSS, "")
     values, codes = np.unique(block, return_inverse=True)
-    return np.array([repr(value).removesuffix(".0") for value in values.tolist()], str)[codes].reshape(block.shape)
+    return np.array([number_text(value) for value in values.tolist()], str)[codes].reshape(block.shape)
 
 
 def to_rows(context: "Context", arrows: "Arrows | None" = None) -> Iterator[dict[str, Any]]:

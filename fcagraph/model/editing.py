@@ -16,14 +16,16 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError
 from fcagraph.core.memory import require_memory
+from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
-from fcagraph.core.text import listed, quoted
+from fcagraph.core.text import counted, listed, quoted
 from fcagraph.model import cross_table
+from fcagraph.model.scales import Scale, without_objects
 
 if TYPE_CHECKING:
     from fcagraph.model.context import Context
 
-Scales = tuple[Mapping[str, Any], ...]
+Scales = tuple[Scale, ...]
 
 
 def marked(numbers: Sequence[int], count: int) -> Array:
@@ -44,7 +46,10 @@ def only_objects(context: "Context", kept: Array) -> "Context":
         return context
     degrees = None if context.degrees is None else context.degrees[np.repeat(kept, context.rows.sizes)]
     objects = tuple(compress(context.objects, kept.tolist()))
-    return replace(context, objects=objects, rows=context.rows.take(np.flatnonzero(kept)), degrees=degrees)
+    scales = without_objects(context.scales, compress(context.objects, (~kept).tolist()))
+    return replace(
+        context, objects=objects, rows=context.rows.take(np.flatnonzero(kept)), degrees=degrees, scales=scales
+    )
 
 
 def only_attributes(context: "Context", kept: Array) -> "Context":
@@ -56,6 +61,24 @@ def only_attributes(context: "Context", kept: Array) -> "Context":
     return replace(blanked, attributes=tuple(compress(context.attributes, kept.tolist())), rows=rows)
 
 
+def warn_of_gaps(context: "Context", what: str) -> None:
+    """For work that draws conclusions from what objects lack."""
+    present = set(context.attributes)
+    gaps = [s["gaps"]["cells"] for s in context.scales if "gaps" in s and not present.isdisjoint(s["attributes"])]
+    if gaps and context.reading.missing is None:
+        warn(f'The table has {counted(sum(gaps), "missing cell")}, which {what} takes for "does not have".')
+
+
+def with_gaps_of(scale: Scale, other: Scale) -> Scale:
+    """A scale that also notes the missing cells of the rows that another was applied to."""
+    merged = {key: value for key, value in scale.items() if key != "missing"}
+    if gaps := [each["gaps"] for each in (scale, other) if "gaps" in each]:
+        merged["gaps"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
+    if missing := [*scale.get("missing", ()), *other.get("missing", ())]:
+        merged["missing"] = missing
+    return merged
+
+
 def transposed(context: "Context") -> "Context":
     degrees = None if context.is_crisp else context.column_degrees
     return type(context)(context.attributes, context.objects, context.columns, degrees)
@@ -65,6 +88,7 @@ def complement(context: "Context") -> "Context":
     height, width = len(context.objects), len(context.attributes)
     size = (height * width - context.crosses) * 8 if context.is_crisp else height * width * 32
     require_memory(size, "The complement", "Take a part of the table first.")
+    warn_of_gaps(context, "the complement")
     if context.degrees is not None:
         # In decimals, so that 0.7 becomes 0.3 and not 0.30000000000000004.
         values, codes = np.unique(context.degrees, return_inverse=True)
@@ -94,9 +118,9 @@ def subposition(upper: "Context", lower: "Context") -> "Context":
     members = np.array(upper.attribute_numbers(lower.attributes), np.int32)[lower.rows.members]
     lengthened = replace(upper, objects=upper.objects + lower.objects)
     joined = _with_more(lengthened, lower.rows.owners + len(upper.objects), members, _degrees(lower))
-    theirs = {scale["column"]: _terms(scale) for scale in lower.scales}
-    agreed = tuple(scale for scale in upper.scales if theirs.get(scale["column"]) in (None, _terms(scale)))
-    return replace(joined, scales=agreed)
+    theirs = {scale["column"]: scale for scale in lower.scales}
+    pairs = [(scale, theirs.get(scale["column"], _terms(scale))) for scale in upper.scales]
+    return replace(joined, scales=tuple(with_gaps_of(a, b) for a, b in pairs if _terms(a) == _terms(b)))
 
 
 def with_cells(context: "Context", cells: Sequence[tuple[str, str, object]]) -> "Context":
@@ -106,7 +130,10 @@ def with_cells(context: "Context", cells: Sequence[tuple[str, str, object]]) -> 
     degrees = np.array([checked_degree(degree, f"Row {quoted(g)}, column {quoted(m)}") for g, m, degree in cells])
     replaced = np.isin(context.rows.owners.astype(np.int64) << 32 | context.rows.members, rows << 32 | columns)
     had = degrees > 0
-    return _with_more(context.with_crosses(~replaced), rows[had], columns[had], degrees[had])
+    filled = tuple(
+        without_objects([scale], (g for g, m, _ in cells if [m] == scale["attributes"]))[0] for scale in context.scales
+    )
+    return _with_more(replace(context.with_crosses(~replaced), scales=filled), rows[had], columns[had], degrees[had])
 
 
 def with_object(context: "Context", name: str, attributes: Mapping[str, object]) -> "Context":
@@ -123,7 +150,7 @@ def renamed(context: "Context", objects: Mapping[str, str], attributes: Mapping[
     context.object_numbers(objects)
     context.attribute_numbers(attributes)
     scales = tuple(
-        {**scale, "attributes": [attributes.get(name, name) for name in scale["attributes"]]}
+        _renamed_scale(scale, objects, attributes)
         for scale in _not_naming(context.scales, set(attributes.values()) - set(context.attributes))
     )
     return replace(
@@ -132,6 +159,15 @@ def renamed(context: "Context", objects: Mapping[str, str], attributes: Mapping[
         attributes=_renamed("attribute", context.attributes, attributes),
         scales=scales,
     )
+
+
+def _renamed_scale(scale: Scale, objects: Mapping[str, str], attributes: Mapping[str, str]) -> Scale:
+    new = {**scale, "attributes": [attributes.get(name, name) for name in scale["attributes"]]}
+    if "missing" in scale:
+        new["missing"] = [objects.get(name, name) for name in scale["missing"]]
+    if gaps := scale.get("gaps"):
+        new["gaps"] = {**gaps, "first": objects.get(gaps["first"], gaps["first"])}
+    return new
 
 
 def _renamed(what: str, names: Sequence[str], new: Mapping[str, str]) -> tuple[str, ...]:
@@ -159,8 +195,10 @@ def _not_naming(scales: Scales, newcomers: Iterable[str]) -> Scales:
 
 
 def _terms(scale: Mapping[str, Any]) -> dict[str, Any]:
-    """What a scale does, apart from the order in which it met its values."""
-    return {key: value for key, value in scale.items() if key not in ("values", "attributes")}
+    """What a scale does, apart from what it noted about the rows that it met."""
+    return {
+        key: value for key, value in scale.items() if key not in ("values", "attributes", "gaps", "missing", "words")
+    }
 
 
 def _require_same(what: str, first: Sequence[str], second: Sequence[str], how: str) -> None:
