@@ -23,14 +23,13 @@ class Connection:
         """`size` bounds the file. Ladybug reserves that much address space (by default 8 TB), and its pool too."""
         import ladybug
 
-        reserved, room = 1 << max(size, 1 << 23).bit_length(), free_address_space()
+        reserved, room = 1 << (size + (1 << 24)).bit_length(), free_address_space()
         if room < (needed := reserved + _POOL_STEP + _BESIDE_POOL):
             raise LimitError(
                 f"The embedded store needs {needed / 1e6:,.0f} MB of address space here, and {room / 1e6:,.0f} MB "
                 "are left. Raise `ulimit -v` and `ulimit -d`."
             )
-        # What the pool allows may also be taken from the heap, so it counts twice.
-        steps = max(1, (room - reserved - _BESIDE_POOL) // 2 // _POOL_STEP)
+        steps = 1 + (room - needed) * 3 // 4 // _POOL_STEP
         pool = max(_LEAST_POOL, min(most_memory, steps * _POOL_STEP, free_memory() // 2))
         self.threads = threads_that_fit(min(os.cpu_count() or 1, pool // _POOL_PER_THREAD))
         self.database = ladybug.Database(

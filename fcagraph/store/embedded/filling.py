@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
-from fcagraph.core.memory import free_address_space
+from fcagraph.core.memory import is_limited
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Head, Table
@@ -17,8 +17,8 @@ _SMALL = 1 << 26
 
 def fill(file: Path, head: Head, total: int) -> None:
     """The tables lie beside the file, and take `total` bytes in memory."""
-    # Three times that is ample for the file. Under a `ulimit`, most of what is left must go to the pool.
-    size = min(3 * total + (1 << 25), max(total, free_address_space() // 8))
+    # Ladybug crashes if it outgrows its reserve. While it writes, it can use three times the size of the final file.
+    size = (2 if is_limited() else 3) * total + (1 << 26)
     memory = min(_MOST_MEMORY, (1 << 28) + 8 * total)
     with closing(Connection(file, size, read_only=False, most_memory=memory)) as connection:
         _copy(connection, head, file.parent, at_once=total < _SMALL)
