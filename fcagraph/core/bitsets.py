@@ -50,7 +50,12 @@ def from_marks(marks: Array) -> int:
 
 
 def from_sets(sets: Sets, width: int) -> list[int]:
-    return [int.from_bytes(words.tobytes(), "little") for words in sets.to_words(width).astype("<i8", copy=False)]
+    return from_words(sets.to_words(width))
+
+
+def from_words(words: Array) -> list[int]:
+    """The sets of a matrix from `Sets.to_words`."""
+    return [int.from_bytes(row.tobytes(), "little") for row in words.astype("<i8", copy=False)]
 
 
 def to_sets(family: Sequence[int], width: int) -> Sets:

@@ -1,12 +1,15 @@
 """Kernels: functions written once, which Python runs on small inputs and Numba on large ones.
 
 Importing Numba takes longer than mining a paper's table, and compiling far longer. So `@kernel` leaves a function as it
-is, and `sized(steps)` picks the form. Both forms must agree, so a kernel keeps to arrays, named tuples of arrays,
-scalars and other kernels, and holds bit sets in int64.
+is, and `sized(steps)` picks the quicker form. Both forms must agree, so a kernel keeps to arrays, named tuples of
+arrays, scalars and other kernels, and holds bit sets in int64.
 """
 
+import math
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from threading import RLock
@@ -15,12 +18,17 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from fcagraph.core.notes import note
-
 P = ParamSpec("P")
 R = TypeVar("R")
 
-INTERPRETED_STEPS = 100_000  # Python runs this many in less time than Numba takes to import.
+INTERPRETED_STEPS: float = 100_000
+"""Python runs about this many in `_LOADING` seconds. Tests set it to -1 or infinity, to have one form alone."""
+
+_LOADING = 0.15  # Seconds to import Numba and load a kernel from its cache.
+_COMPILING = 0.6  # Seconds to compile the shortest kernel, and for each byte of its code and its callees':
+_COMPILING_A_BYTE = 3e-4
+_MOST_PATIENCE = 2.0  # A user who would wait longer than this for Python at every run is better off compiling once.
+_COMPILING_SOURCES = {str(Path(__file__).with_name(name)) for name in ("compiler.py", "instructions.py")}
 _building = RLock()
 
 
@@ -30,6 +38,10 @@ class Kernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R], **options: object) -> None:
         self.function: Any = function
         self.options = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
+        self.chosen = False
+        """Whether the compiled form has been handed out. From then on it costs nothing."""
+        self.spent = 0.0
+        """The seconds that this process has spent on doing without it."""
         update_wrapper(self, function)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -37,39 +49,70 @@ class Kernel(Generic[P, R]):
 
     def sized(self, steps: float) -> Callable[P, R]:
         """The form that suits a call of about this many inner-loop steps."""
-        if steps > INTERPRETED_STEPS or ("compiled" in vars(self) and float("inf") > INTERPRETED_STEPS):
-            with _building:
-                return self.compiled
-        return np.errstate(over="ignore")(self.function)
+        if not self.is_worth_compiling(steps):
+            return self._interpreted
+        with _building:
+            self.chosen = True
+            return self.compiled
+
+    def is_worth_compiling(self, steps: float) -> bool:
+        """Whether Python, with these steps, would have taken longer than loading or compiling takes."""
+        if INTERPRETED_STEPS in (-1, math.inf):
+            return INTERPRETED_STEPS < 0
+        seconds = self.spent + steps * _LOADING / INTERPRETED_STEPS
+        return self.chosen or seconds > _MOST_PATIENCE or (seconds > _LOADING and seconds > self._wait)
+
+    @contextmanager
+    def interpreting(self) -> Iterator[None]:
+        """Count the time of a block in which Python does this kernel's work."""
+        start = time.thread_time()
+        try:
+            yield
+        finally:
+            self.spent += time.thread_time() - start
+
+    def _interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        with self.interpreting(), np.errstate(over="ignore"):
+            return self.function(*args, **kwargs)
+
+    @cached_property
+    def _wait(self) -> float:
+        from fcagraph.core import compiler
+
+        code = sum(len(kernel.function.__code__.co_code) for kernel in self._reached)
+        with _building:
+            return _LOADING if compiler.is_cached(self.compiled) else _COMPILING + code * _COMPILING_A_BYTE
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        """The form that Python calls, cached on disk."""
-        numba = _numba()
-        try:
-            return numba.njit(self._linked(), cache=True, no_cfunc_wrapper=True, **self.options)
-        except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-            return numba.njit(self._linked(), no_cfunc_wrapper=True, **self.options)
+        """The form that Python calls."""
+        from fcagraph.core import compiler
+
+        return compiler.entry_point(self._linked(), self.options)
 
     @cached_property
     def callee(self) -> Any:
         """The form that compiled kernels call."""
-        return _numba().njit(self._linked(), no_cpython_wrapper=True, no_cfunc_wrapper=True, **self.options)
+        from fcagraph.core import compiler
+
+        return compiler.callee(self._linked(), self.options)
 
     def _callees(self) -> dict[str, "Kernel[..., Any]"]:
         scope = self.function.__globals__
         return {name: scope[name] for name in self.function.__code__.co_names if isinstance(scope.get(name), Kernel)}
 
     @cached_property
-    def sources(self) -> frozenset[str]:
-        """The files that the compiled form is made from."""
-        return frozenset({self.function.__code__.co_filename}).union(*(k.sources for k in self._callees().values()))
+    def _reached(self) -> frozenset["Kernel[..., Any]"]:
+        """This kernel and all that it calls, however indirectly."""
+        return frozenset({self}).union(*(kernel._reached for kernel in self._callees().values()))
 
     def _linked(self) -> Any:
+        """A copy of the function that calls its callees' compiled forms."""
         scope = self.function.__globals__ | {name: kernel.callee for name, kernel in self._callees().items()}
         linked = FunctionType(self.function.__code__, scope, argdefs=self.function.__defaults__)
         # Numba's cache watches the function's own file only; the name makes it watch the callees' too.
-        linked.__qualname__ += f"_{sum(map(_checksum, self.sources)):x}"
+        sources = {kernel.function.__code__.co_filename for kernel in self._reached}
+        linked.__qualname__ += f"_{sum(map(_checksum, sources | _COMPILING_SOURCES)):x}"
         return linked
 
 
@@ -81,10 +124,6 @@ class Instruction(Kernel[P, R]):
         from fcagraph.core import instructions
 
         return getattr(instructions, self.function.__name__) or super().callee
-
-    @cached_property
-    def sources(self) -> frozenset[str]:
-        return super().sources | {str(Path(__file__).with_name("instructions.py"))}
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
@@ -110,24 +149,3 @@ def allocating_kernel(function: Callable[P, R]) -> Kernel[P, R]:
 @cache
 def _checksum(path: str) -> int:
     return zlib.crc32(Path(path).read_bytes())
-
-
-@cache
-def _numba() -> Any:
-    import numba
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        def on_start(self, event: Any) -> None:
-            _announce()
-
-        def on_end(self, event: Any) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())
-    return numba
-
-
-@cache
-def _announce() -> None:
-    note("Compiling for large tables. This happens once, and takes some seconds.")

@@ -10,6 +10,8 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.kernel import kernel
 
+_NUMPY_MEMBERS = 1 << 19  # NumPy sets this many bits in a few milliseconds, with nothing to load or compile.
+
 
 def offsets_of(sizes: Array) -> Array:
     """Where each of some consecutive runs starts, and where the last ends."""
@@ -119,8 +121,18 @@ class Sets:
 
     def to_words(self, width: int) -> Array:
         """A bit set for each set: an int64 matrix with member m at bit m % 64 of word m // 64."""
-        words = np.zeros((len(self), (width + 63) // 64), np.int64)
-        _set_bits.sized(len(self.members))(self.offsets, self.members, words)
+        return self._words(np.zeros((len(self), (width + 63) // 64), np.int64), transposed=False)
+
+    def to_column_words(self, width: int) -> Array:
+        """What `transposed(width).to_words(len(self))` gives, without the sorting."""
+        return self._words(np.zeros((width, (len(self) + 63) // 64), np.int64), transposed=True)
+
+    def _words(self, words: Array, transposed: bool) -> Array:
+        if len(self.members) > _NUMPY_MEMBERS:
+            _set_bits.sized(len(self.members))(self.offsets, self.members, words, transposed)
+        else:
+            rows, bits = (self.members, self.owners) if transposed else (self.owners, self.members)
+            np.add.at(words.reshape(-1), rows * np.int64(words.shape[1]) + (bits >> 6), np.int64(1) << (bits & 63))
         return words
 
     def to_bytes(self) -> Any:
@@ -149,7 +161,8 @@ class Sets:
 
 
 @kernel
-def _set_bits(offsets: Array, members: Array, words: Array) -> None:
-    for index in range(len(words)):
-        for member in members[offsets[index] : offsets[index + 1]]:
-            words[index, member >> 6] |= np.int64(1) << (member & 63)
+def _set_bits(offsets: Array, members: Array, words: Array, transposed: bool) -> None:
+    for owner in range(len(offsets) - 1):
+        for at in range(offsets[owner], offsets[owner + 1]):
+            row, bit = (np.int64(members[at]), owner) if transposed else (owner, np.int64(members[at]))
+            words[row, bit >> 6] |= np.int64(1) << (bit & 63)

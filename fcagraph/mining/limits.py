@@ -1,6 +1,7 @@
 """Refusing a lattice that is too large, with a constraint under which it fits."""
 
 import gc
+import time
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -11,11 +12,15 @@ from fcagraph.core.keywords import option
 from fcagraph.core.notes import progress
 from fcagraph.core.text import counted
 from fcagraph.mining.engine import Census
-from fcagraph.mining.engine.budget import Budget as Budget
+from fcagraph.mining.engine.budget import Budget
 from fcagraph.mining.engine.budget import TooLarge as TooLarge
+from fcagraph.mining.methods.size_limit import bytes_per_concept
 from fcagraph.model.problem import Problem
 
 _TRIAL_CONCEPTS = 250_000  # A suggestion is tried out, so it is kept small enough to try in a moment.
+_TRIAL_SECONDS = 0.4
+_PATIENCE = 1.0  # Seconds before the engine counts ahead. A small lattice is done by then, and never waits for it.
+_SMALL_BYTES = 1 << 26
 
 
 class Fit(NamedTuple):
@@ -35,7 +40,7 @@ def fitting_support(count: Callable[[int], int | None], too_low: int, objects: i
     Fit(support=10, results=90)
     """
     fit = Fit(objects + 1, 0)
-    while fit.support - too_low > (1 if enough else max(1, fit.support // 16)):
+    while fit.support - too_low > (1 if enough or not fit.results else max(1, fit.support // 16)):
         near = fit.support < 4 * (too_low + 1)
         middle = (too_low + fit.support) // 2 if near else int(((too_low + 1) * fit.support) ** 0.5)
         if (results := count(middle)) is None:
@@ -80,18 +85,43 @@ def _release(stop: BaseException) -> None:
 def _cures(problem: Problem, room: int) -> dict[str, str]:
     """For the keyword of each constraint that would do, the option with its value and the concepts that it leaves."""
     census, cures = Census(problem), {}
+
+    def count(room: int, min_support: int, max_layer: int | None) -> int | None:
+        return census.count(room, min_support, max_layer, _TRIAL_SECONDS)
+
     support, concepts = fitting_support(
-        lambda support: census.count(room, support, problem.options.max_layer),
+        lambda support: count(room, support, problem.options.max_layer),
         problem.min_support,
         len(problem.context.objects),
     )
     if concepts:
         cures["min_support"] = f"{option('min_support', support)} ({counted(concepts, 'concept')})"
     layers: list[int] = []
-    while len(layers) < 8 and (count := census.count(room // 4, problem.min_support, len(layers))) is not None:
-        layers.append(count)
+    while len(layers) < 8 and (kept := count(room // 4, problem.min_support, len(layers))) is not None:
+        layers.append(kept)
         if len(layers) > 1 and layers[-1] ** 2 > layers[-2] * room:
             break
     if layers:
         cures["max_layer"] = f"{option('max_layer', len(layers) - 1)} ({counted(layers[-1], 'concept')})"
     return cures
+
+
+class CountAhead:
+    """A `SizeCheck` for a whole lattice. Once the work proves large, the far quicker engine counts its concepts."""
+
+    def __init__(self, problem: Problem, unfit: Collection[str]) -> None:
+        self.unfit = unfit
+        self.problem, self.size, self.counted = problem, bytes_per_concept(problem), False
+        self.small = min(problem.options.max_concepts, _SMALL_BYTES // self.size)
+        self.due = time.monotonic() + _PATIENCE
+
+    def __call__(self, count: int) -> None:
+        late = time.monotonic() > self.due
+        if not self.counted and (late or count > self.small):
+            problem, options = self.problem, self.problem.options
+            with advising(problem, self.unfit):
+                Census(problem).charge(Budget(options.max_concepts, self.size), problem.min_support, options.max_layer)
+            self.counted = True
+        if late:
+            progress(f"Mining by {self.problem.options.method}: {count:,} concepts")
+            self.due = time.monotonic() + _PATIENCE / 4

@@ -4,7 +4,7 @@ from typing import Unpack
 
 from fcagraph.core.keywords import keywords_of
 from fcagraph.mining import engine, methods
-from fcagraph.mining.limits import advising
+from fcagraph.mining.limits import CountAhead, advising
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Method, MiningKeywords, Options
@@ -20,6 +20,7 @@ def mine(context: Context, **options: Unpack[MiningKeywords]) -> Lattice:
 def solve(problem: Problem) -> Lattice:
     """The lattice that a problem asks for."""
     if problem.options.method != Method.AUTO:
-        return methods.build(problem)
+        methods.check_fit(problem)
+        return methods.build(problem, CountAhead(problem, methods.unfit_constraints(problem)))
     with advising(problem):
         return engine.build(problem)

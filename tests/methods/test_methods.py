@@ -13,8 +13,8 @@ from hypothesis import given, settings
 
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.core.keywords import in_shell
-from fcagraph.mining import methods
-from fcagraph.mining.methods import matrix, size_checks
+from fcagraph.mining import limits, methods
+from fcagraph.mining.methods import matrix
 from fcagraph.mining.methods.kl import layers
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
@@ -91,9 +91,9 @@ def test_methods_need_no_numba_for_a_papers_table(examples):
     script = f"""
 import sys
 from fcagraph.model.context import Context
-from fcagraph.mining.methods import size_checks
+from fcagraph.mining import limits
 from fcagraph.mining.mine import mine
-size_checks._PATIENCE = 60
+limits._PATIENCE = 60
 for method, kind in {METHODS}:
     mine(Context.from_file({str(examples / "patients.csv")!r}), method=method, kind=kind)
 print([name for name in sys.modules if name.startswith("numba")])
@@ -136,7 +136,7 @@ def test_max_concepts_is_exact_and_a_refusal_names_a_cure_that_works(method, kin
 
 @pytest.mark.parametrize(("method", "kind"), METHODS)
 def test_a_lattice_past_the_free_memory_is_refused(monkeypatch, method, kind):
-    monkeypatch.setattr(size_checks, "bytes_per_concept", lambda problem: 1 << 36)
+    monkeypatch.setattr(limits, "bytes_per_concept", lambda problem: 1 << 36)
     with pytest.raises(LimitError, match="free memory"):
         mine(contranominal(16), method=method, kind=kind)
 

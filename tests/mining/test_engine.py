@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 
 from fcagraph import Context, Graph
-from fcagraph.mining.engine import searcher
+from fcagraph.mining.engine import plan, searcher
 from fcagraph.mining.mine import mine
+
+pytestmark = pytest.mark.usefixtures("engine_alone")
 
 
 @settings(max_examples=400)
@@ -68,14 +70,14 @@ def test_each_form_of_table_equals_the_layer_by_layer_method(shape, threads, mon
 @pytest.mark.parametrize("options", [{}, {"max_layer": 2}, {"require": "1 | 2"}], ids=str)
 @pytest.mark.parametrize("spread", [1, 4, 60])
 def test_colliding_keys_never_change_the_answer(monkeypatch, options, spread):
-    context, good, attempts = random_table(1, 14, 9, 0.5), searcher.random_keys, []
+    context, good, attempts = random_table(1, 14, 9, 0.5), plan.random_keys, []
     right = mine(context, **options)
 
     def poor_at_first(width, attempt):
         attempts.append(attempt)
         return good(width, attempt) % spread if attempt < 3 else good(width, attempt)
 
-    monkeypatch.setattr(searcher, "random_keys", poor_at_first)
+    monkeypatch.setattr(plan, "random_keys", poor_at_first)
     assert mine(context, **options) == right
     assert max(attempts) > 0
 

@@ -1,9 +1,9 @@
 """The engine: concepts and covers of any kind in one pass, with no pairwise comparison of concepts."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
-from itertools import count
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -15,43 +15,69 @@ from fcagraph.mining import aoc
 from fcagraph.mining.engine.budget import Budget, TooLarge
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.layerwise import joined, top_layers
+from fcagraph.mining.engine.plan import Plan, is_dense, search_kernel
 from fcagraph.mining.engine.search import FoundConcepts
-from fcagraph.mining.engine.searcher import Path, Plan, Searcher
+from fcagraph.mining.engine.searcher import Path, Searcher
+from fcagraph.mining.engine.small import SmallLattice
 from fcagraph.mining.engine.threads import Threads, useful_threads
 from fcagraph.mining.numbering import Run, assemble, levels_of, number
+from fcagraph.mining.sampling import Sampler
 from fcagraph.model.kinds import Rows
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.problem import Problem, Terms
 
 Result = TypeVar("Result")
 
+_ATTEMPTS = 32  # Chance alone never fails so often.
+_SLOW_CONCEPTS = 1 << 34  # The width times the crosses, which is about what classifying the top's columns takes.
+
 
 def build(problem: Problem) -> Lattice:
-    """The lattice. Raises `TooLarge` as soon as it passes `max_concepts` or the free memory."""
-    if not problem.options.aoc:
-        return retried(lambda attempt: _build(problem, attempt))
-    if len(poset := aoc.build(problem)) > problem.options.max_concepts:
+    """The lattice. Raises `TooLarge` as soon as it is known to pass `max_concepts` or the free memory."""
+    census = Census(problem)
+    if (lattice := census.whole) is None:
+        return retried(lambda attempt: _build(census, attempt))
+    if len(lattice) > problem.options.max_concepts:
         raise TooLarge.past(problem.options.max_concepts)
-    return poset
+    return lattice
 
 
 class Census:
-    """Counts a problem's concepts without keeping them, under one support or last layer after another."""
+    """Counts a problem's concepts without keeping them, under its own constraints or tighter ones."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.rows = problem, _merged(problem.rows)
+        self.problem, self.sampler = problem, Sampler(problem)
 
     @cached_property
-    def poset(self) -> Lattice:
-        return aoc.build(self.problem)
+    def rows(self) -> Rows:
+        return _merged(self.problem.rows)
 
-    def count(self, room: int, min_support: int, max_layer: int | None) -> int | None:
-        """How many concepts these constraints leave, or None if that is more than `room` or than memory holds."""
-        if self.problem.options.aoc:
-            kept = self.poset.supports >= min_support
-            count = int(np.count_nonzero(kept if max_layer is None else kept & (self.poset.layers <= max_layer)))
+    @cached_property
+    def small(self) -> SmallLattice:
+        rows = self.problem.rows
+        return SmallLattice(self.sampler, search_kernel(is_dense(rows.sets, rows.width)))
+
+    @cached_property
+    def whole(self) -> Lattice | None:
+        """The AOC-poset or the small lattice that needs no search."""
+        return aoc.build(self.problem) if self.problem.options.aoc else self.small.build()
+
+    def plan(self, min_support: int, attempt: int) -> Plan:
+        return Plan.of(self.rows, self.problem.ranks, min_support, attempt, self.small.search_steps)
+
+    def count(self, room: int, min_support: int, max_layer: int | None, seconds: float = math.inf) -> int | None:
+        """How many concepts these constraints leave, or None if that is more than `room` or than memory holds.
+
+        Given `seconds`, it is also None if counting would take longer, or if one estimate is well over `room`.
+        """
+        if (whole := self.whole) is not None:
+            kept = whole.supports >= min_support
+            count = int(np.count_nonzero(kept if max_layer is None else kept & (whole.layers <= max_layer)))
             return count if count <= room else None
+        if seconds < math.inf and self.sampler.is_likely_over(2 * room, min_support, max_layer):
+            return None
         budget = Budget(max(room, 1))
+        budget.seconds = seconds
         try:
             self.charge(budget, min_support, max_layer)
         except TooLarge:
@@ -64,22 +90,29 @@ class Census:
 
         def search(attempt: int) -> None:
             budget.reset()
-            searcher = Searcher(Plan.of(self.rows, problem.ranks, min_support, attempt))
+            searcher = Searcher(self.plan(min_support, attempt))
             with _threads(problem) as threads:
                 if max_layer is None:
                     threads.search(searcher, searcher.tasks(problem.required), lambda _, part: budget.charge(part))
                 else:
                     top_layers(searcher, threads, problem.required, max_layer, budget)
 
+        self.advise(budget, min_support, max_layer)
         retried(search)
+
+    def advise(self, budget: Budget, min_support: int, max_layer: int | None) -> None:
+        """Let a budget sample the search. Where a single concept is slow, it does so before the search starts."""
+        budget.is_surely_over = partial(self.sampler.is_surely_over, min_support=min_support, max_layer=max_layer)
+        if self.problem.rows.width * len(self.problem.rows.sets.members) > _SLOW_CONCEPTS:
+            budget.look_ahead()
 
 
 def retried(search: Callable[[int], Result]) -> Result:
     """Search with one set of random keys after another, until no two concepts' keys collide."""
-    for attempt in count():
+    for attempt in range(_ATTEMPTS):
         with suppress(Collision):
             return search(attempt)
-    raise AssertionError
+    raise AssertionError("The search finds some concept twice.")
 
 
 def plan_of(problem: Problem, attempt: int) -> Plan:
@@ -91,11 +124,12 @@ def _threads(problem: Problem) -> Threads:
     return Threads(1 if small and not problem.options.threads else useful_threads(problem.options.threads))
 
 
-def _build(problem: Problem, attempt: int) -> Lattice:
-    budget = Budget(problem.options.max_concepts)
+def _build(census: Census, attempt: int) -> Lattice:
+    problem, budget = census.problem, Budget(census.problem.options.max_concepts)
+    census.advise(budget, problem.min_support, problem.options.max_layer)
     with _threads(problem) as threads:
         if problem.options.max_layer is not None:
-            searcher = Searcher(plan_of(problem, attempt))
+            searcher = Searcher(census.plan(problem.min_support, attempt))
             return assemble(
                 problem, *top_layers(searcher, threads, problem.required, problem.options.max_layer, budget)
             )
@@ -104,8 +138,8 @@ def _build(problem: Problem, attempt: int) -> Lattice:
             and problem.min_support <= 1
             and not any(problem.required)
         ):
-            return _by_transpose(problem, threads, budget, attempt)
-        parts = _searched(plan_of(problem, attempt), problem.required, threads, budget)
+            return _by_transpose(problem, threads, budget, attempt, census.small.search_steps)
+        parts = _searched(census.plan(problem.min_support, attempt), problem.required, threads, budget)
         runs = [Run(p.supports, p.intent_sizes, p.intents, p.child_counts, p.children) for p in parts]
         levels = levels_of(runs, threads.map, KeyTable.of_concepts(part.keys for part in parts).look_up)
         del parts
@@ -116,8 +150,9 @@ def _searched(plan: Plan, required: Terms, threads: Threads, budget: Budget) -> 
     """The concepts in lectic order."""
     placed: list[tuple[Path, FoundConcepts]] = []
 
-    def take(place: Path, part: FoundConcepts) -> None:
-        placed.append((place, part))
+    def take(place: Path, part: FoundConcepts | None) -> None:
+        if part:
+            placed.append((place, part))
         budget.charge(part)
 
     searcher = Searcher(plan)
@@ -127,13 +162,13 @@ def _searched(plan: Plan, required: Terms, threads: Threads, budget: Budget) -> 
     return parts
 
 
-def _by_transpose(problem: Problem, threads: Threads, budget: Budget, attempt: int) -> Lattice:
+def _by_transpose(problem: Problem, threads: Threads, budget: Budget, attempt: int, steps: float) -> Lattice:
     """The work on a concept grows with its live columns, so a wide table is searched for its extents instead."""
     rows = problem.rows
     columns = Rows(rows.sets.transposed(rows.width), np.ones(rows.width, np.int32), len(rows.sets))
     ranks = np.argsort(np.argsort(rows.sets.sizes, kind="stable")).astype(np.int32)
     budget.count_supports_as_members = True
-    parts = _searched(Plan.of(_merged(columns), ranks, 0, attempt), ((),), threads, budget)
+    parts = _searched(Plan.of(_merged(columns), ranks, 0, attempt, steps), ((),), threads, budget)
     threads.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
     dual = joined(parts)
     extents = Sets(offsets_of(dual.intent_sizes), dual.intents)

@@ -1,5 +1,8 @@
 """Counting concepts as they are found, so that a lattice past the limits is stopped before memory runs out."""
 
+import math
+import time
+from collections.abc import Callable
 from functools import cached_property
 from threading import Lock
 
@@ -9,6 +12,7 @@ from fcagraph.core.notes import progress
 from fcagraph.mining.engine.search import FoundConcepts
 
 _ALWAYS_FREE = 1 << 25
+_SAMPLE_AFTER = 1.0  # Seconds. A search that is done sooner is not held up by a sample.
 
 
 class TooLarge(Exception):
@@ -27,6 +31,10 @@ class Budget:
         self.count_supports_as_members = False
         self.copies = 1
         """Concepts that do not come in lectic order are sorted, which takes several copies."""
+        self.seconds = math.inf
+        """How long the search may take, from its first pause."""
+        self.is_surely_over: Callable[[int], bool] | None = None
+        """Asked once, when the search proves long, whether there are more concepts than some number."""
         self.lock = Lock()
         self.reset()
 
@@ -37,7 +45,26 @@ class Budget:
     def free(self) -> int:
         return free_memory() * 4 // 5
 
-    def charge(self, part: FoundConcepts) -> None:
+    @cached_property
+    def started(self) -> float:
+        return time.monotonic()
+
+    def look_ahead(self) -> None:
+        """Stop now if a sample shows that the search would be stopped later."""
+        with self.lock:
+            is_surely_over, self.is_surely_over = self.is_surely_over, None
+        room = min(self.max_concepts, self.free // (100 + self.extra) + 1)
+        if is_surely_over and is_surely_over(room):
+            raise TooLarge.past(room) if room == self.max_concepts else self._out_of_memory(room // 16)
+
+    def charge(self, part: FoundConcepts | None) -> None:
+        """Add some concepts, or just look at the time."""
+        if (seconds := time.monotonic() - self.started) > self.seconds:
+            raise TooLarge("too many concepts to count in time", self.concepts)
+        if self.is_surely_over and (seconds > _SAMPLE_AFTER or self.concepts > self.max_concepts // 8):
+            self.look_ahead()
+        if part is None:
+            return
         size = (100 + self.extra) * len(part.keys) + (8 * len(part.intents) + 12 * len(part.children)) * self.copies
         if self.count_supports_as_members:
             size = 4 * (size + 8 * int(part.supports.sum()))
@@ -48,4 +75,7 @@ class Budget:
         if self.concepts > self.max_concepts:
             raise TooLarge.past(self.max_concepts)
         if self.size > _ALWAYS_FREE and self.size > self.free:
-            raise TooLarge(f"too many concepts for the {self.free / 0.8e9:.1f} GB of free memory", self.concepts // 4)
+            raise self._out_of_memory(self.concepts // 4)
+
+    def _out_of_memory(self, room: int) -> TooLarge:
+        return TooLarge(f"too many concepts for the {self.free / 0.8e9:.1f} GB of free memory", room)

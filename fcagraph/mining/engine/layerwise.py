@@ -57,7 +57,7 @@ def _visit(
     searchers: list[Searcher],
     threads: Threads,
     paths: Array,
-    count: Callable[[FoundConcepts], None],
+    count: Callable[[FoundConcepts | None], None],
     last: KeyTable | None,
 ) -> list[FoundConcepts]:
     """The concepts at the ends of the paths. In the last layer, only the covers to concepts in `last` are kept."""
@@ -69,7 +69,7 @@ def _visit(
                 break
             if part:
                 parts.append(_known_children(part, last) if last else part)
-                count(parts[-1])
+            count(parts[-1] if part else None)
         searchers.append(searcher)
         return parts
 

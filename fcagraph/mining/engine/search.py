@@ -17,7 +17,7 @@ from fcagraph.core.bits import LANES, Array, span
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
 from fcagraph.mining.engine.inclusion import classify_dense
-from fcagraph.mining.engine.sparse import SparseTable, classify_sparse, occurrences, project_sparse, table_of
+from fcagraph.mining.engine.sparse import classify_sparse, occurrences, project_sparse, table_of
 from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Settings, Stack, has_room
 
 BOTTOM = -2  # The step to the concept that has every column and no row.
@@ -46,23 +46,29 @@ class FoundConcepts(NamedTuple):
     """If not empty, for each cover: the step to the child, that step's column, and how many columns the child adds."""
 
 
-Found = FoundConcepts
+@kernel
+def advance_dense(settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int) -> int:
+    """`_advance` under a dense top. No table there is sparse, so there is half as much to compile."""
+    return _advance(settings, stack, cursor, paths, out, quota, None)
 
 
 @kernel
-def open_top(settings: Settings, stack: Stack, table: SparseTable, rows: Array) -> bool:
-    """Put the top concept on the stack. False if it lacks room."""
-    parent, child = stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL]
-    child["step"], child["covers"] = NO_STEP, -1
-    return project_sparse(settings, stack, parent, child, np.int64(NO_STEP), table, rows)
+def advance_sparse(
+    settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int
+) -> int:
+    """`_advance` with tables of both forms."""
+    return _advance(settings, stack, cursor, paths, out, quota, True)
 
 
-@kernel
-def advance(settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int) -> int:
+@inline_kernel
+def _advance(
+    settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int, lists: bool | None
+) -> int:
     """Go on with a task for about `quota` steps. Whatever stops it, calling again carries on from there.
 
     The task is to record the concept at the end of each path, or, if `cursor[BASE]` is set, the concepts under the
     one at the end of the only path. Both are in one loop so that the work on a node is compiled once, and inline.
+    Where `lists` is None, Numba leaves out the branches for sparse tables.
     """
     quota += cursor[WORK]
     while cursor[WORK] < quota:
@@ -76,7 +82,7 @@ def advance(settings: Settings, stack: Stack, cursor: Array, paths: Array, out: 
         if step != NO_STEP:
             cursor[LEVEL] = level
             if level + 2 >= len(stack.nodes) or not _descend(
-                settings, stack, stack.nodes[level], stack.nodes[level + 1], step
+                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, lists
             ):
                 return STACK_FULL
             cursor[WORK] += _cost(stack, stack.nodes[level], step)
@@ -85,7 +91,11 @@ def advance(settings: Settings, stack: Stack, cursor: Array, paths: Array, out: 
                 cursor[LEVEL] = level
                 continue
         node = stack.nodes[level]
-        _classify(settings, stack, node)
+        if node["covers"] < 0:
+            if lists is not None and not node["stride"]:
+                classify_sparse(settings, stack, node)
+            else:
+                classify_dense(settings, stack, node)
         cursor[WORK] += 32 + node["width"] * (8 + node["width"] // LANES)
         if not (on_path and cursor[BASE]) and not _record(settings, stack, node, cursor, out):
             return OUTPUT_FULL
@@ -127,16 +137,15 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 
 @inline_kernel
-def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: int) -> bool:
+def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: int, lists: bool | None) -> bool:
     child["step"], child["covers"] = step, -1
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
         return _open_bottom(settings, stack, parent, child)
-    if parent["stride"]:
-        return project_dense(settings, stack, parent, child, step)
-    return project_sparse(
-        settings, stack, parent, child, step, table_of(stack, parent), occurrences(stack, parent, step)
-    )
+    if lists is not None and not parent["stride"]:
+        rows = occurrences(stack, parent, step)
+        return project_sparse(settings, stack, parent, child, step, table_of(stack, parent), rows)
+    return project_dense(settings, stack, parent, child, step)
 
 
 @inline_kernel
@@ -159,16 +168,6 @@ def _open_bottom(settings: Settings, stack: Stack, parent: Node, child: Node) ->
     for column in range(len(settings.keys)):
         stack.lists[child["intent"] + column] = column
     return True
-
-
-@inline_kernel
-def _classify(settings: Settings, stack: Stack, node: Node) -> None:
-    if node["covers"] >= 0:
-        return
-    if node["stride"]:
-        classify_dense(settings, stack, node)
-    else:
-        classify_sparse(settings, stack, node)
 
 
 @inline_kernel

@@ -1,4 +1,4 @@
-"""Driving the search kernel: a `Plan` holds the top concept, and a `Searcher` works through tasks under it."""
+"""Driving the search kernel: a `Searcher` works through tasks under the top concept of a `Plan`."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,30 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.core.bits import Array
-from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
-from fcagraph.mining.engine.keys import random_keys
-from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WORK, FoundConcepts
-from fcagraph.mining.engine.sparse import DENSE_FROM, SparseTable
+from fcagraph.mining.engine.plan import Plan as Plan
+from fcagraph.mining.engine.plan import search_kernel
+from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, FoundConcepts
 from fcagraph.mining.engine.stack import (
     NO_STEP,
     TOP_LEVEL,
     Node,
-    Settings,
-    Stack,
     copied,
-    new_stack,
     padded,
-    with_shared_top,
 )
-from fcagraph.model.kinds import Rows
 from fcagraph.model.labelling import highest
 from fcagraph.model.problem import Terms
 
 Path = tuple[int, ...]
 
 _QUOTA = 1 << 18  # Steps between two looks at the other threads.
+_INTERPRETED_QUOTA = 1 << 12
 _PART_CONCEPTS = 1 << 15
 _SLAB = 1 << 22
 
@@ -47,43 +42,12 @@ class Task(NamedTuple):
         return tuple(-step for step in ((*self.path, self.next - 1) if self.next else self.path))
 
 
-class Plan(NamedTuple):
-    """All that a searcher needs."""
-
-    settings: Settings
-    top: Stack
-    has_top: bool
-    """False if there are no rows, or too few."""
-    has_bottom: bool
-    """Whether there is a concept with no row, and it is kept."""
-    steps: int
-
-    @classmethod
-    def of(cls, rows: Rows, ranks: Array, min_support: int, attempt: int) -> "Plan":
-        sets, weights = rows.sets, rows.weights
-        require_memory(24 * len(sets.members), "Searching this table", "Use fewer objects.")
-        keys = random_keys(rows.width, attempt)
-        settings = Settings(keys, int(keys.sum()), min_support, int(weights.all()), bool((weights != 1).any()))
-        table = SparseTable(
-            sets.offsets.astype(np.int32), ranks[sets.members], weights, np.argsort(ranks).astype(np.int32)
-        )
-        sparse = len(sets.members) * DENSE_FROM < len(sets) * rows.width
-        top = new_stack(rows.width, (1 << 12) + 4 * rows.width + 4 * (len(sets.members) + len(sets)) * sparse)
-        steps = 10 * len(sets.members) + len(sets)
-        while not search.open_top.sized(steps)(settings, top, table, np.arange(len(sets), dtype=np.int32)):
-            top = copied(top, TOP_LEVEL - 1)
-        has_top = len(sets) > 0 and int(weights.sum()) >= min_support
-        return cls(
-            settings, with_shared_top(top), has_top, min_support == 0 and not (sets.sizes == rows.width).any(), steps
-        )
-
-
 class Searcher:
     """One thread's stack and output."""
 
     def __init__(self, plan: Plan, *, with_leads: bool = False, part_size: int = _PART_CONCEPTS) -> None:
         self.plan, self.with_leads, self.part_size = plan, with_leads, min(part_size, _PART_CONCEPTS)
-        self.stack = copied(plan.top, TOP_LEVEL)
+        self.kernel, self.stack = search_kernel(plan.dense), copied(plan.top, TOP_LEVEL)
         self.cursor = padded(search.CURSOR_SIZE, np.int64)
         self.cursor[LEVEL] = TOP_LEVEL
         self.paths = np.empty((0, 0), np.int32)
@@ -182,9 +146,9 @@ class Searcher:
         yield self._take_output()
 
     def _advance(self) -> int:
-        steps = self.plan.steps + int(self.cursor[WORK])
-        quota = min(_QUOTA, steps + 2000)
-        status = search.advance.sized(steps)(self.plan.settings, self.stack, self.cursor, self.paths, self.out, quota)
+        advance = self.kernel.sized(self.plan.steps)
+        quota = _QUOTA if self.kernel.chosen else min(_QUOTA, _INTERPRETED_QUOTA)
+        status = advance(self.plan.settings, self.stack, self.cursor, self.paths, self.out, quota)
         if status == search.STACK_FULL:
             self.stack = copied(self.stack, self.cursor[LEVEL])
         return status

@@ -96,13 +96,14 @@ def padded(size: int, dtype: Any) -> Array:
     return np.zeros(size + 256, dtype)[128:-128]
 
 
-def new_stack(width: int, lists: int) -> Stack:
+def new_stack(width: int, words: int, lists: int) -> Stack:
     """Room that is never used is never touched, and so costs no memory."""
-    live = 4 * width + 256
+    live, nodes = 4 * width + 256, padded(32, NODE)
+    nodes[TOP_LEVEL]["step"], nodes[TOP_LEVEL]["covers"] = NO_STEP, -1
     return Stack(
-        nodes=padded(32, NODE),
-        words=padded(1 << 12, np.int64),
-        lists=(both := padded(lists, np.int32)),
+        nodes=nodes,
+        words=padded(words + (1 << 12), np.int64),
+        lists=(both := padded(lists + (1 << 12), np.int32)),
         shared=both,
         columns=padded(live, np.int32),
         sizes=padded(live, np.int64),

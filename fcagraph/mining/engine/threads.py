@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Condition
 from typing import Any, TypeVar
 
+from fcagraph.core.memory import threads_that_fit
 from fcagraph.mining.engine.search import FoundConcepts
 from fcagraph.mining.engine.searcher import Path, Searcher, Task
 
@@ -19,7 +20,7 @@ def available_threads() -> int:
 
 def useful_threads(asked: int | None) -> int:
     """As many as were asked for, but no more than the cores that can run them."""
-    return min(asked or available_threads(), available_threads())
+    return threads_that_fit(min(asked or available_threads(), available_threads()))
 
 
 class Threads:
@@ -74,12 +75,21 @@ class Threads:
         self.each(work)
         return results
 
-    def search(self, first: Searcher, tasks: Sequence[Task], take: Callable[[Path, FoundConcepts], None]) -> None:
-        """Hand each part of the tasks' concepts to `take`, with its task's place in the lectic order.
+    def search(
+        self, first: Searcher, tasks: Sequence[Task], take: Callable[[Path, FoundConcepts | None], None]
+    ) -> None:
+        """Hand each part of the tasks' concepts to `take`, with its task's place, and None at each pause.
 
         Subtrees are too uneven to share out beforehand, so a busy thread gives work away whenever another is idle.
+        The calling thread works alone until the kernel is compiled, since no other would hear Ctrl-C meanwhile.
         """
         waiting, idle = list(tasks), 0
+        while waiting and not first.kernel.chosen:
+            task = waiting.pop()
+            for part in first.run(task):
+                take(task.place, part)
+                while first.kernel.chosen and (rest := first.give_away(halve=False)):
+                    waiting.append(rest)
 
         def next_task() -> Task | None:
             nonlocal idle
@@ -98,9 +108,8 @@ class Threads:
                 for part in searcher.run(task):
                     if self.stopped:
                         return
-                    if part:
-                        take(task.place, part)
-                    elif idle > len(waiting) and (spare := searcher.give_away()):
+                    take(task.place, part)
+                    if not part and idle > len(waiting) and (spare := searcher.give_away()):
                         with self.changed:
                             waiting.append(spare)
                             self.changed.notify()

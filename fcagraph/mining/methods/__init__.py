@@ -3,8 +3,7 @@
 from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import option
 from fcagraph.mining.methods import ccla, kl, matrix, max_cycle
-from fcagraph.mining.methods.size_checks import CountAhead
-from fcagraph.mining.methods.table import BitTable
+from fcagraph.mining.methods.table import BitTable, SizeCheck
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind, Method
 from fcagraph.model.problem import Problem
@@ -27,14 +26,17 @@ _DIAGRAM_BY = {
 }
 
 
-def build(problem: Problem) -> Lattice:
-    """The lattice, by the method that the options name."""
-    check_fit(problem)
-    method = Method(problem.options.method)
-    table = BitTable.of(problem, CountAhead(problem, unfit=_CONSTRAINTS - FITS[method][problem.kind]))
+def build(problem: Problem, check_size: SizeCheck) -> Lattice:
+    """The lattice, by the method that the options name, which must fit."""
+    method, table = Method(problem.options.method), BitTable.of(problem, check_size)
     lattice = table.lattice(_DIAGRAM_BY[method](table))
     table.check_size(len(lattice))
     return lattice
+
+
+def unfit_constraints(problem: Problem) -> set[str]:
+    """The keywords of the constraints that the problem's method does not take."""
+    return _CONSTRAINTS - FITS[Method(problem.options.method)][problem.kind]
 
 
 def fitting(problem: Problem) -> list[Method]:

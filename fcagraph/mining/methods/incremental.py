@@ -12,7 +12,7 @@ from fcagraph.core.keywords import keywords_of, option
 from fcagraph.core.sets import Sets
 from fcagraph.mining.methods import check_fit
 from fcagraph.mining.methods.ccla import Insertion
-from fcagraph.mining.methods.size_checks import SizeLimit
+from fcagraph.mining.methods.size_limit import SizeLimit
 from fcagraph.mining.methods.table import BitTable
 from fcagraph.model.context import Context
 from fcagraph.model.formula import parse

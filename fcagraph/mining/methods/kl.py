@@ -7,7 +7,7 @@ with every attribute's, and the largest results are its children.
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, Unpack
+from typing import Unpack
 
 from fcagraph.core.keywords import keywords_of
 from fcagraph.mining.methods.table import BitTable, Diagram, LayerConcept
@@ -25,11 +25,6 @@ def layers(context: Context, **options: Unpack[MiningKeywords]) -> Iterator[list
     """
     table = BitTable.for_layers(context, options)
     return table.named_layers(Descent(table))
-
-
-def build(problem: Any, check_size: Any) -> Any:
-    table = BitTable.of(problem, check_size)
-    return table.lattice(diagram(table))
 
 
 def diagram(table: BitTable) -> Diagram:

@@ -12,8 +12,7 @@ class WeakenedTopology:
     """The topology without directions, and with a loop on each top attribute. Weights are bit sets of objects."""
 
     def __init__(self, table: BitTable) -> None:
-        self.table = table = table if isinstance(table, BitTable) else BitTable.of(table)
-        columns = table.columns
+        self.table, columns = table, table.columns
         frequent = bitset(m for m, column in enumerate(columns) if column and table.is_frequent(column))
         self.weights = {(m, m): columns[m] for m in members(frequent) if self.is_top(m)}
         """The weight of each loop (m, m), and of each edge (smaller, larger)."""

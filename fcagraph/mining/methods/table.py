@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bitsets import bitset, common, from_marks, from_sets, full, members, to_sets
+from fcagraph.core.bitsets import bitset, common, from_marks, from_sets, from_words, full, members, to_sets
 from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
-from fcagraph.mining.methods.size_checks import SizeLimit
+from fcagraph.mining.methods.size_limit import SizeLimit
 from fcagraph.mining.numbering import assemble, lectic_order
 from fcagraph.model import negations
 from fcagraph.model.context import Context
@@ -62,7 +62,7 @@ class BitTable:
     def of(cls, problem: Problem, check_size: SizeCheck = lambda count: None) -> "BitTable":
         sets, weights, width = problem.rows
         cls.require_memory(len(sets) * width // 2, f"The table for {option('method', problem.options.method)}")
-        rows, columns = from_sets(sets, width), from_sets(sets.transposed(width), len(sets))
+        rows, columns = from_sets(sets, width), from_words(sets.to_column_words(width))
         required, forbidden = list(map(bitset, problem.required)), list(map(bitset, problem.forbidden))
         return cls(problem, rows, columns, from_marks(weights), problem.min_support, required, forbidden, check_size)
 
@@ -181,9 +181,6 @@ class BitTable:
                 )
                 for extent, intent in map(found.__getitem__, order.tolist())
             ]
-
-
-Table = BitTable
 
 
 def intent_names(problem: Problem, intent: int) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -1,0 +1,93 @@
+"""Numba, set up so that users wait as little as they can for it. Imported only when a kernel may run compiled."""
+
+import gc
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import caching, codegen, compiler, event
+from numba.core.runtime import rtsys
+
+from fcagraph.core.notes import note
+
+
+def entry_point(function: Any, options: dict[str, Any]) -> Any:
+    """The compiled form of a function for Python to call. It is compiled at its first call, and cached on disk."""
+    compiled = numba.njit(function, no_cfunc_wrapper=True, **options)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache can be written.
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+def callee(function: Any, options: dict[str, Any]) -> Any:
+    """The compiled form of a function for compiled code to call."""
+    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_Callee, **options)
+
+
+def is_cached(compiled: Any) -> bool:
+    """Whether an entry point has been compiled before, by any process."""
+    folder = compiled.stats.cache_path
+    return folder is not None and any(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nbi"))
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own imports all that it could compile before it loads anything, which is most of the time it takes."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+class _Callee(compiler.Compiler):  # type: ignore[misc]
+    """Stops short of machine code. Numba would make it for each function, and again as a part of each caller."""
+
+    def define_pipelines(self) -> Any:
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code that is only ever linked into a caller's, and so has no address and no environment."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return self
+
+    def set_env(self, name: str, environment: Any) -> None:
+        pass
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Tells the user, and holds back the garbage collector, which would go over the compiler's objects many times."""
+
+    def __init__(self) -> None:
+        self.collecting: list[bool] = []
+
+    def on_start(self, event: Any) -> None:
+        _announce()
+        self.collecting.append(gc.isenabled())
+        gc.disable()
+
+    def on_end(self, event: Any) -> None:
+        if self.collecting.pop():
+            gc.enable()
+
+
+@cache
+def _announce() -> None:
+    note("Compiling for large tables. This happens once, and takes some seconds.")
+
+
+event.register("numba:compile", _Compiling())

@@ -1,0 +1,57 @@
+"""A small lattice is done by the method `kl`, on Python's integers, before the engine could be loaded or compiled."""
+
+from contextlib import suppress
+from random import Random
+
+from fcagraph.core.kernel import Kernel
+from fcagraph.mining.methods import kl
+from fcagraph.mining.methods.table import BitTable
+from fcagraph.mining.sampling import Sampler
+from fcagraph.model.lattice import Lattice
+
+_MOST_CROSSES = 1 << 19
+_MOST_WORDS = 1 << 17
+_SAMPLES = 3
+_SEARCH_STEPS = 200  # What the engine takes for a concept when Python runs it.
+
+
+class _TooLong(Exception):
+    """The search kernel would be quicker."""
+
+
+class SmallLattice:
+    """Chooses between `kl` and a search kernel, by a sample. There is nothing to choose once the kernel is loaded."""
+
+    def __init__(self, sampler: Sampler, kernel: Kernel[..., int]) -> None:
+        self.problem, self.kernel = sampler.problem, kernel
+        self.concepts = self.steps_for_each = 0.0
+        if len(self.problem.rows.sets.members) > _MOST_CROSSES or kernel.is_worth_compiling(0):
+            return
+        if sampler.words <= _MOST_WORDS:
+            chance, constraints = Random(0), (self.problem.min_support, self.problem.options.max_layer)
+            estimates = [sampler.estimate(chance, *constraints, enough=1e6) for _ in range(_SAMPLES)]
+            self.concepts, cuts = (1 + sum(values) / _SAMPLES for values in zip(*estimates, strict=True))
+            self.steps_for_each = 5 + cuts / self.concepts * (0.15 + len(self.problem.rows.sets) / 6000)
+
+    @property
+    def search_steps(self) -> float:
+        """What the kernel is expected to take, if it comes to that; 0 if there is no sample."""
+        return self.concepts * _SEARCH_STEPS
+
+    def build(self) -> Lattice | None:
+        """The lattice, unless it is past `max_concepts` or the kernel would be quicker."""
+        if not self.concepts or self.kernel.is_worth_compiling(self.concepts * self.steps_for_each):
+            return None
+        with suppress(_TooLong), self.kernel.interpreting():
+            table = BitTable.of(self.problem, self._check_size)
+            return table.lattice(kl.diagram(table))
+        return None
+
+    def _check_size(self, count: int) -> None:
+        """A sample may be too hopeful, and under `--require` and `--max-layer` it sees only a part."""
+        if count > self.concepts * 1.5:
+            self.concepts = count
+            if self.kernel.is_worth_compiling(count * self.steps_for_each):
+                raise _TooLong
+        if count > self.problem.options.max_concepts:
+            raise _TooLong
