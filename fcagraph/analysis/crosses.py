@@ -34,9 +34,9 @@ class Crosses:
 
     @classmethod
     def of(cls, rows: Sets, width: int) -> "Crosses":
-        kept, row_of = np.unique(rows.find(rows), return_inverse=True)
+        kept, row_of = rows.distinct()
         columns = rows.take(kept).transposed(width)
-        distinct, column_of = np.unique(columns.find(columns), return_inverse=True)
+        distinct, column_of = columns.distinct()
         return cls(columns.take(distinct).transposed(len(kept)), len(distinct), row_of, column_of)
 
     def __len__(self) -> int:

@@ -11,14 +11,15 @@ import pyarrow as pa
 from fcagraph.analysis.crosses import Crosses, Rectangle
 from fcagraph.analysis.exact_cover import cover_all, cover_some
 from fcagraph.analysis.greedy_cover import by_gain, greedy_cover, pruned, rows_in_need
-from fcagraph.analysis.statements import require_plain_extents, share
+from fcagraph.analysis.statements import in_words, require_plain_extents
+from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import unknown
 from fcagraph.core.keywords import keywords_of
 from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
-from fcagraph.model.negations import Names, name_lists, names_of, signed
-from fcagraph.model.options import Options, TableKeywords
+from fcagraph.model.negations import Names, name_lists, names_of
+from fcagraph.model.options import Options, TableKeywords, share_of
 from fcagraph.model.problem import Problem
 
 
@@ -33,7 +34,7 @@ class Factor:
     """The share of the table's crosses that it and the factors before it cover."""
 
     def __str__(self) -> str:
-        return ", ".join(signed(self.intent, self.negative_intent))
+        return in_words(self.intent, self.negative_intent)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,8 +74,9 @@ class Factors(Sequence[Factor]):
 
     def to_arrow(self) -> Any:
         intents = name_lists(self.problem.context.attributes, self.problem.kind, intent=self.intents)
-        numbers = {"support": self.supports, "covered": self.covered, "fewest": np.full(len(self), self.fewest)}
-        return pa.table({"factor": np.arange(1, len(self) + 1)} | intents | numbers)
+        measures = {"support": numbers(self.supports), "covered": numbers(self.covered, pa.float64())}
+        fewest = numbers(np.full(len(self), self.fewest), pa.bool_())
+        return pa.table({"factor": numbers(np.arange(1, len(self) + 1))} | intents | measures | {"fewest": fewest})
 
     def __repr__(self) -> str:
         return f"<Factors: {len(self):,}, {'the fewest' if self.fewest else f'at least {self.lower_bound:,} needed'}>"
@@ -95,7 +97,7 @@ def factors(context: Context, coverage: float | str = 1, **options: Unpack[Table
 def factors_of(problem: Problem, coverage: float | str = 1) -> Factors:
     """The factors of the table after `ignore`, without its decisions. The other constraints change nothing here."""
     require_plain_extents(problem.kind, "factors")
-    wanted, total = share(coverage, "coverage"), len(problem.rows.sets.members)
+    wanted, total = share_of(coverage, "coverage"), len(problem.rows.sets.members)
     crosses = Crosses.of(problem.rows.sets, problem.rows.width)
     cover, bound = _cover(crosses, math.ceil(wanted * total))
     gains = np.array([gain for _, gain in cover], np.int64)

@@ -13,21 +13,23 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.core.bits import Array, lowest, popcount
-from fcagraph.core.errors import LimitError
 from fcagraph.core.kernel import inline_kernel, kernel
+from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
 from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.model.options import Options
-
-CURE = "Raise --min-support, or leave out attributes with --ignore."
 
 _NONE = -1
 _DEPTH, _SIZE, _IMPLICATIONS, _INTENTS, _STEPS = range(5)  # The places of `_Path.counts`.
 _FIRST_STEPS, _BATCH_STEPS = 10_000, 1 << 25  # Between two batches, Ctrl-C is heard.
 
 
-class _Table(NamedTuple):
+class TooMany(Exception):
+    """Says which limit the search has passed."""
+
+
+class _Incidence(NamedTuple):
     offsets: Array
     members: Array
     columns: Array
@@ -73,7 +75,7 @@ class _Found(NamedTuple):
 def search(rows: Sets, width: int, min_support: int, options: Options) -> tuple[Sets, Sets, Array]:
     """Premises, conclusions and supports. No column may be in every row. A conclusion of support 0 is left empty."""
     path = _start(rows, width)
-    table = _Table(rows.offsets, rows.members, rows.transposed(width).to_words(len(rows)), min_support)
+    table = _Incidence(rows.offsets, rows.members, rows.transposed(width).to_words(len(rows)), min_support)
     found = _Found(np.zeros(1, np.int64), *np.zeros((3, 0), np.int32))
     counts = path.counts
     while counts[_DEPTH] >= 0:
@@ -92,7 +94,7 @@ def search(rows: Sets, width: int, min_support: int, options: Options) -> tuple[
 def _start(rows: Sets, width: int) -> _Path:
     objects = Sets(offsets_of(np.array([len(rows)])), np.arange(len(rows), dtype=np.int32)).to_words(len(rows))[0]
     depths, length = int(rows.sizes.max(initial=0)) + 2, len(objects)
-    require_memory(8 * width * (length + depths) + 12 * depths * length, "The search for implications", CURE)
+    require_memory(8 * width * (length + depths) + 12 * depths * length, "The search for implications", cure())
     sizes, lengths, listed, tried, kept = np.zeros((5, depths), np.int64)
     path = _Path(
         counts=np.zeros(5, np.int64),
@@ -122,26 +124,30 @@ def _with_room(found: _Found, count: int, width: int) -> _Found:
         offsets, supports, links = np.pad(found.offsets, (0, 2 * more)), *(np.pad(a, (0, more)) for a in found[2:])
         found = _Found(offsets, found.members, supports, links)
     if found.offsets[2 * count] + width > len(found.members):
-        require_memory(8 * found.members.nbytes, "The basis", CURE)
+        require_memory(8 * found.members.nbytes, "The basis", cure())
         found = found._replace(members=np.pad(found.members, (0, len(found.members) + 64 * width)))
     return found
 
 
 def _check_limits(counts: Array, options: Options) -> None:
-    if counts[_IMPLICATIONS] > options.max_implications:
-        raise too_many(options)
+    check_size(int(counts[_IMPLICATIONS]), options)
     if counts[_INTENTS] > options.max_concepts:
-        raise LimitError(
-            f"Finding the basis means visiting more than {options.max_concepts:,} concepts (--max-concepts). {CURE}"
-        )
+        most = f"{options.max_concepts:,} concepts ({option('max_concepts')})"
+        raise TooMany(f"Finding the basis means visiting more than {most}.")
 
 
-def too_many(options: Options) -> LimitError:
-    return LimitError(f"The basis has more than {options.max_implications:,} implications (--max-implications). {CURE}")
+def check_size(count: int, options: Options) -> None:
+    if count > options.max_implications:
+        most = f"{options.max_implications:,} implications ({option('max_implications')})"
+        raise TooMany(f"The basis has more than {most}.")
+
+
+def cure() -> str:
+    return f"Raise {option('min_support')}, or leave out attributes with {option('ignore')}."
 
 
 @kernel
-def _advance(table: _Table, path: _Path, found: _Found, last_step: int) -> None:
+def _advance(table: _Incidence, path: _Path, found: _Found, last_step: int) -> None:
     """Go on until the search is over, the steps are spent, or `found` may be too small for another implication."""
     counts = path.counts
     while counts[_DEPTH] >= 0 and counts[_STEPS] < last_step:
@@ -168,7 +174,7 @@ def _advance(table: _Table, path: _Path, found: _Found, last_step: int) -> None:
 
 
 @inline_kernel
-def _try(table: _Table, path: _Path, found: _Found, depth: int, column: int, support: int) -> int:
+def _try(table: _Incidence, path: _Path, found: _Found, depth: int, column: int, support: int) -> int:
     """Add a column, and go down if that leads to a new intent. Return a witness if it implies a lower column."""
     _add(path, column)
     witness = _propagate(path, found, path.sizes[depth], column)
@@ -250,7 +256,7 @@ def _watch(path: _Path, found: _Found, implication: int, column: int) -> None:
 
 
 @inline_kernel
-def _narrow(table: _Table, path: _Path, depth: int, column: int) -> int:
+def _narrow(table: _Incidence, path: _Path, depth: int, column: int) -> int:
     """Write the part of the extent that has a column one level down, and return its size."""
     support, length = 0, 0
     for i in range(path.lengths[depth]):
@@ -265,7 +271,7 @@ def _narrow(table: _Table, path: _Path, depth: int, column: int) -> int:
 
 
 @inline_kernel
-def _close(table: _Table, path: _Path, depth: int) -> None:
+def _close(table: _Incidence, path: _Path, depth: int) -> None:
     """Add the columns that the whole extent has, lowest first. They are among those of its first object."""
     first = 64 * path.places[depth, 0] + lowest(path.words[depth, 0])
     for column in table.members[table.offsets[first] : table.offsets[first + 1]]:
@@ -297,7 +303,7 @@ def _record(path: _Path, found: _Found, column: int, size: int, support: int) ->
 
 
 @inline_kernel
-def _descend(table: _Table, path: _Path, depth: int, column: int, support: int) -> None:
+def _descend(table: _Incidence, path: _Path, depth: int, column: int, support: int) -> None:
     """Make the current set the next level, with the candidates above `column` that can still succeed below it."""
     below, inherited = depth + 1, path.kept[depth]
     cells = support * len(table.members) // (len(table.offsets) - 1)
@@ -320,7 +326,7 @@ def _descend(table: _Table, path: _Path, depth: int, column: int, support: int) 
 
 
 @kernel
-def _count_columns(table: _Table, path: _Path, depth: int, change: int) -> None:
+def _count_columns(table: _Incidence, path: _Path, depth: int, change: int) -> None:
     """On a sparse table, one pass over the extent's rows finds the rare candidates sooner than trying each."""
     for i in range(path.lengths[depth]):
         word = path.words[depth, i]

@@ -1,12 +1,13 @@
 """The search for productive rules (Bayardo, Agrawal and Gunopulos, 1999), in memory that does not grow with its work.
 
-It visits the frequent sets of columns depth first, as Eclat does, and tries each member as the conclusion of the others.
-Columns are renumbered so that the most frequent is 0, and a set grows by ever lower ones. So its subsets come before it,
-and their supports are mostly still in the cache. Its first and rarest member is the *pivot*: all the sets under one pivot
-share bit sets over that pivot's objects only.
+It visits the frequent sets of columns depth first, as Eclat does, and tries each member as the conclusion of the
+others. Columns are renumbered so that the most frequent is 0, and a set grows by ever lower ones. So its subsets come
+before it, and their supports are mostly still in the cache. Its first and rarest member is the *pivot*: all the sets
+under one pivot share bit sets over that pivot's objects only. Columns that every rule must hold come before the pivot,
+and the objects that lack them are left out.
 
-An *exception* to a rule has its premise and lacks its conclusion. If dropping a member of the premise adds no exception,
-the rule is no better than the shorter one, and nor is any rule that extends it. That is what ends a branch.
+An *exception* to a rule has its premise and lacks its conclusion. If dropping a member of the premise adds no
+exception, the rule is no better than the shorter one, and nor is any rule that extends it. That is what ends a branch.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,13 +16,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcagraph.analysis.rule_options import Thresholds
 from fcagraph.analysis.supports import Supports, remember, support, supports_of
 from fcagraph.core.bits import Array, Word, below, bit, lowest, popcount, span
 from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
-from fcagraph.core.sets import Sets
+from fcagraph.core.sets import Sets, offsets_of
 
-MAX_LENGTH = 60
-"""A set's members are the bits of a word."""
+MAX_MEMBERS = 60
+"""The longest premise that is sought, since a set's members are the bits of a word."""
 
 _DEPTH, _RULES, _CUT = range(3)  # The places of `_Path.counts`.
 _FIRST_STEPS, _BATCH_STEPS = 100_000, 1 << 28  # Between two batches, Ctrl-C is heard.
@@ -39,28 +41,37 @@ class Columns(NamedTuple):
     """A rule's conclusion has another origin than each member of its premise."""
 
 
-class Thresholds(NamedTuple):
-    support: int
-    confidence: float
-    lift: float
-    length: int
-    """The most members of a premise."""
-
-
-class Batch(NamedTuple):
-    """Some rules, and how far the search has come."""
+class Found(NamedTuple):
+    """Some rules."""
 
     premises: Array
     """A row of columns for each rule, in no order and filled up with -1."""
     conclusions: Array
     supports: Array
     premise_supports: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Found"]) -> "Found":
+        if not parts:
+            return cls(np.empty((0, 1), np.int32), *np.empty((3, 0), np.int32))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, places: Array) -> "Found":
+        return Found(*(values.take(places, axis=0) for values in self))
+
+    def premise_sets(self) -> Sets:
+        rising = np.sort(self.premises, axis=1)
+        return Sets(offsets_of(np.count_nonzero(rising >= 0, axis=1)), rising[rising >= 0])
+
+
+class Batch(NamedTuple):
+    found: Found
     steps: int
     cut: bool
-    """Whether the bound on the length has ended a branch, so that there may be longer rules."""
+    """Whether the bound on the length has ended a branch so far, so that there may be longer rules."""
 
 
-class _Table(NamedTuple):
+class _Lists(NamedTuple):
     """The objects that have the required columns, by row and by column. The required ones have the highest numbers."""
 
     row_offsets: Array
@@ -68,9 +79,9 @@ class _Table(NamedTuple):
     offsets: Array
     members: Array
     origins: Array
-    concludes: Array
-    """Marks the columns that may be a conclusion."""
     required: int
+    any_conclusion: bool
+    """Whether each column but the required ones may be the conclusion. If not, the last required one is."""
 
 
 class _Pivot(NamedTuple):
@@ -103,7 +114,8 @@ class _Path(NamedTuple):
 def search(columns: Columns, least: Thresholds, given: Sequence[int], conclusion: int | None) -> Iterator[Batch]:
     """The productive rules whose premise holds the `given` columns; with this conclusion, or any."""
     required = [*given, *([] if conclusion is None else [conclusion])]
-    objects = np.flatnonzero(columns.rows.holding(required)) if required else np.arange(len(columns.rows))
+    inside = np.bincount(columns.extents.take(np.array(required, int)).members, minlength=len(columns.rows))
+    objects = np.flatnonzero(inside := inside == len(required))
     if len(objects) < least.support or len(given) > least.length or len(set(required)) < len(required):
         return
     rows = columns.rows.take(objects) if required else columns.rows
@@ -114,23 +126,21 @@ def search(columns: Columns, least: Thresholds, given: Sequence[int], conclusion
         useful &= columns.origins != columns.origins[conclusion]
     free = np.flatnonzero(useful)[np.argsort(-counts[useful], kind="stable")]
     original = np.concatenate([free, required[::-1]]).astype(np.int32)
-    concludes = useful[original] if conclusion is None else original == conclusion
-    table = _table(rows, free, columns.origins[original], concludes, len(columns.extents))
-    least = least._replace(length=min(least.length, MAX_LENGTH))
+    extents = columns.extents.take(original)
+    table = _lists(extents, len(required), inside, columns.origins[original], conclusion is None)
+    least = least._replace(length=min(least.length, MAX_MEMBERS, len(columns.extents)))
     expected = comb(len(original), min(least.length, len(original) // 2)) * (1 + len(required))
-    supports = supports_of(columns.extents.take(original), len(columns.rows), min(expected, 64 * len(rows.members)))
+    supports = supports_of(extents, len(columns.rows), min(expected, 64 * len(rows.members)))
     path = _start(counts[free], len(required), len(objects), least.length + 2, conclusion is None)
     yield from _batches(table, supports, least, path, np.append(original, np.int32(-1)))
 
 
-def _table(rows: Sets, free: Array, origins: Array, concludes: Array, width: int) -> _Table:
-    numbers = np.full(width, -1, np.int32)
-    numbers[free] = np.arange(len(free))
-    members = numbers[rows.members]
-    owners, members = rows.owners[members >= 0], members[members >= 0]
-    by_row, by_column = Sets.from_pairs(owners, members, len(rows)), Sets.from_pairs(members, owners, len(free))
-    lists = by_row.offsets, by_row.members, by_column.offsets, by_column.members
-    return _Table(*lists, origins.astype(np.int64), concludes, len(origins) - len(free))
+def _lists(extents: Sets, required: int, inside: Array, origins: Array, any_conclusion: bool) -> _Lists:
+    free = extents.span(0, len(extents) - required)
+    free = free.where(inside[free.members]) if required else free
+    offsets, members = np.zeros(len(inside) + 2, np.int64), np.empty_like(free.members)
+    _transpose.sized(10 * len(members))(free.offsets, free.members, offsets, members)
+    return _Lists(offsets, members, free.offsets, free.members, origins.astype(np.int64), required, any_conclusion)
 
 
 def _start(supports: Array, required: int, objects: int, depths: int, any_conclusion: bool) -> _Path:
@@ -140,7 +150,7 @@ def _start(supports: Array, required: int, objects: int, depths: int, any_conclu
     path = _Path(
         counts=np.array([depth, 0, 0], np.int64),
         columns=width + required - 1 - np.arange(depths, dtype=np.int64),
-        open=np.full(depths, any_conclusion or required > 0),
+        open=np.arange(depths) == (required if any_conclusion else depth),
         live=live,
         extents=np.zeros((depths, int(supports.max(initial=0)) // 64 + 1), np.int64),
         candidates=np.zeros((depths, width + 1), np.int32),
@@ -154,28 +164,41 @@ def _start(supports: Array, required: int, objects: int, depths: int, any_conclu
     return path
 
 
-def _batches(table: _Table, supports: Supports, least: Thresholds, path: _Path, original: Array) -> Iterator[Batch]:
+def _batches(table: _Lists, supports: Supports, least: Thresholds, path: _Path, original: Array) -> Iterator[Batch]:
     width, crosses = len(original), len(table.members)
     # The columns before a pivot are no rarer, so their number times its support is within the table's crosses.
     words, marks = np.zeros(crosses // 64 + width, np.int64), np.zeros(width // 64 + 1, np.int64)
     pivot = _Pivot(np.zeros(width, np.int32), words, np.zeros(width, np.int32), marks)
-    found = np.empty((_BATCH_RULES + MAX_LENGTH + 1, least.length + 3), np.int32)
+    found = np.empty((_BATCH_RULES + MAX_MEMBERS + 1, least.length + 3), np.int32)
     while path.counts[_DEPTH] >= 0:
         spent, path.counts[_RULES] = int(supports.steps[0]), 0
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
         _advance.sized(spent / 16 + 10 * crosses)(table, supports, least, pivot, path, found, last_step)
         rules = found[: path.counts[_RULES]]
-        counts = rules[:, 1].copy(), rules[:, 2].copy()
-        yield Batch(original[rules[:, 3:]], original[rules[:, 0]], *counts, supports.steps.item(), path.counts[_CUT] > 0)
+        batch = Found(original[rules[:, 3:]], original[rules[:, 0]], rules[:, 1].copy(), rules[:, 2].copy())
+        yield Batch(batch, supports.steps.item() - spent, bool(path.counts[_CUT]))
+
+
+@kernel
+def _transpose(offsets: Array, members: Array, row_offsets: Array, row_members: Array) -> None:
+    """A counting sort. `Sets.transposed` would take longer than all the rest at a high support."""
+    for g in members:
+        row_offsets[g + 2] += 1
+    for g in range(2, len(row_offsets)):
+        row_offsets[g] += row_offsets[g - 1]
+    for column in range(len(offsets) - 1):
+        for g in span(members, offsets[column], offsets[column + 1] - offsets[column]):
+            row_members[row_offsets[g + 1]] = column
+            row_offsets[g + 1] += 1
 
 
 @kernel
 def _advance(
-    table: _Table, supports: Supports, least: Thresholds, pivot: _Pivot, path: _Path, found: Array, last_step: int
+    table: _Lists, supports: Supports, least: Thresholds, pivot: _Pivot, path: _Path, found: Array, last_step: int
 ) -> None:
     """Go on until the search is over, the steps are spent or `found` is full."""
     counts = path.counts
-    while counts[_DEPTH] >= 0 and supports.steps[0] < last_step and counts[_RULES] < _BATCH_RULES:
+    while counts[_DEPTH] >= 0 and supports.steps[0] < last_step and counts[_RULES] + MAX_MEMBERS < len(found):
         depth = counts[_DEPTH]
         turn = path.tried[depth]
         if turn == path.listed[depth]:
@@ -183,8 +206,8 @@ def _advance(
             continue
         path.tried[depth] += 1
         candidate, count, size = path.candidates[depth, turn], np.int64(path.supports[depth, turn]), depth + 1
-        column = path.columns[depth] = candidate if depth <= table.required else pivot.columns[candidate]
-        live = path.live[depth] | (bit(depth) if path.open[depth] and table.concludes[column] else 0)
+        path.columns[depth] = candidate if depth <= table.required else pivot.columns[candidate]
+        live = path.live[depth] | (bit(depth) if path.open[depth] else 0)
         supports.steps[0] += _VISIT_STEPS
         _try_conclusions(table, supports, least, path, found, size, count, live)
         further = turn > 0 or size <= table.required
@@ -202,7 +225,7 @@ def _advance(
 
 @inline_kernel
 def _try_conclusions(
-    table: _Table, supports: Supports, least: Thresholds, path: _Path, found: Array, size: int, count: int, live: Word
+    table: _Lists, supports: Supports, least: Thresholds, path: _Path, found: Array, size: int, count: int, live: Word
 ) -> None:
     while live and size > 1:
         place, live = lowest(live), live & (live - 1)
@@ -214,7 +237,11 @@ def _try_conclusions(
         same = 0
         for column in span(path.columns, 0, size):
             same += table.origins[column] == table.origins[conclusion]
-        if lift >= least.lift and same == 1 and _is_productive(supports, path.columns, premise, bit(place), count, base):
+        if (
+            lift >= least.lift
+            and same == 1
+            and _is_productive(supports, path.columns, premise, bit(place), count, base)
+        ):
             rule = found[path.counts[_RULES]]
             rule[0], rule[1], rule[2] = conclusion, count, base
             for i in range(least.length):
@@ -238,10 +265,10 @@ def _is_productive(supports: Supports, columns: Array, premise: Word, conclusion
 
 
 @kernel
-def _may_grow(table: _Table, supports: Supports, path: _Path, size: int, count: int, live: Word) -> bool:
+def _may_grow(table: _Lists, supports: Supports, path: _Path, size: int, count: int, live: Word) -> bool:
     """Whether a larger set may give a productive rule. Notes which of its members may then be the conclusion."""
     everything, columns = below(size), path.columns
-    is_open = path.open[size - 1] and (size > table.required or not table.concludes[columns[size - 1]])
+    is_open = table.any_conclusion and (path.open[size - 1] or size == table.required)
     for place in range(size):
         exceptions = support(supports, columns, everything ^ bit(place)) - count
         if exceptions == 0:  # The others imply it, so the set is no minimal generator.
@@ -257,7 +284,7 @@ def _may_grow(table: _Table, supports: Supports, path: _Path, size: int, count: 
 
 
 @kernel
-def _project(table: _Table, pivot: _Pivot, path: _Path, size: int, min_support: int) -> int:
+def _project(table: _Lists, pivot: _Pivot, path: _Path, size: int, min_support: int) -> int:
     """Give a slot and a bit set to each column before the pivot that is frequent with it. Returns the steps."""
     own, tally, seen, steps = path.columns[size - 1], pivot.tally, 0, 0
     objects = span(table.members, table.offsets[own], table.offsets[own + 1] - table.offsets[own])
@@ -283,7 +310,7 @@ def _project(table: _Table, pivot: _Pivot, path: _Path, size: int, min_support: 
 
 
 @view_kernel
-def _row(table: _Table, g: int) -> Array:
+def _row(table: _Lists, g: int) -> Array:
     return span(table.row_members, table.row_offsets[g], table.row_offsets[g + 1] - table.row_offsets[g])
 
 
@@ -308,7 +335,7 @@ def _give_slots(pivot: _Pivot, path: _Path, size: int, seen: int, min_support: i
 
 
 @kernel
-def _intersect(table: _Table, pivot: _Pivot, path: _Path, size: int, turn: int, min_support: int) -> int:
+def _intersect(table: _Lists, pivot: _Pivot, path: _Path, size: int, turn: int, min_support: int) -> int:
     """List the candidates before the one just added that are still frequent. Returns the steps."""
     own = path.columns[table.required]
     length, listed = (table.offsets[own + 1] - table.offsets[own] + 63) >> 6, 0

@@ -1,21 +1,20 @@
 """What implications, rules and stability share with their stored queries. It imports nothing heavy."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from fcagraph.core.errors import OptionError
-from fcagraph.core.keywords import option
-from fcagraph.model.options import Kind
+from fcagraph.core.keywords import as_list, option
+from fcagraph.core.text import quoted
+from fcagraph.model.options import Kind, whole_number
 
 if TYPE_CHECKING:
-    from fractions import Fraction
-
     from fcagraph.model.context import Context
 
-MIN_CONFIDENCE = 0.9
+BASIS_CONFIDENCE = 0.9
+MAX_GENERATORS = 10_000
 
 Names = tuple[str, ...]
 
@@ -35,8 +34,19 @@ class Statement:
     negative_conclusion: Names = ()
 
     def __str__(self) -> str:
-        sides = (self.premise, self.negative_premise), (self.conclusion, self.negative_conclusion)
-        return " → ".join(", ".join([*had, *(f"¬{name}" for name in lacked)]) or "∅" for had, lacked in sides)
+        premise = in_words(self.premise, self.negative_premise)
+        return f"{premise} → {in_words(self.conclusion, self.negative_conclusion)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields, with lists of names. The negative parts are left out if both are empty."""
+        row = {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items()}
+        if not self.negative_premise and not self.negative_conclusion:
+            del row["negative_premise"], row["negative_conclusion"]
+        return row
+
+
+def in_words(had: Iterable[str], lacked: Iterable[str] = ()) -> str:
+    return ", ".join([*had, *(f"¬{name}" for name in lacked)]) or "∅"
 
 
 class Sides(TypedDict):
@@ -48,16 +58,10 @@ class Sides(TypedDict):
 
 def sides(attributes: Sequence[str], premise: list[int], conclusion: list[int]) -> Sides:
     """The fields of a `Statement`, from its columns."""
+    from fcagraph.model.negations import names_of
 
-    def names(columns: list[int], first: int) -> Names:
-        return tuple([attributes[m - first] for m in columns if first <= m < first + len(attributes)])
-
-    return Sides(
-        premise=names(premise, 0),
-        conclusion=names(conclusion, 0),
-        negative_premise=names(premise, len(attributes)),
-        negative_conclusion=names(conclusion, len(attributes)),
-    )
+    (given, given_not), (then, then_not) = names_of(premise, attributes), names_of(conclusion, attributes)
+    return Sides(premise=given, conclusion=then, negative_premise=given_not, negative_conclusion=then_not)
 
 
 def has_plain_extents(kind: str) -> bool:
@@ -67,17 +71,17 @@ def has_plain_extents(kind: str) -> bool:
 
 def require_plain_extents(kind: str, what: str) -> None:
     if not has_plain_extents(kind):
-        cure = (
-            "Use --kind classic, with --scale for degrees"
-            if kind == Kind.FUZZY
-            else f"Use --kind {Kind.OBJECT_THREE_WAY}"
-        )
+        if kind == Kind.FUZZY:
+            cure = f"Use {option('kind', Kind.CLASSIC.value)}, with {option('scale')} for degrees"
+        else:
+            cure = f"Use {option('kind', Kind.OBJECT_THREE_WAY.value)}"
         raise OptionError(f"The {kind} kind has no agreed notion of {what}. {cure}.")
 
 
 def require_negations(kind: str, negated: bool) -> None:
     if negated and kind != Kind.OBJECT_THREE_WAY:
-        raise OptionError(f"Negated attributes need --kind {Kind.OBJECT_THREE_WAY}, and the kind here is {kind}.")
+        needed = option("kind", Kind.OBJECT_THREE_WAY.value)
+        raise OptionError(f"Negated attributes need {needed}, and the kind here is {kind}.")
 
 
 def listed(names: Iterable[str]) -> list[str]:
@@ -86,38 +90,28 @@ def listed(names: Iterable[str]) -> list[str]:
 
 
 def columns_named(context: "Context", kind: str, had: Iterable[str], lacked: Iterable[str]) -> list[int]:
-    negations = [len(context.attributes) + number for number in context.attribute_numbers(lacked)]
-    require_negations(kind, bool(negations))
-    return context.attribute_numbers(had) + negations
+    """The distinct columns of some attributes, and of the negations of others."""
+    from fcagraph.model.negations import columns_of
+
+    negated = context.attribute_numbers(as_list(lacked))
+    require_negations(kind, bool(negated))
+    return list(dict.fromkeys(columns_of(context.attribute_numbers(as_list(had)), negated, context.attributes)))
 
 
-def share(value: float | str, keyword: str) -> "Fraction":
-    """A share that is written 0.28 or 28%, as the exact number that those digits say."""
-    from fractions import Fraction
-
-    text = str(value).strip()
-    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e-\d\d?)? ?%?", text):
-        number = Fraction(text.rstrip(" %")) / (100 if text.endswith("%") else 1)
-        if number <= 1:
-            return number
-    raise OptionError(f"{option(keyword, value)} is no share. Give one from 0 to 1, such as 0.9 or 90%.")
-
-
-def check_limit(limit: int | None) -> None:
-    if limit is not None and limit < 0:
-        raise OptionError(f"--limit is {limit}. Give a whole number of 0 or more.")
-
-
-def check_confidence(min_confidence: float) -> None:
-    if not 0 <= min_confidence <= 1:
-        raise OptionError(f"--min-confidence is {min_confidence:g}. Give a share from 0 to 1, such as 0.9.")
+def checked_limit(limit: int | None) -> int | None:
+    return None if limit is None else whole_number(limit, "limit")
 
 
 def refuse_decisions(concluded: Sequence[str], decisions: Sequence[str]) -> None:
-    """Rules come from the lattice, and that is of the conditions only."""
+    """The basis of the rules comes from the lattice, and that is of the conditions only."""
     for name in concluded:
         if name in decisions:
             raise OptionError(
-                f'No rule concludes "{name}": a decision is in no concept. '
-                "Mine without --decision, or ask for implications."
+                f"No rule of the basis concludes {quoted(name)}: a decision is in no concept. "
+                f"Ask for the rules of the table instead, or mine without {option('decisions')}."
             )
+
+
+def require_lattice_covers(aoc: bool, what: str) -> None:
+    if aoc:
+        raise OptionError(f"{what} needs the covers that {option('aoc', True)} leaves out. Mine without it.")

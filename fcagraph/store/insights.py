@@ -1,148 +1,254 @@
-"""Implications, rules and the best concepts of a stored graph: by its stored queries, or else from its table."""
+"""Implications, rules and the best concepts of a graph: by its stored queries, or else from its table."""
 
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from itertools import islice
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
+from fcagraph.analysis.rule_options import RuleKeywords, RuleOptions, refuse_for_basis
 from fcagraph.analysis.statements import (
-    MIN_CONFIDENCE,
+    BASIS_CONFIDENCE,
     Ranking,
-    Statement,
-    check_confidence,
-    check_limit,
-    listed,
+    checked_limit,
+    require_lattice_covers,
     require_negations,
     require_plain_extents,
 )
+from fcagraph.core.errors import OptionError
+from fcagraph.core.files import StrPath
+from fcagraph.core.keywords import as_list, keywords_of, option
+from fcagraph.core.notes import note
+from fcagraph.core.text import counted, quoted
 from fcagraph.graph.schema import Head
-from fcagraph.model.options import Kind, choose, support_count
+from fcagraph.model.options import Kind, choose, share_of, support_count, whole_number
+from fcagraph.store.answers import ask
 from fcagraph.store.guards import require_answerable
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.result import Result, Row
-from fcagraph.store.stored import StoredGraph, ask
+
+if TYPE_CHECKING:
+    from fcagraph.analysis.implication_set import Background
+    from fcagraph.frames import Tabular
+    from fcagraph.model.problem import Problem
+    from fcagraph.store.questions import Questions
 
 QUERIED_RULES = 1_000  # For more, reading the lattice back is quicker, and spares the server's memory.
 
+Support = int | float | str | None
 
-def implications(graph: StoredGraph, min_support: int | str | None = None, **limits: int) -> Result:
+
+def implications(
+    graph: "Questions",
+    min_support: Support = None,
+    *,
+    background: "Background" = (),
+    max_implications: int | None = None,
+    max_concepts: int | None = None,
+) -> Result:
     """The canonical basis, by default at the support that the graph was loaded with.
 
-    A stored basis is read. Otherwise, or for a lower support, it is computed from the stored table; `limits` are then
-    `max_implications` and `max_concepts`.
+    A stored basis is read. Otherwise, or for a lower support or beyond a `background`, it is computed from the table.
     """
 
-    def answer(snapshot: Snapshot) -> Result:
-        least, is_stored = _support(snapshot.head, min_support)
-        if is_stored:
-            return ask(snapshot, "implications", min_support=least)
-        return basis_rows(_computed(snapshot, least, limits), snapshot.head["kind"])
+    def stored(snapshot: Snapshot) -> Result | None:
+        least = _stored_support(snapshot.head, min_support)
+        return None if least is None else ask(snapshot, "implications", min_support=least)
 
-    return graph.read(answer)
+    if graph.path is None and not background and (found := graph.read(stored)) is not None:
+        return found
+    from fcagraph.analysis.implications import canonical_basis
+
+    return rows_of(canonical_basis(_problem(graph, min_support, max_implications, max_concepts), background))
+
+
+def write_implications(
+    graph: "Questions",
+    path: StrPath,
+    min_support: Support = None,
+    *,
+    background: "Background" = (),
+    max_implications: int | None = None,
+    max_concepts: int | None = None,
+) -> None:
+    """Write the same to a text file, an implication to a line, which can serve as a `background`."""
+    from fcagraph.analysis.implication_set import ImplicationSet
+    from fcagraph.analysis.implications import canonical_basis
+
+    if Path(path).suffix.lower() != ".txt":
+        raise OptionError(f"Implications are written as text, so {quoted(os.fspath(path))} should end in .txt.")
+    basis = canonical_basis(_problem(graph, min_support, max_implications, max_concepts), background)
+    ImplicationSet(basis).write(
+        path, [file for file in (graph.path, background) if isinstance(file, str | os.PathLike)]
+    )
 
 
 def leads_to(
-    graph: StoredGraph, attribute: str, negated: bool = False, min_support: int | str | None = None, **limits: int
+    graph: "Questions",
+    attribute: str,
+    negated: bool = False,
+    min_support: Support = None,
+    *,
+    max_implications: int | None = None,
+    max_concepts: int | None = None,
 ) -> Result:
     """The premises of the basis that some object has, and that lead to an attribute or its negation."""
 
-    def answer(snapshot: Snapshot) -> Result:
-        least, is_stored = _support(snapshot.head, min_support)
-        require_negations(snapshot.head["kind"], negated)
-        if is_stored:
-            return ask(snapshot, "leads_to", attribute=attribute, negated=negated, min_support=max(least, 1))
-        leading = _computed(snapshot, max(least, 1), limits).leading_to(attribute, negated)
-        return basis_rows(leading, snapshot.head["kind"], ["premise"])
+    def stored(snapshot: Snapshot) -> Result | None:
+        if (least := _stored_support(snapshot.head, min_support)) is None:
+            return None
+        return ask(snapshot, "leads_to", attribute=attribute, negated=negated, min_support=max(least, 1))
 
-    return graph.read(answer)
+    if graph.path is None and (found := graph.read(stored)) is not None:
+        return found
+    from fcagraph.analysis.implications import canonical_basis
+
+    problem = _problem(graph, min_support, max_implications, max_concepts)
+    require_negations(problem.kind, negated)
+    leading = canonical_basis(replace(problem, min_support=max(problem.min_support, 1))).leading_to(attribute, negated)
+    columns = ["id", "support", "premise", *(["negative_premise"] if problem.kind == Kind.OBJECT_THREE_WAY else [])]
+    rows = ([found.id, found.support, list(found.premise), list(found.negative_premise)] for found in leading)
+    return Result(columns, (row[: len(columns)] for row in rows))
 
 
-def follows_from(graph: StoredGraph, attributes: Iterable[str] = (), without: Iterable[str] = ()) -> Result:
+def premises(
+    graph: "Questions",
+    attribute: str,
+    negated: bool = False,
+    min_support: Support = None,
+    *,
+    max_implications: int | None = None,
+) -> Result:
+    """The minimal premises of an attribute or its negation, shortest first. A note says if there may be more."""
+    from fcagraph.analysis.premises import premises_of
+
+    found = premises_of(_problem(graph, min_support, max_implications), attribute, negated)
+    if found.up_to is not None:
+        note(
+            f"These are the premises of up to {counted(found.up_to, 'attribute')}, and there may be longer ones. "
+            f"The search goes further with a higher {option('min_support')}."
+        )
+    return rows_of(found)
+
+
+def follows_from(graph: "Questions", attributes: Iterable[str] = (), without: Iterable[str] = ()) -> Result:
     """A row for each attribute, or negation, that these imply."""
-    had, lacked = listed(attributes), listed(without)
+    had, lacked = as_list(attributes), as_list(without)
 
-    def answer(snapshot: Snapshot) -> Result:
+    def stored(snapshot: Snapshot) -> Result:
         require_negations(snapshot.head["kind"], bool(lacked))
         return ask(snapshot, "follows_from", attributes=had, without=lacked)
 
-    return graph.read(answer)
+    if graph.path is None:
+        found = graph.read(stored)
+    else:
+        from fcagraph.analysis.implications import follows_from
+
+        problem = graph.problem()
+        rows = follows_from(problem.table, had, lacked, kind=problem.kind)
+        found = Result(["attribute", "negated", "support"], (list(row.values()) for row in rows))
+    if found and found[0]["support"] == 0:
+        note("No object fits these attributes, so everything follows from them.")
+    return found
 
 
+@keywords_of(RuleOptions)
 def rules(
-    graph: StoredGraph,
-    min_confidence: float = MIN_CONFIDENCE,
-    min_support: int | str = 1,
+    graph: "Questions",
+    min_confidence: float | str | None = None,
+    min_support: Support = None,
     then: Iterable[str] = (),
     then_not: Iterable[str] = (),
     limit: int | None = None,
+    *,
+    basis: bool = False,
+    **options: Unpack[RuleKeywords],
 ) -> Result:
-    """The association rules of the covers, as `analysis.rules.rules` gives them; all, or the first `limit`."""
-    check_confidence(min_confidence)
-    check_limit(limit)
-    filters = {"conclusion": listed(then), "negative_conclusion": listed(then_not)}
+    """The productive rules of the table, or with `basis` the rules of the covers, as `fcagraph.rules` gives them."""
+    if basis:
+        refuse_for_basis(options)
+        least = BASIS_CONFIDENCE if min_confidence is None else float(share_of(min_confidence, "min_confidence"))
+        return _basis(graph, least, min_support or 1, as_list(then), as_list(then_not), checked_limit(limit))
+    asked = RuleOptions(min_confidence, min_support, then, then_not, limit, **options)
+    from fcagraph.analysis.productive import productive_rules
 
-    def answer(snapshot: Snapshot) -> Result:
-        head = snapshot.head
+    found = productive_rules(graph.problem(), asked)
+    cure = "" if found.total else f" For some, lower {option('min_support')} or {option('min_confidence')}."
+    note(f"{counted(found.total, 'rule')} with {found.thresholds}.{cure}")
+    return rows_of(found)
+
+
+def _basis(
+    graph: "Questions",
+    min_confidence: float,
+    min_support: int | float | str,
+    then: list[str],
+    then_not: list[str],
+    limit: int | None,
+) -> Result:
+    def stored(snapshot: Snapshot) -> Result | None:
+        head, filters = snapshot.head, {"conclusion": then, "negative_conclusion": then_not}
+        require_lattice_covers(bool(head.get("aoc")), "The basis of the rules")
         require_answerable(head, "rules", filters)
         least, covers = support_count(min_support, head["objects"]), head["covers"] or 0
-        if (most := covers if limit is None else min(limit, covers)) <= QUERIED_RULES:
-            return ask(snapshot, "rules", min_confidence=min_confidence, min_support=least, limit=most, **filters)
-        from fcagraph.analysis.rules import rules
+        if (most := covers if limit is None else min(limit, covers)) > QUERIED_RULES:
+            return None
+        return ask(snapshot, "rules", min_confidence=min_confidence, min_support=least, limit=most, **filters)
 
-        found = rules(_lattice(snapshot), min_confidence, least, *filters.values())
-        return _rows(islice(found, limit), head["kind"], ["parent", "child", "support", "confidence", "lift"])
+    if graph.path is None and (found := graph.read(stored)) is not None:
+        return found
+    from fcagraph.analysis.cover_rules import cover_rules
 
-    return graph.read(answer)
+    return rows_of(cover_rules(graph.lattice(), min_confidence, min_support, then, then_not, limit))
 
 
-def top(graph: StoredGraph, by: str = Ranking.STABILITY, limit: int = 10, exactly: bool = False) -> Sequence[Row]:
+def top(
+    graph: "Questions", by: str = Ranking.STABILITY, limit: int = 10, exactly: bool = False, *, min_size: int = 1
+) -> Sequence[Row]:
     """The concepts worth reading, as `analysis.stability.top` gives them. `exactly` reads the whole lattice back."""
-    by_support = choose(Ranking, by, "--by") == Ranking.SUPPORT
-    check_limit(limit)
+    by_support = choose(Ranking, by, "by") == Ranking.SUPPORT
+    limit, min_size = whole_number(limit, "limit"), whole_number(min_size, "min_size")
 
-    def answer(snapshot: Snapshot) -> Sequence[Row]:
+    def stored(snapshot: Snapshot) -> Result | None:
         head = snapshot.head
         if not exactly or head["concepts"] is None:
-            return ask(snapshot, "top_concepts", by_support=by_support, limit=min(limit, head["concepts"] or 0))
-        from fcagraph.analysis import stability
+            most = min(limit, head["concepts"] or 0)
+            return ask(snapshot, "top_concepts", by_support=by_support, limit=most, min_size=min_size)
+        from fcagraph.analysis.stability import require_exact
 
-        stability.require_exact(head["kind"], head["min_support"], head["max_layer"], head["layers"])
-        return stability.top(_lattice(snapshot), by, limit, exactly)
+        require_exact(head["kind"], head["min_support"], head["max_layer"], bool(head.get("aoc")), head["layers"])
+        return None
 
-    return graph.read(answer)
+    if graph.path is None and (found := graph.read(stored)) is not None:
+        return found
+    from fcagraph.analysis import stability
 
-
-def basis_rows(basis: Iterable[Statement], kind: str, sides: Sequence[str] = ("premise", "conclusion")) -> Result:
-    """Implications as the stored queries give them."""
-    return _rows(basis, kind, ["id", "support"], sides)
-
-
-def _rows(
-    statements: Iterable[Statement], kind: str, numbers: list[str], sides: Sequence[str] = ("premise", "conclusion")
-) -> Result:
-    signs = ("", "negative_") if kind == Kind.OBJECT_THREE_WAY else ("",)
-    lists = [sign + side for side in sides for sign in signs]
-    fields = map(vars, statements)
-    return Result(numbers + lists, ([of[key] for key in numbers] + [list(of[key]) for key in lists] for of in fields))
+    return stability.top(graph.lattice(), by, limit, exactly, min_size=min_size)
 
 
-def _support(head: Head, min_support: int | str | None) -> tuple[int, bool]:
-    """The support that is asked for, and whether the graph holds the basis down to it."""
+def rows_of(result: "Tabular") -> Result:
+    """A result that is in memory, as the rows that a stored query would give."""
+    table = result.to_arrow()
+    pages = (zip(*(column.to_pylist() for column in page.columns), strict=True) for page in table.to_batches(10_000))
+    return Result(table.column_names, (row for page in pages for row in page))
+
+
+def _stored_support(head: Head, min_support: Support) -> int | None:
+    """The support that is asked for, if the graph holds the basis down to it."""
     require_plain_extents(head["kind"], "implications")
     least = head["min_support"] if min_support is None else support_count(min_support, head["objects"])
-    return least, head["implications"] is not None and least >= head["min_support"]
+    return least if head["implications"] is not None and least >= head["min_support"] else None
 
 
-def _computed(snapshot: Snapshot, min_support: int, limits: dict[str, int]) -> Any:
-    from fcagraph.analysis.implications import implications
-    from fcagraph.graph.restored import given_options, table_of
-
-    given = asdict(given_options(snapshot))
-    limits = {key: given[key] for key in ("max_implications", "max_concepts")} | limits
-    return implications(table_of(snapshot), kind=snapshot.head["kind"], min_support=min_support, **limits)
-
-
-def _lattice(snapshot: Snapshot) -> Any:
-    from fcagraph.graph.restored import graph_of
-
-    return graph_of(snapshot).lattice
+def _problem(
+    graph: "Questions", min_support: Support, max_implications: int | None, max_concepts: int | None = None
+) -> "Problem":
+    """The graph's problem, with whichever of these are given in place of its own."""
+    problem = graph.problem()
+    changes: dict[str, Any] = {
+        "min_support": min_support,
+        "max_implications": max_implications,
+        "max_concepts": max_concepts,
+    }
+    options = replace(problem.options, **{name: value for name, value in changes.items() if value is not None})
+    return replace(problem, options=options, min_support=support_count(options.min_support, len(problem.table.objects)))

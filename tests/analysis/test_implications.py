@@ -1,11 +1,15 @@
+import re
+
 import numpy as np
 import oracle
 import pytest
 from hypothesis import given, settings
 
-from fcagraph.analysis.implications import implications
+from fcagraph.analysis.implications import canonical_basis, implications
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.model.context import Context
+from fcagraph.model.options import Options
+from fcagraph.model.problem import Problem
 
 PLAIN_KINDS = ["classic", "object-three-way"]
 
@@ -47,7 +51,7 @@ def test_the_premises_are_exactly_the_frequent_pseudo_intents(both_forms, proble
     for some, (closed, support) in closures(context, case["kind"], case["ignore"]).items():
         if closed != some and all(conclusion <= some for premise, conclusion, _ in wanted if premise < some):
             wanted.add((some, closed - some, support))
-    found = implications(context, **oracle.as_options(case))
+    found = canonical_basis(Problem.of(context, Options(**oracle.as_options(case))))
     assert triples(found) == {triple for triple in wanted if triple[2] >= case["min_support"]}
     assert found.supports.tolist() == sorted(found.supports.tolist(), reverse=True)
 
@@ -130,10 +134,19 @@ def test_kinds_without_an_agreed_basis_are_refused(kind):
 def test_the_limit_admits_a_basis_of_its_size_and_names_the_cure_for_a_larger(universal):
     context = Context.from_array(np.hstack([np.eye(9), np.ones((9, universal))]))
     assert len(implications(context, max_implications=36 + universal)) == 36 + universal
-    with pytest.raises(LimitError, match=r"more than 3\d implications.*--min-support"):
+    with pytest.raises(LimitError, match=r"more than 3\d implications.*min_support="):
         implications(context, max_implications=35 + universal)
 
 
+def test_a_refusal_names_a_support_under_which_the_basis_fits():
+    context = Context.from_array(np.random.default_rng(0).random((40, 10)) < 0.5)
+    with pytest.raises(LimitError) as refusal:
+        implications(context, max_implications=20)
+    support, count = map(int, re.search(r"fits with min_support=(\d+) \((\d+) impl", str(refusal.value)).groups())
+    assert len(implications(context, min_support=support)) == count <= 20
+    assert len(implications(context, min_support=support - 1)) > 20
+
+
 def test_a_search_through_too_many_concepts_is_refused():
-    with pytest.raises(LimitError, match=r"more than 100 concepts.*--min-support"):
+    with pytest.raises(LimitError, match=r"more than 100 concepts.*min_support="):
         implications(Context.from_array(1 - np.eye(60)), max_concepts=100)

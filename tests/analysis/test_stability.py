@@ -83,7 +83,8 @@ def test_exact_stability_keeps_its_precision_at_supports_of_thousands():
 
 def test_an_empty_bottom_is_perfectly_stable_but_ranks_last():
     lattice = mine(Context.from_dict({"a": ["x"], "b": ["y"], "c": ["y"]}))
-    rows = stability.top(lattice)
+    rows = stability.top(lattice, min_size=0)
+    assert stability.top(lattice) == [row for row in rows if row["intent"]]
     assert [(row["intent"], row["delta"]) for row in rows] == [(["y"], 2), ([], 1), (["x"], 1), (["x", "y"], 0)]
     assert [row["stability"] for row in stability.top(lattice, exactly=True)] == [0.75, 0.5, 0.375, 1]
     assert [row["support"] for row in stability.top(lattice, "support", 3)] == [3, 2, 1]
@@ -94,8 +95,8 @@ def test_an_empty_bottom_is_perfectly_stable_but_ranks_last():
     [
         ({"kind": "fuzzy"}, "no agreed notion of stability"),
         ({"kind": "attribute-three-way"}, "no agreed notion of stability"),
-        ({"min_support": 2}, "--min-support hides"),
-        ({"max_layer": 1}, "--max-layer hides"),
+        ({"min_support": 2}, "min_support= hides"),
+        ({"max_layer": 1}, "max_layer= hides"),
     ],
 )
 def test_exact_stability_is_refused_where_it_cannot_be_had(options, words):

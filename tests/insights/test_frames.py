@@ -27,7 +27,7 @@ def records(frame, library):
 @pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
 def test_a_frame_holds_what_iterating_gives(library, kind):
     lattice = mine(BIRDS, kind=kind)
-    for result in (implications(BIRDS, kind=kind), rules(lattice, 0)):
+    for result in (implications(BIRDS, kind=kind), rules(lattice, 0), rules(BIRDS, 0, 1, kind=kind)):
         rows = [{k: list(v) if isinstance(v, tuple) else v for k, v in asdict(item).items()} for item in result]
         wanted = [{k: v for k, v in row.items() if kind != "classic" or "negative" not in k} for row in rows]
         assert records(result.to_frame(library), library) == wanted != []
@@ -59,6 +59,12 @@ from fcagraph.mining.mine import mine
 context = Context.from_file({str(examples / "blogger.csv")!r})
 implications.implications(context), rules.rules(mine(context), 0), stability.exact(mine(context))
 stability.deltas(mine(context, min_support=2))
+from fcagraph.analysis import factors, generators, premises
+for found in (
+    rules.rules(context), factors.factors(context), generators.generators(context), premises.premises(context, "a1"),
+    rules.rules(mine(context), 0), implications.implications(context),
+):
+    found.to_arrow()
 print(sorted({{"numba", "pandas", "polars"}} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

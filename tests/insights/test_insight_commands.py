@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 TREES = "tree,broadleaf,conifer,sheds\noak,x,,x\npine,,x,\nlarch,,x,x\nfir,,x,\n"
@@ -18,7 +19,7 @@ def test_a_file_and_a_graph_with_or_without_a_basis_give_the_same_implications(c
     first = {"id": 0, "support": 1, "premise": ["broadleaf"]}
     assert ask("implications", source) == [first | {"conclusion": ["sheds"]}]
     assert ask("implications", source, "--min-support", "2") == []
-    assert ask("implications", source, "--then", "sheds") == [first]
+    assert ask("implications", source, "--then", "sheds") == [{"support": 1, "premise": ["broadleaf"]}]
     assert ask("implications", source, "--if", "broadleaf") == [{"attribute": "sheds", "negated": False, "support": 1}]
     assert "No object fits" in cli("implications", source, "--if", "broadleaf", "--if", "conifer").stderr
 
@@ -28,20 +29,51 @@ def test_negations_work_on_a_file(ask):
     assert [(row["attribute"], row["negated"]) for row in found] == [("conifer", False), ("broadleaf", True)]
 
 
-def test_rules_and_top_print_their_measures(ask):
-    (rule,) = ask("rules", "trees", "--min-confidence", "0.5", "--then", "broadleaf")
-    assert (rule["premise"], rule["support"], rule["confidence"], rule["lift"]) == (["sheds"], 1, 0.5, 2)
-    (best,) = ask("top", "trees", "--limit", "1", "--exact")
+def test_the_basis_is_written_as_text_that_serves_as_a_background(cli, ask, tmp_path):
+    cli("implications", "trees", "-o", "known.txt")
+    assert (tmp_path / "known.txt").read_text() == "broadleaf -> sheds\n"
+    assert ask("implications", "trees", "--background", "known.txt") == []
+    cli("implications", "trees.csv", "--background", "known.txt", "-o", "known.txt", status=1)
+
+
+@pytest.mark.parametrize("source", ["trees.csv", "trees"])
+def test_rules_and_top_print_their_measures(ask, source):
+    (rule,) = ask("rules", source, "--min-support", "1", "--then", "broadleaf")
+    assert rule == {"premise": ["sheds"], "conclusion": ["broadleaf"], "support": 1, "confidence": 0.5, "lift": 2}
+    (cover,) = ask("rules", source, "--basis", "--min-confidence", "50%", "--then", "broadleaf")
+    assert cover == rule | {"parent": cover["parent"], "child": cover["child"]}
+    (best,) = ask("top", source, "--limit", "1", "--exact")
     assert (best["intent"], best["delta"], best["stability"], best["log_stability"]) == (["conifer"], 2, 0.75, 2)
-    assert ask("top", "trees", "--by", "support")[0]["intent"] == []
+    largest = [ask("top", source, "--by", "support", *size)[0] for size in (["--min-size", 0], [], ["--min-size", 2])]
+    assert [len(concept["intent"]) for concept in largest] == [0, 1, 2]
+
+
+def test_rules_state_their_thresholds_and_read_as_words(cli, ask):
+    printed = cli("rules", "trees.csv", "--kind", "object-three-way", "--then-not", "sheds", "--format", "csv")
+    assert printed.stdout.splitlines() == [
+        "premise,conclusion,support,confidence,lift",
+        *(f"{premise},¬sheds,2,0.667,1.333" for premise in ("conifer", "¬broadleaf")),
+    ]
+    assert "2 rules with support ≥ 2, confidence ≥ 0.5 and up to 3 attributes in a premise" in printed.stderr
+    assert "For some, lower --min-support" in cli("rules", "trees").stderr
+
+
+def test_a_screenful_of_rules_shows_every_class(cli, tmp_path):
+    cells = np.random.default_rng(0).random((300, 12)) < [0.3] + [0.5] * 11
+    lines = [",".join([f"g{g}", *("x" * int(cell) for cell in row)]) for g, row in enumerate(cells)]
+    (tmp_path / "t.csv").write_text("\n".join(["name,sick," + ",".join("abcdefghijk"), *lines]))
+    cli("load", "t.csv", "--decision", "sick", "--no-lattice")
+    shown = cli("rules", "t", "--min-confidence", "0").stdout.splitlines()[1:101]
+    assert 49 <= sum("no sick" in line for line in shown) <= 51
 
 
 def test_a_table_of_rules_says_when_it_is_cut_and_csv_is_whole(cli, tmp_path):
     (tmp_path / "cube.dat").write_text("".join(" ".join(str(m) for m in range(6) if m != g) + "\n" for g in range(6)))
     cli("load", "cube.dat")
-    lines = cli("rules", "cube", "--min-confidence", "0").stdout.splitlines()
+    lines = cli("rules", "cube", "--basis", "--min-confidence", "0").stdout.splitlines()
     assert (len(lines), lines[-1].startswith("The first 100 rows")) == (102, True)
-    assert len(cli("rules", "cube", "--min-confidence", "0", "--format", "csv").stdout.splitlines()) == 1 + 6 * 31
+    whole = cli("rules", "cube", "--basis", "--min-confidence", "0", "--format", "csv")
+    assert len(whole.stdout.splitlines()) == 1 + 6 * 31
 
 
 @pytest.mark.parametrize(
@@ -56,6 +88,9 @@ def test_a_table_of_rules_says_when_it_is_cut_and_csv_is_whole(cli, tmp_path):
         ("implications trees.csv --kind object-three-way --max-implications 1", 1, "Raise --min-support"),
         ("rules trees --min-confidence 90", 2, "such as 0.9"),
         ("rules trees --then-not sheds", 2, "--kind object-three-way"),
+        ("rules trees --basis --by support", 2, "takes no --by"),
+        ("implications trees -o basis.csv", 2, "should end in .txt"),
+        ("top trees.csv --aoc --exact", 2, "--aoc leaves out"),
         ("top trees --limit -1", 2, "0 or more"),
     ],
 )

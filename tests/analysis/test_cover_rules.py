@@ -52,9 +52,11 @@ def test_the_filter_keeps_the_rules_that_conclude_an_attribute_or_its_negation()
     [
         ({"kind": "fuzzy"}, {}, OptionError, "no agreed notion of association rules"),
         ({}, {"min_confidence": 90}, OptionError, "such as 0.9"),
+        ({"aoc": True}, {}, OptionError, "the covers that aoc=True leaves out"),
+        ({}, {"min_lift": 2}, OptionError, "takes no min_lift="),
         ({}, {"then": "conifr"}, NotFoundError, 'Did you mean "conifer"'),
-        ({}, {"then_not": "sheds"}, OptionError, "--kind object-three-way"),
-        ({"decisions": "sheds"}, {"then": "sheds"}, OptionError, "without --decision"),
+        ({}, {"then_not": "sheds"}, OptionError, 'kind="object-three-way"'),
+        ({"decisions": "sheds"}, {"then": "sheds"}, OptionError, "without decisions="),
     ],
 )
 def test_a_wrong_call_names_its_cure(mining, asking, error, words):

@@ -1,0 +1,23 @@
+"""`generators`: the least that it takes to pick out a concept."""
+
+from typing import Annotated
+
+from typer import Option
+
+from fcagraph.analysis.statements import MAX_GENERATORS
+from fcagraph.cli.asking import Which
+from fcagraph.cli.options import OutputFormat
+from fcagraph.cli.output import Format, print_rows
+from fcagraph.cli.source import Source
+from fcagraph.store import short_answers
+
+
+def generators(
+    source: Source,
+    which: Which,
+    limit: Annotated[int, Option(metavar="N", help="The most generators to list.")] = MAX_GENERATORS,
+    format: OutputFormat = Format.TABLE,
+) -> None:
+    """The minimal generators of a concept, shortest first."""
+    with source as graph:
+        print_rows(short_answers.generators(graph, **which, limit=limit), format)

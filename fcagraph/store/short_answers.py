@@ -1,0 +1,92 @@
+"""The factors of a graph's table, and the minimal generators of its concepts."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from fcagraph.analysis.shortest_generator import shortest_generator
+from fcagraph.analysis.statements import MAX_GENERATORS, has_plain_extents
+from fcagraph.core.keywords import as_list, option
+from fcagraph.core.notes import note
+from fcagraph.core.text import counted
+from fcagraph.model.options import Kind, share_of, whole_number
+from fcagraph.store.answers import ask, find_concept, require_one_way
+from fcagraph.store.insights import rows_of
+from fcagraph.store.protocol import Snapshot
+from fcagraph.store.result import Result, Row
+
+if TYPE_CHECKING:
+    from fcagraph.model.problem import Problem
+    from fcagraph.store.questions import Questions
+
+
+def factors(graph: "Questions", coverage: float | str = 1, *, per_object: bool = False) -> Result:
+    """The fewest concepts that cover the table, or that share of it; or for each object those that it needs."""
+    share_of(coverage, "coverage")
+    from fcagraph.analysis.factors import factors_of
+
+    found = factors_of(graph.problem(), coverage)
+    if not found.fewest:
+        bound = f" It takes at least {found.lower_bound:,}." if found.lower_bound > 1 else ""
+        note(f"These {len(found):,} factors are the fewest that were found, but fewer may do.{bound}")
+    if not per_object:
+        return rows_of(found)
+    ranks = ([place + 1 for place in places] for places in found.needed)
+    return Result(["object", "factors"], zip(found.problem.context.objects, ranks, strict=True))
+
+
+def generators(
+    graph: "Questions",
+    attributes: Iterable[str] = (),
+    *,
+    without: Iterable[str] = (),
+    id: int | None = None,
+    limit: int = MAX_GENERATORS,
+) -> Result:
+    """The minimal generators of the concept that has the id, or that the attributes generate; shortest first."""
+    from fcagraph.analysis.generators import generators_of
+
+    had, lacked, limit = as_list(attributes), as_list(without), whole_number(limit, "limit")
+    require_one_way(had, lacked, id)
+    if id is not None:
+        stored = graph.path is None
+        row = graph.read(lambda build: find_concept(build, [], [], id)) if stored else graph.lattice()[id].to_dict()
+        had, lacked = row["intent"], row.get("negative_intent", [])
+    found = generators_of(graph.problem(), had, lacked, limit)
+    if not found.complete:
+        more = f"For more, raise {option('limit')}" if len(found) == limit else "The search for more took too long"
+        note(f"The list ends after {counted(len(found), 'generator')}. {more}.")
+    return rows_of(found)
+
+
+def stored_generator(snapshot: Snapshot, concept: Row) -> Row:
+    """The keys that name a shortest generator of a stored concept; none if the kind has no notion of one.
+
+    It takes one query for the parents. The table is read only under the constraints that may hide a parent.
+    """
+    head = snapshot.head
+    if not has_plain_extents(head["kind"]):
+        return {}
+    if head["require"] or head["max_layer"] is not None or head.get("aoc"):
+        from fcagraph.graph.restored import graph_of
+
+        return table_generator(graph_of(snapshot, with_lattice=False).problem, concept)
+    found = shortest_generator(_signed(concept), map(_signed, ask(snapshot, "parents", id=concept["id"])))
+    return _keys(head["kind"], *([name for name, negated in found if negated == side] for side in (False, True)))
+
+
+def table_generator(problem: "Problem", concept: Row) -> Row:
+    """The same from the table."""
+    from fcagraph.analysis.generators import shortest_in_table
+
+    if not has_plain_extents(problem.kind):
+        return {}
+    found = shortest_in_table(problem, concept["intent"], concept.get("negative_intent", ()))
+    return _keys(problem.kind, list(found.generator), list(found.negative_generator))
+
+
+def _signed(concept: Row) -> list[tuple[str, bool]]:
+    return [(name, False) for name in concept["intent"]] + [(name, True) for name in concept.get("negative_intent", ())]
+
+
+def _keys(kind: str, had: list[str], lacked: list[str]) -> Row:
+    return {"generator": had} | ({"negative_generator": lacked} if kind == Kind.OBJECT_THREE_WAY else {})
