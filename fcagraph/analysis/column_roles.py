@@ -12,21 +12,21 @@ import numpy as np
 
 from fcagraph.analysis.discernibility import Blocks, ConditionRows, DecisionTable
 from fcagraph.core.batches import batches
-from fcagraph.core.bits import Array
-from fcagraph.core.bitsets import full, members, to_sets
+from fcagraph.core.bits import Array, bit
+from fcagraph.core.bitsets import full, members
 from fcagraph.core.kernel import inline_kernel, kernel
-from fcagraph.core.sets import Sets
 
 ROLE_STEPS = 1 << 33
 """A step is a look at one cell."""
 
 _PAIRS_PER_OBJECT = 16  # Comparing this many costs less than splitting.
 _GROWTH = 1.5  # Splitting may leave a few more pairs than there were: equal columns each leave half.
-_BATCH_PAIRS = 1 << 20
+_BATCH_PAIRS = 1 << 18
+_NEAREST = 512
 
 
 class _Partners(NamedTuple):
-    """Object i is paired with those from `starts[i]` up to `stops[i]` whose class is another."""
+    """Objects block by block. The block of the one at place i runs from `starts[i]` up to `stops[i]`."""
 
     objects: Array
     classes: Array
@@ -42,20 +42,24 @@ class OptionalColumns:
         self.open = full(table.width) & ~table.core & ~found
         """The columns that are in no least difference so far."""
         self.least: list[int] = []
-        self.least_sets = Sets.of([])
+        self.least_words = np.empty((64, table.width // 64 + 1), np.int64)
+        """The same as rows of words, with room for more."""
+
+    @property
+    def _goes_on(self) -> bool:
+        return bool(self.open) and self.table.steps < self.last_step
 
     def settle(self) -> bool:
         """Narrow `open` to the columns that are in no reduct, and say whether the steps were enough."""
         waiting = [(self.table.beyond_core, 0)]
-        while waiting and self.open and self.table.steps < self.last_step:
+        while waiting and self._goes_on:
             blocks, agreed = waiting.pop()
-            groups = self.table.split(blocks, self.open)
-            if blocks := blocks.where(blocks.mixed(groups.firsts)):
-                if (parts := self._parts(blocks, agreed)) is not None:
+            if blocks := blocks.where(blocks.mixed(self.table.split(blocks, self.open).firsts)):
+                if (parts := self._parts(blocks, agreed)) is None:
+                    self._compare(blocks)
+                else:
                     waiting += parts
-                elif rest := self._compare(blocks):
-                    waiting.append((rest, agreed))
-        return not (waiting and self.open)
+        return self._goes_on or not self.open
 
     def _parts(self, blocks: Blocks, agreed: int) -> list[tuple[Blocks, int]] | None:
         """Blocks that hold every pair still of interest, unless they are no less work than these."""
@@ -79,96 +83,141 @@ class OptionalColumns:
         self.table.steps += 16 * len(blocks.objects)
         return int(sizes @ sizes - alike @ alike) // 2
 
-    def _compare(self, blocks: Blocks) -> Blocks | None:
-        """Look at the pairs that differ in an open column. If it stops early, it gives the objects that are left."""
-        table, was_open = self.table, self.open
-        groups = table.split(blocks, self.open).firsts
-        order = np.lexsort((groups, blocks.firsts))
+    def _compare(self, blocks: Blocks) -> None:
+        """Look at the pairs that differ in an open column."""
+        order = np.argsort(blocks.firsts, kind="stable")
         objects, firsts = blocks.objects[order], blocks.firsts[order]
-        pairs = _Partners(objects, table.classes[objects], _run_ends(groups[order]), _run_ends(firsts))
-        stamps = np.full(table.width + 1, -1, np.int64)
-        for one, stop in batches(pairs.stops - pairs.starts, _BATCH_PAIRS):
-            expected = int((pairs.stops - pairs.starts)[one:stop].sum()) * table.row_steps
-            while one < stop and self.open and table.steps < self.last_step:
-                known, compare = self.least_sets, _first_unknown.sized(table.steps + expected)
-                one, other, steps = compare(
-                    table.rows, table.marks(self.open), pairs, one, stop, known.offsets, known.members, stamps
-                )
-                table.steps += steps
-                if one < stop:
-                    self._learn(table.differences_of(objects[[one]], objects[[other]])[0])
-                    pairs.starts[one] = other + 1
-            if one < len(objects) and (one < stop or self.open != was_open):
-                rest = np.sort(order[one:])
-                _, places, numbers = np.unique(blocks.firsts[rest], return_index=True, return_inverse=True)
-                return table.clashing(Blocks(blocks.objects[rest], places[numbers].astype(np.int32)), 0)
-        return None
+        ends = (firsts.searchsorted(firsts, side) for side in ("left", "right"))
+        partners, done = _Partners(objects, self.table.classes[objects], *ends), np.zeros(len(objects), bool)
+        while self._goes_on:
+            was_open, ones = self.open, np.flatnonzero(self._uncommon(blocks)[order] & ~done)
+            for start, stop in batches((partners.stops - partners.starts)[ones], _BATCH_PAIRS):
+                self._compare_some(partners, ones[start:stop])
+                done[ones[start:stop]] = True
+                if self.open != was_open or not self._goes_on:
+                    break
+            else:
+                return
+
+    def _uncommon(self, blocks: Blocks) -> Array:
+        """Marks one of every pair of interest: each block, less its largest group that agrees on the open columns."""
+        groups = self.table.split(blocks, self.open).firsts
+        ranks, largest = np.bincount(groups)[groups] << 32 | groups, np.zeros(len(groups), np.int64)
+        np.maximum.at(largest, blocks.firsts, ranks)
+        return ranks != largest[blocks.firsts]
+
+    def _compare_some(self, partners: _Partners, ones: Array) -> None:
+        table, nearest = self.table, np.empty((_NEAREST + 1, self.least_words.shape[1]), np.int64)
+        compare = _unknown_differences.sized(table.steps + int((partners.stops - partners.starts)[ones].sum()) * 64)
+        while len(ones) and self._goes_on:
+            known = self.least_words[: len(self.least)]
+            finished, count, steps = compare(table.rows, partners, ones, self._words(self.open), known, nearest)
+            ones, table.steps = ones[finished:], table.steps + steps
+            found = (int.from_bytes(words.astype("<i8").tobytes(), "little") for words in nearest[:count])
+            for difference in sorted(found, key=int.bit_count):
+                if difference & self.open and all(least & ~difference for least in self.least[len(known) :]):
+                    self._learn(difference)
 
     def _learn(self, difference: int) -> int:
         least = self.table.least_difference(difference, self.open)
+        if len(self.least) == len(self.least_words):
+            self.least_words = np.vstack([self.least_words, self.least_words])
+        self.least_words[len(self.least)] = self._words(least)
         self.least.append(least)
-        self.least_sets = Sets.joined([self.least_sets, to_sets([least], self.table.width)])
         self.open &= ~least
-        self.table.steps += len(self.least_sets.members)
         return least
 
-
-def _run_ends(values: Array) -> Array:
-    """For each place, where the run of equal values that it is in ends."""
-    ends = np.append(np.flatnonzero(np.diff(values)) + 1, len(values))
-    return np.repeat(ends, np.diff(ends, prepend=0))
+    def _words(self, columns: int) -> Array:
+        return np.frombuffer(columns.to_bytes(8 * self.least_words.shape[1], "little"), "<i8").astype(np.int64)
 
 
 @kernel
-def _first_unknown(
-    rows: ConditionRows,
-    open: Array,
-    pairs: _Partners,
-    start: int,
-    stop: int,
-    offsets: Array,
-    known: Array,
-    stamps: Array,
+def _unknown_differences(
+    rows: ConditionRows, partners: _Partners, ones: Array, open: Array, known: Array, nearest: Array
 ) -> tuple[int, int, int]:
-    """The first pair whose difference has an open column and contains no known set, or `stop`; and the steps taken."""
+    """Compare objects with their blocks, until one has differences that may be new, least and in an open column.
+
+    Gives how many of the objects are finished, how many such differences `nearest` holds, and the steps taken. An
+    object's own differences rule out most of each other. Its start moves on, so that a later call takes up from there.
+    """
     steps = 0
-    for one in range(start, stop):
-        for other in range(pairs.starts[one], pairs.stops[one]):
-            steps += 1
-            if pairs.classes[one] != pairs.classes[other]:
-                stamp, row = one * len(pairs.objects) + other, pairs.objects[one]
-                steps += 2 * (rows.offsets[row + 1] - rows.offsets[row])
-                if _stamp_difference(rows, open, row, pairs.objects[other], stamps, stamp):
-                    place = _first_stamped(offsets, known, stamps, stamp)
-                    steps += 2 * place
-                    if place == len(offsets) - 1:
-                        return one, other, steps
-    return stop, 0, steps
+    for finished, one in enumerate(ones):
+        row = partners.objects[one]
+        while partners.starts[one] < partners.stops[one]:
+            count = 0
+            while partners.starts[one] < partners.stops[one] and count < len(nearest) - 1:
+                other = partners.starts[one]
+                partners.starts[one] += 1
+                if partners.classes[one] != partners.classes[other]:
+                    _write_difference(rows, row, partners.objects[other], nearest[count])
+                    count, tried = _keep_least(nearest, count)
+                    steps += 2 * (rows.offsets[row + 1] - rows.offsets[row]) + len(open) + tried
+                steps += 1
+            unknown = 0
+            for difference in nearest[:count]:
+                if _meets(difference, open):
+                    place = _first_within(known, len(known), difference)
+                    steps += place
+                    if place == len(known):
+                        _copy(difference, nearest[unknown])
+                        unknown += 1
+            if unknown:
+                return finished, unknown, steps
+    return len(ones), 0, steps
 
 
 @inline_kernel
-def _stamp_difference(rows: ConditionRows, open: Array, one: int, other: int, stamps: Array, stamp: int) -> bool:
-    """Stamp the columns on which two objects do not agree, and say whether one of those is open."""
-    i, j, any_open = rows.offsets[one], rows.offsets[other], False
+def _write_difference(rows: ConditionRows, one: int, other: int, difference: Array) -> None:
+    difference[:] = 0
+    i, j = rows.offsets[one], rows.offsets[other]
     while i < rows.offsets[one + 1] or j < rows.offsets[other + 1]:
         mine = rows.attributes[i] if i < rows.offsets[one + 1] else len(rows.columns)
         theirs = rows.attributes[j] if j < rows.offsets[other + 1] else len(rows.columns)
-        if mine != theirs:
-            column = rows.columns[min(mine, theirs)]
-            stamps[column] = stamp
-            any_open |= open[column]
+        column = rows.columns[min(mine, theirs)]
+        difference[column >> 6] |= bit(column) * (mine != theirs and column < rows.width)
         i += mine <= theirs
         j += theirs <= mine
-    return any_open
 
 
 @inline_kernel
-def _first_stamped(offsets: Array, known: Array, stamps: Array, stamp: int) -> int:
-    """The place of the first known set whose columns are all stamped, or the number of sets."""
-    for place in range(len(offsets) - 1):
-        at = offsets[place]
-        while at < offsets[place + 1] and stamps[known[at]] == stamp:
-            at += 1
-        if at == offsets[place + 1]:
-            return place
-    return len(offsets) - 1
+def _keep_least(sets: Array, count: int) -> tuple[int, int]:
+    """Of `count` sets, none contains another. Keep that true with one more. Gives their number, and the steps."""
+    smaller = _first_within(sets, count, sets[count])
+    if smaller < count:
+        return count, smaller
+    kept = 0
+    for place in range(count + 1):
+        if place == count or not _within(sets[count], sets[place]):
+            _copy(sets[place], sets[kept])
+            kept += 1
+    return kept, 2 * count
+
+
+@inline_kernel
+def _first_within(sets: Array, count: int, outer: Array) -> int:
+    place = 0
+    while place < count and not _within(sets[place], outer):
+        place += 1
+    return place
+
+
+@inline_kernel
+def _within(inner: Array, outer: Array) -> bool:
+    i = 0
+    while i < len(inner) and not inner[i] & ~outer[i]:
+        i += 1
+    return i == len(inner)
+
+
+@inline_kernel
+def _meets(one: Array, other: Array) -> bool:
+    i = 0
+    while i < len(one) and not one[i] & other[i]:
+        i += 1
+    return i < len(one)
+
+
+@inline_kernel
+def _copy(source: Array, target: Array) -> None:
+    for i, word in enumerate(source):
+        target[i] = word

@@ -4,9 +4,9 @@ A condition is an attribute, or the other side of a mark or a threshold: `no fev
 neither side.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from fcagraph.core.bits import Array
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
+from fcagraph.model.scales import Scale
 
 _TWO_SIDED = ("marks", "ordinal", "split")
 """The other scales have an attribute for every value."""
@@ -80,8 +81,13 @@ def condition_table(context: Context, conditions: Sequence[Condition]) -> Contex
     """The same as a context whose attributes are the conditions."""
     count, words = len(context.objects), meeting(context, conditions)
     require_memory(count * len(conditions) * 6, "A table of both sides of every condition", "Use fewer attributes.")
-    marks = np.unpackbits(words.astype("<i8").view(np.uint8), axis=1, count=count, bitorder="little").view(bool)
-    return Context(context.objects, tuple(condition.name for condition in conditions), Sets.from_matrix(marks.T))
+    names = tuple(condition.name for condition in conditions)
+    return Context(context.objects, names, Sets.from_matrix(as_marks(words, count).T))
+
+
+def as_marks(words: Array, count: int) -> Array:
+    """One or several bit sets of `count` objects as Booleans."""
+    return np.unpackbits(words.astype("<i8").view(np.uint8), axis=-1, count=count, bitorder="little").view(bool)
 
 
 def classes_of(context: Context, decisions: Iterable[str]) -> Classes:
@@ -137,7 +143,7 @@ def _other_side(column: SourceColumn, attribute: str) -> str:
     return f"no {attribute}"
 
 
-def _is_missing(context: Context, scale: Mapping[str, Any]) -> Array:
+def _is_missing(context: Context, scale: Scale) -> Array:
     """Marks the objects that a scale records as having no value."""
     missing = set(scale.get("missing", ()))
     return np.fromiter(map(missing.__contains__, context.objects), bool, len(context.objects))

@@ -15,7 +15,7 @@ import numpy as np
 
 from fcagraph.analysis.source_columns import condition_columns, equal_rows
 from fcagraph.core.bits import Array
-from fcagraph.core.bitsets import bitset, from_sets, full, members, minimal_sets
+from fcagraph.core.bitsets import bitset, from_sets, full, members
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
@@ -57,7 +57,8 @@ class ConditionRows(NamedTuple):
     offsets: Array
     attributes: Array
     columns: Array
-    """For each attribute, the number of its column. Those that are no conditions have one past the last."""
+    """For each attribute, the number of its column. Those that are no conditions have `width`."""
+    width: int
 
 
 class DecisionTable:
@@ -73,7 +74,7 @@ class DecisionTable:
         places = np.full(len(context.attributes), self.width, np.int32)
         for place, column in enumerate(self.columns):
             places[list(column.attributes)] = place
-        self.rows = ConditionRows(context.rows.offsets, context.rows.members, places)
+        self.rows = ConditionRows(context.rows.offsets, context.rows.members, places, self.width)
         self.row_steps = context.crosses // max(len(context.objects), 1) + 4
         self.given_classes = equal_rows(context, decisions)[0]
         self.everything = Blocks.one(np.arange(len(context.objects), dtype=np.int32))
@@ -139,7 +140,7 @@ class DecisionTable:
         return parted.where(parted.mixed(self.classes[parted.objects]))
 
     def differences(self, blocks: Blocks) -> list[int]:
-        """The least differences within blocks that clash, smallest first: of all pairs if few, else of some."""
+        """The differences within blocks that clash, smallest first: of all pairs if few, else of some."""
         classes = self.classes[blocks.objects]
         if len(classes) <= _FEW_OBJECTS:
             ones, others = np.nonzero((blocks.firsts[:, None] == blocks.firsts) & (classes[:, None] < classes))
@@ -151,7 +152,9 @@ class DecisionTable:
             before = np.empty_like(order)
             before[order] = np.roll(order, 1)
             others = np.where(classes[before[ones]] != classes[ones], before[ones], blocks.firsts[ones])
-        return minimal_sets(self.differences_of(blocks.objects[ones], blocks.objects[others]))
+        return sorted(
+            dict.fromkeys(self.differences_of(blocks.objects[ones], blocks.objects[others])), key=int.bit_count
+        )
 
     def differences_of(self, ones: Array, others: Array) -> list[int]:
         """For each pair of objects, the columns on which they do not agree."""

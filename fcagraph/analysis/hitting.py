@@ -8,7 +8,9 @@ Schirneck: Hitting set enumeration with partial information for unique column co
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from fcagraph.core.bitsets import bitset, full, holders, members
+import numpy as np
+
+from fcagraph.core.bitsets import bitset, from_sets, full, holders, members, to_sets
 
 SEARCH_STEPS = 4_000_000
 """What one search may take. A step is an operation on a bit set, and counts for more on a long one."""
@@ -90,7 +92,7 @@ class HittingSets:
             if not (unhit := unhit or self._learn(bitset(chosen))):
                 yield bitset(chosen)
                 continue
-            if self._needs_more(size - len(chosen), unhit, allowed) if size < self.width else False:
+            if size < self.width and self._needs_more(size - len(chosen), unhit, allowed):
                 too_deep = True
                 continue
             choices = self._fewest_choices(unhit, allowed, lookahead)
@@ -141,10 +143,11 @@ class HittingSets:
             self._steps_left += STEPS_PER_FIND
             return 0
         self.family += missed
-        for member, places in enumerate(holders(missed, self.width)):
-            if places:
-                self.holding[member] |= places << known
-        self._steps_left -= self._missed_steps + 4 * self.width
+        holding = to_sets(missed, self.width).transposed(self.width)
+        used = np.flatnonzero(holding.sizes)
+        for member, places in zip(used.tolist(), from_sets(holding.take(used), len(missed)), strict=True):
+            self.holding[member] |= places << known
+        self._steps_left -= self._missed_steps + 4 * len(used)
         return full(len(missed)) << known
 
     def _spend(self, operations: int) -> None:

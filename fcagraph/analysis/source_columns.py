@@ -1,13 +1,14 @@
 """The columns of the file that a context was read from, and the classes that its decisions sort the objects into."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets, from_arrow
 from fcagraph.model.context import Context
+from fcagraph.model.scales import Scale
 
 
 class SourceColumn(NamedTuple):
@@ -15,7 +16,7 @@ class SourceColumn(NamedTuple):
 
     name: str
     attributes: tuple[int, ...]
-    scale: Mapping[str, Any]
+    scale: Scale
 
 
 def source_columns(context: Context) -> list[SourceColumn]:

@@ -34,8 +34,9 @@ def explain(
 
     if "aoc" in options:
         raise OptionError(f"No paper's method builds an AOC-poset. Leave {option('aoc')} out, or use `mine`.")
-    context = Context.from_file(file, **reading)
-    steps = list(explain(context, method, reduct, **options, **given(max_reducts=max_reducts)))
+    context = Context.from_file(file, decisions=options.get("decisions", ()), **reading)
+    options |= given(decisions=list(context.reading.decisions), max_reducts=max_reducts)
+    steps = list(explain(context, method, reduct, **options))
     if format == Format.JSON:
         print_rows([step._asdict() for step in steps], format)
     elif format == Format.CSV:

@@ -102,7 +102,8 @@ def test_a_search_that_runs_out_of_steps_gives_true_reducts_and_the_same_roles(m
 @pytest.mark.parametrize("seed", range(24))
 def test_roles_agree_with_the_whole_discernibility_matrix(monkeypatch, seed):
     monkeypatch.setattr(column_roles, "_BATCH_PAIRS", 50)
-    monkeypatch.setattr(column_roles, "_PAIRS_PER_OBJECT", seed % 3)
+    monkeypatch.setattr(column_roles, "_NEAREST", 1 + seed)
+    monkeypatch.setattr(column_roles, "_PAIRS_PER_OBJECT", [0, 2, 1000][seed % 3])
     monkeypatch.setattr(discernibility, "_SAMPLE_PAIRS", 4)
     random = np.random.default_rng(seed)
     cells = (random.random((150, 8, 3)) < random.random((8, 1))).sum(axis=2)
