@@ -160,7 +160,8 @@ class DecisionTable:
         """For each pair of objects, the columns on which they do not agree."""
         sides = [self.context.rows.take(objects) for objects in (ones, others)]
         cells = np.setxor1d(*(rows.owners.astype(np.int64) << 32 | rows.members for rows in sides), assume_unique=True)
-        pairs = Sets.from_pairs(cells >> 32, self.rows.columns[cells.astype(np.int32)], len(ones))
+        cells = np.unique(cells >> 32 << 32 | self.rows.columns[cells.astype(np.int32)])
+        pairs = Sets.from_pairs(cells >> 32, cells.astype(np.int32), len(ones))
         self.steps += 16 * len(ones) * self.row_steps + 4 * _SPLIT_STEPS
         return [difference & full(self.width) for difference in from_sets(pairs, self.width + 1)]
 
