@@ -125,10 +125,12 @@ def test_the_papers_lattices_come_from_the_store(db, examples, table, key, answe
     assert sorted((row["c"], row["p"]) for row in covers) == sorted((ids[c], ids[p]) for c, p in answer["covers"])
 
 
-def test_an_objects_layer_is_that_of_its_concept(db, examples):
+def test_an_objects_layer_and_depth_are_those_of_its_concept(db, examples):
     stored = db.load(examples / "students.csv")
     layers = {row["object"]: row["layer"] for row in stored.query("object_layers")}
     assert layers == {"2": 2, "3": 2, "4": 3, "5": 3, "6": 3, "1": 4}
+    depths = {name: stored.query("object_concept", object=name)[0]["depth"] for name in layers}
+    assert {row["object"]: row["depth"] for row in stored.query("object_layers")} == depths != layers
     (row,) = stored.query("object_concept", object="2")
     assert (row["intent"], row["layer"]) == (["e", "f"], 2)
 
