@@ -19,10 +19,12 @@ def crossings(starts: Array, stops: Array) -> int:
 
 def clearances(points: Array, edges: Array) -> Array:
     """For each edge and node, their distance; infinite where the edge joins that node."""
-    starts = points[edges[:, 0], None]
-    along, offsets = points[edges[:, 1], None] - starts, points[None] - starts
-    share = ((offsets * along).sum(axis=2) / (along**2).sum(axis=2)).clip(0, 1)
-    distances = np.linalg.norm(offsets - share[..., None] * along, axis=2)
+    places = points @ [1, 1j]
+    starts = places[edges[:, 0], None]
+    along = places[edges[:, 1], None] - starts
+    # Turned so that each edge runs along the x axis.
+    turned = (places - starts) * (along.conj() / np.abs(along))
+    distances = np.sqrt((turned.real - turned.real.clip(0, np.abs(along))) ** 2 + turned.imag**2)
     np.put_along_axis(distances, edges, np.inf, axis=1)
     return distances
 

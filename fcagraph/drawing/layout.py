@@ -1,9 +1,11 @@
 """Places for the nodes of a Hasse diagram: rows by rank, straight edges, few crossings, and room for the labels.
 
-Simulated annealing moves one node at a time along its row, drawing its new place from the prices of all places
-(`costs.py`). Many trial drawings run side by side, and the best is kept. The seed is fixed, so one order always gives
-one picture.
+Many drawings are begun by pulling each node to the middle of its neighbours. The best of them are annealed side by
+side: a group of nodes at a time moves along the rows, each node drawing its new place from the prices of all places
+(`costs.py`). The seed is fixed, so one order always gives one picture.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,165 +14,150 @@ from fcagraph.core.notes import progress
 from fcagraph.drawing.costs import Intervals, Ranked
 from fcagraph.drawing.figure import RADIUS
 from fcagraph.drawing.geometry import clearances
+from fcagraph.drawing.rows import Rows, ranks_of
 
 CLEARANCE = RADIUS + 1.5
 """No edge comes nearer than this to the middle of a node that it does not join."""
-LABEL_GAP = 12.0
 
 _FORBIDDEN = 1e4
-_MOST_MOVES = 9_000
-_MOST_TRIALS = 48
-_MOST_SWEEPS = 60
+_STARTS = 100
+_JUDGED_PAIRS = 4_000
+"""The starts are judged by a sample of so many pairs of edges."""
+_UNTANGLING_WORK, _SETTLING_WORK = 100_000, 40_000
+"""The faults and places that one sweep may price, in all its trials together."""
+_MOST_TRIALS = 12
+_SLACK = 0.3
+"""The share of their strength that the springs have while the rows find their order."""
+
+Group = tuple[Array, Intervals]
+"""Nodes that move at once, and their faults."""
 
 
 def place(edges: Array, above: Array, below: Array) -> Array:
     """An (x, y) row for each node. Edges are (upper, lower); `above` and `below` have each label's width and height."""
     if not len(above):
         return np.zeros((0, 2))
-    rows = _Rows(ranks_of(edges, len(above)), above, below)
+    rows = Rows(ranks_of(edges, len(above)), above, below)
     search = _Search(rows, Ranked(rows.ys, edges))
+    search.begin()
     search.untangle()
     search.settle()
-    return _cleared(np.column_stack([search.best(), rows.ys]), rows, edges)
-
-
-def ranks_of(edges: Array, count: int) -> Array:
-    """Each node's longest way up."""
-    ranks = np.zeros(count, np.intp)
-    for _ in range(count):
-        if (ranks[edges[:, 0]] < ranks[edges[:, 1]]).all():
-            return ranks
-        np.maximum.at(ranks, edges[:, 1], ranks[edges[:, 0]] + 1)
-    raise ValueError("The edges of an order have no cycle.")
-
-
-class _Rows:
-    """Each node's y, and how far apart two nodes of a row must be, and would best be."""
-
-    def __init__(self, ranks: Array, above: Array, below: Array) -> None:
-        self.ranks, sizes = ranks, np.bincount(ranks)
-        self.members = [np.flatnonzero(ranks == rank) for rank in range(len(sizes))]
-        self.cell = float(np.interp(sizes.max(), [2, 6, 30], [24, 17, 10]).round())
-        widths = np.maximum([above[:, 0], below[:, 0]], 2 * RADIUS + 10)
-        self.least = ((widths[:, :, None] + widths[:, None]) / 2 + LABEL_GAP).max(axis=0).clip(3 * self.cell)
-        self.least = np.ceil(self.least / self.cell) * self.cell
-        # Short rows are spread, so that the outline is round.
-        packed = np.bincount(ranks, self.least.diagonal().clip(4 * self.cell))
-        spread = np.sqrt(packed.max() / packed).clip(1, 2.5)
-        self.best = np.maximum(self.least, ((2 * spread).round() * 2 * self.cell)[ranks])
-        self.width = max(self.best.diagonal()[row].sum() for row in self.members)
-        self.pitch = float(np.clip(self.width * max(0.62 / max(len(sizes) - 1, 1), 0.07), 74, 360).round())
-        heights = np.array([[above[row, 1].max(), below[row, 1].max()] for row in self.members])
-        needed = heights[:-1, 1] + heights[1:, 0] + 2 * RADIUS + 36
-        self.pitch = max(self.pitch, needed[needed < 1.5 * self.pitch].max(initial=0))
-        self.ys = np.concatenate([[0], np.maximum(needed, self.pitch).cumsum()])[ranks]
-
-    def beside(self, node: int) -> Array:
-        row = self.members[self.ranks[node]]
-        return row[row != node]
-
-    def make_room(self, xs: Array, rank: int) -> None:
-        """Push the nodes of a row apart, as much to the left as to the right, keeping their order."""
-        trials = np.arange(len(xs))[:, None]
-        row = self.members[rank][xs[:, self.members[rank]].argsort(axis=1)]
-        packed = np.zeros(row.shape)
-        self.best[row[:, :-1], row[:, 1:]].cumsum(axis=1, out=packed[:, 1:])
-        slack = xs[trials, row] - packed
-        pushed = np.maximum.accumulate(slack, axis=1) + np.minimum.accumulate(slack[:, ::-1], axis=1)[:, ::-1]
-        xs[trials, row] = packed + pushed / 2
+    return _cleared(np.column_stack([search.xs[0], rows.ys]), rows, edges)
 
 
 class _Search:
-    """Trial drawings on a grid: `xs[trial, node]`."""
+    """Trial drawings on a grid, the best first: `xs[trial, node]`."""
 
-    def __init__(self, rows: _Rows, graph: Ranked) -> None:
-        self.rows, self.graph, self.nodes = rows, graph, range(len(rows.ys))
-        outermost = (set(self.nodes) - set(inner.tolist()) for inner in graph.edges.T)
-        self.poles = {node for nodes in outermost if len(nodes) == 1 for node in nodes}
+    def __init__(self, rows: Rows, graph: Ranked) -> None:
+        self.rows, self.graph, self.count = rows, graph, len(rows.ys)
         self.random = np.random.default_rng(0)
-        self.grid = np.arange(int(1.3 * rows.width / rows.cell) + 24) * rows.cell
-        self.faults = [graph.crossing(node) for node in self.nodes]
-        self.sweeps = int(np.clip(_MOST_MOVES // len(self.nodes), 8, _MOST_SWEEPS))
-        load = np.mean([len(intervals.costs) for intervals in self.faults]) + len(self.grid)
-        trials = int(np.clip(4000 // load, 1, _MOST_TRIALS))
-        self.xs = self.random.uniform(0.3, 0.7, (trials, len(self.nodes))).astype(np.float32) * np.float32(
-            self.grid[-1]
-        )
+        self.grid = np.arange(int(1.5 * rows.width / rows.cell) + 24, dtype=np.float32) * np.float32(rows.cell)
+        self.crossings, self.colours = graph.crossing(), self._colours()
+        self.xs = self.random.standard_normal((_STARTS, self.count), np.float32)
         # An edge is a spring that pulls its ends over each other. A long edge may lean further.
-        stiffness = 0.05 / rows.pitch / rows.width**0.5
-        self.springs = [
-            stiffness * rows.pitch / np.abs(rows.ys[near] - rows.ys[node]) for node, near in enumerate(graph.neighbours)
-        ]
-
-    def _prices(self, node: int, faults: Intervals) -> Array:
-        springs, near = self.springs[node], self.xs[:, self.graph.neighbours[node]]
+        heights = np.abs(rows.ys[:, None] - rows.ys).clip(1)
+        self.springs = (0.025 / rows.width**0.5 * graph.adjacent / heights).astype(np.float32)
         # A top or a bottom is held on the middle line.
-        anchor = 1e-7 + 8 * springs.sum() * (node in self.poles) * (len(springs) > 1)
-        stiffness = springs.sum() + anchor
-        rest = (near @ springs + anchor * self.grid[len(self.grid) // 2]) / stiffness
-        return faults.prices(self.xs, self.rows.cell, len(self.grid)) + stiffness * (self.grid - rest[:, None]) ** 2
+        outermost = [np.bincount(inner, minlength=self.count) == 0 for inner in graph.edges.T]
+        held = np.any([nodes & (nodes.sum() == 1) for nodes in outermost], axis=0) & (graph.adjacent.sum(axis=1) > 1)
+        self.anchors = 1e-7 + 8 * self.springs.sum(axis=1) * held
+        self.stiffness = self.springs.sum(axis=1) + self.anchors
 
-    def _move(self, node: int, faults: Intervals, heat: float) -> None:
-        prices = self._prices(node, faults)
-        odds = np.exp(np.maximum((prices.min(axis=1, keepdims=True) - prices) / heat, -60)).cumsum(axis=1)
-        drawn = (odds < self.random.uniform(1e-9, 1, (len(odds), 1)) * odds[:, -1:]).sum(axis=1)
-        self.xs[:, node] = self.grid[drawn]
+    def begin(self) -> None:
+        pull = (self.graph.adjacent / self.graph.adjacent.sum(axis=0).clip(1)).astype(np.float32)
+        for _ in range(10):
+            pulled = self.xs @ pull + self.xs / 2
+            self.xs = (pulled - pulled.mean(axis=1, keepdims=True)) / np.float32(self.rows.width)
+            self.rows.make_room(self.xs)
+        self._keep(self._crossing_counts(_JUDGED_PAIRS), self._trials(self.crossings, _UNTANGLING_WORK, 2))
 
     def untangle(self) -> None:
         """Find the order of each row. A node may go anywhere, and the others make room."""
-        for sweep, heat in enumerate(np.geomspace(max(1.5, len(self.graph.edges) / 25), 0.4, self.sweeps)):
-            progress(f"Untangling the diagram: {sweep / self.sweeps:.0%}")
-            for rank in range(len(self.rows.members))[:: 1 if sweep % 2 else -1]:
-                for node in self.random.permutation(self.rows.members[rank]):
-                    self._move(node, self.faults[node], heat)
-                    self.rows.make_room(self.xs, rank)
-            self.xs += (self.grid[-1] - self.xs.max(axis=1) - self.xs.min(axis=1))[:, None] / 2
+        quarters = self._groups(self.colours % 2 * 2 + self.rows.ranks % 2, self.crossings)
+        self._untangle(quarters, np.geomspace(max(1, len(self.graph.edges) / 50), 0.3, 18))
+        self._untangle(self._groups(self.colours, self.crossings), np.geomspace(0.4, 0.1, 5))
+
+    def _untangle(self, groups: list[Group], heats: Iterable[float]) -> None:
+        for heat in heats:
+            progress("Untangling the diagram")
+            self._centre()
+            for nodes, faults in groups:
+                self._move(nodes, faults, heat, _SLACK)
+                self.rows.make_room(self.xs)
+        self._keep(self._crossing_counts(), len(self.xs) * 2 // 3)
 
     def settle(self) -> None:
         """Move nodes to free places only: off other edges, and into parallelograms."""
-        self.xs = np.floor(self.xs / self.rows.cell + 0.26) * self.rows.cell
-        self.faults = [self._all_faults(node) for node in self.nodes]
-        for heat in [*np.geomspace(0.3, 0.03, self.sweeps // 3), 1e-3, 1e-3]:
-            for node in self.random.permutation(self.nodes):
-                self._move(node, self.faults[node], heat)
-
-    def _all_faults(self, node: int) -> Intervals:
-        graph, beside = self.graph, self.rows.beside(node)
-        return Intervals.joined(
-            self.faults[node],
-            graph.grazing(node, CLEARANCE + 1, 20),
-            graph.grazing(node, 2.2 * RADIUS, 0.7),
-            graph.grazing(node, 4 * RADIUS, 0.25),
-            graph.parallel(node, self.rows.cell),
-            graph.crowding(node, beside, self.rows.least[node, beside], _FORBIDDEN),
-            graph.crowding(node, beside, self.rows.best[node, beside], 0.6),
+        graph, rows = self.graph, self.rows
+        every = Intervals.joined(
+            self.crossings,
+            graph.grazing(CLEARANCE + 1, 1.5),
+            graph.grazing(2.2 * RADIUS, 0.5, beside=False),
+            graph.grazing(4 * RADIUS, 0.2, beside=False),
+            graph.parallel(rows.cell),
+            graph.crowding(rows.least, _FORBIDDEN),
+            graph.crowding(rows.best, 0.6),
         )
-
-    def best(self) -> Array:
-        """The x of each node in the cheapest trial."""
-        cells = (self.xs / self.rows.cell).round().astype(np.intp).clip(0, len(self.grid) - 1)
-        trials = np.arange(len(cells))
+        groups = self._groups(self.colours, every)
+        self._centre()
+        self.xs = np.floor(self.xs[: self._trials(every, _SETTLING_WORK, 1)] / rows.cell + 0.26) * rows.cell
+        for heat in [*np.geomspace(0.4, 0.03, 6), 1e-3, 1e-3]:
+            for nodes, faults in groups:
+                self._move(nodes, faults, heat, 1)
         # A fault is priced at each node that has a part in it, which is four for most.
-        totals = sum(
-            faults.prices(self.xs, self.rows.cell, len(self.grid))[trials, cells[:, node]] / 4
-            + (self.xs[:, self.graph.neighbours[node]] - self.xs[:, [node]]) ** 2 @ self.springs[node] / 2
-            for node, faults in enumerate(self.faults)
-        )
-        return self.xs[np.argmin(totals)].astype(np.float64)
+        stretch = ((self.xs[:, None] - self.xs[..., None]) ** 2 * self.springs).sum(axis=(1, 2))
+        self._keep(every.paid(self.xs) / 4 + stretch / 2, 1)
+
+    def _move(self, nodes: Array, faults: Intervals, heat: float, tension: float) -> None:
+        stiffness = self.stiffness[nodes]
+        rests = (self.xs @ self.springs[nodes].T + self.anchors[nodes] * self.grid[len(self.grid) // 2]) / stiffness
+        prices = tension * stiffness[:, None] * (self.grid - rests[..., None]) ** 2
+        prices += faults.prices(self.xs, len(nodes), self.rows.cell, len(self.grid))
+        odds = np.exp(np.maximum((prices.min(axis=2, keepdims=True) - prices) / np.float32(heat), -60)).cumsum(axis=2)
+        drawn = odds[..., -1:] * (1 - self.random.random((*rests.shape, 1), np.float32))
+        self.xs[:, nodes] = self.grid[(odds >= drawn).argmax(axis=2)]
+
+    def _colours(self) -> Array:
+        """A number for each node. Those that share one are in different rows, and no edge joins them."""
+        near = self.graph.adjacent | (self.rows.ranks[:, None] == self.rows.ranks)
+        colours = np.full(self.count, -1)
+        for node in self.random.permutation(self.count).tolist():
+            taken = set(colours[near[node]].tolist())
+            colours[node] = next(colour for colour in range(self.count) if colour not in taken)
+        return colours
+
+    def _groups(self, numbers: Array, faults: Intervals) -> list[Group]:
+        groups = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+        return list(zip(groups, faults.parted(groups, self.count), strict=True))
+
+    def _trials(self, faults: Intervals, work: int, least: int) -> int:
+        return min(max(work // (len(faults.costs) + self.count * len(self.grid)), least), _MOST_TRIALS)
+
+    def _crossing_counts(self, sample: int | None = None) -> Array:
+        """For each trial. A pair of edges is counted at the first of its four nodes."""
+        pairs = np.flatnonzero((self.crossings.owners < self.crossings.nodes).all(axis=0))
+        return self.crossings.take(pairs if sample is None else pairs[:: len(pairs) // sample + 1]).paid(self.xs)
+
+    def _keep(self, costs: Array, trials: int) -> None:
+        self.xs = self.xs[np.argsort(costs, kind="stable")[: max(trials, 1)]]
+
+    def _centre(self) -> None:
+        self.xs += (self.grid[-1] - self.xs.max(axis=1) - self.xs.min(axis=1))[:, None] / 2
 
 
-def _cleared(points: Array, rows: _Rows, edges: Array) -> Array:
+def _cleared(points: Array, rows: Rows, edges: Array) -> Array:
     """Shift each node that an edge still touches to the nearest clear place, enlarging the drawing until all are."""
     while (touching := np.argwhere(clearances(points, edges) < CLEARANCE)).size:
-        graph = Ranked(points[:, 1], edges)
-        for node in np.unique(np.concatenate([touching[:, 1], edges[touching[:, 0]].ravel()])):
-            points[:, 0] += 200 - points[:, 0].min()
-            beside, grid = rows.beside(node), np.arange(int(points[:, 0].max()) + 200)
-            faults = Intervals.joined(
-                graph.grazing(node, CLEARANCE + 1, 1),
-                graph.crowding(node, beside, rows.least[node, beside], _FORBIDDEN),
-            )
-            prices = faults.prices(points[None, :, 0], 1, len(grid))[0] + np.abs(grid - points[node, 0]) / 200
+        nodes = np.unique(np.concatenate([touching[:, 1], edges[touching[:, 0]].ravel()]))
+        graph = Ranked(points[:, 1], edges, nodes)
+        every = Intervals.joined(
+            graph.crossing(), graph.grazing(CLEARANCE + 1, 6), graph.crowding(rows.least, _FORBIDDEN)
+        )
+        for node, faults in zip(nodes, every.parted(list(nodes[:, None]), len(points)), strict=True):
+            # The grid runs through the node, so that staying still undoes no enlargement by rounding.
+            points[:, 0] += np.ceil(200 + points[node, 0] - points[:, 0].min()) - points[node, 0]
+            grid = np.arange(int(points[:, 0].max()) + 200)
+            prices = faults.prices(points[None, :, 0], 1, 1, len(grid))[0, 0] + np.abs(grid - points[node, 0]) / 60
             points[node, 0] = prices.argmin()
         points = _enlarged(points, rows.ranks, edges)
     return points - points.min(axis=0)

@@ -74,8 +74,7 @@ def require_order(keys: Sequence[str], points: Array, edges: Array) -> None:
 
 def warn_if_crowded(keys: Sequence[str], points: Array, edges: Array, labels: Sequence[Label]) -> None:
     if len(touched := np.flatnonzero((clearances(points, edges) < RADIUS).any(axis=0))):
-        warn(
-            f"At these positions a line seems to join a node that it passes: {listed(keys[i] for i in touched.tolist())}."
-        )
+        names = listed(keys[i] for i in touched.tolist())
+        warn(f"At these positions a line seems to join a node that it passes: {names}.")
     if collide(labels, points):
         warn("At these positions some labels overlap. Move their nodes apart.")

@@ -77,7 +77,7 @@ def test_the_price_of_a_place_follows_the_crossings_that_it_makes():
         for cell in range(20):
             points = np.column_stack([np.where(np.arange(len(xs)) == node, cell * 20.0, xs), graph.ys])
             counts.append(crossings(points[part.edges[:, 0]], points[part.edges[:, 1]]))
-        assert np.ptp(graph.crossing(node).prices(xs[None], 20, 20)[0] - counts) == 0
+        assert np.ptp(graph.crossing().prices(xs[None], len(xs), 20, 20)[0, node] - counts) == 0
 
 
 @pytest.mark.parametrize("source", ["generated", "public"])
