@@ -7,7 +7,7 @@ from fcagraph.cluster.scratch import Scratch
 from fcagraph.core.notes import progress
 from fcagraph.mining.engine import plan_of
 from fcagraph.mining.engine.budget import TooLarge
-from fcagraph.mining.engine.searcher import Plan
+from fcagraph.mining.engine.plan import Plan
 from fcagraph.model.labelling import Labels
 from fcagraph.model.problem import Problem
 

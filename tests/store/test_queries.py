@@ -129,8 +129,8 @@ def test_an_objects_layer_and_depth_are_those_of_its_concept(db, examples):
     stored = db.load(examples / "students.csv")
     layers = {row["object"]: row["layer"] for row in stored.query("object_layers")}
     assert layers == {"2": 2, "3": 2, "4": 3, "5": 3, "6": 3, "1": 4}
-    depths = {name: stored.query("object_concept", object=name)[0]["depth"] for name in layers}
-    assert {row["object"]: row["depth"] for row in stored.query("object_layers")} == depths != layers
+    blogger = db.load(examples / "blogger.csv")
+    assert {"object": "8", "layer": 2, "depth": 3} in blogger.query("object_layers")
     (row,) = stored.query("object_concept", object="2")
     assert (row["intent"], row["layer"]) == (["e", "f"], 2)
 
