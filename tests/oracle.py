@@ -1,6 +1,8 @@
 """The definitions, by brute force, on plain lists of degrees. Slow, and meant to be obviously right."""
 
+from functools import reduce
 from itertools import chain, combinations
+from operator import and_
 
 import numpy as np
 from hypothesis import strategies as st
@@ -99,6 +101,62 @@ def described(found):
     covers = {(keys[child], keys[parent]) for child, parent in found.covers.tolist()}
     assert (len(concepts), len(covers)) == (len(found), len(found.covers))
     return concepts, covers
+
+
+def lattice_by_bits(problem):
+    """What `lattice` gives, for tables past its reach: an intent is a bit set of columns, and intersects some rows."""
+    sets, weights, width = problem.rows
+    rows, required = [bits_of(row) for row in sets], [bits_of(term) for term in problem.required]
+    holders = [bits_of(column) for column in sets.transposed(width)]
+    counted, extents = bits_of(np.flatnonzero(weights).tolist()), {}
+
+    def closed(extent):
+        intent = reduce(and_, (rows[g] for g in members_of(extent)), (1 << width) - 1)
+        extents[intent] = extent
+        return intent
+
+    def support(extent):
+        return (extent & counted).bit_count()
+
+    def highest(some):
+        frequent = {extent for extent in some if support(extent) >= problem.min_support}
+        return [closed(e) for e in frequent if not any(e & other == e != other for other in frequent)]
+
+    distinct = set(holders)
+    level = highest(reduce(and_, (holders[m] for m in members_of(t)), (1 << len(rows)) - 1) for t in required)
+    layers, covers = dict.fromkeys(level, 0), set()
+    while level:
+        parents, level = level, []
+        for parent in parents:
+            for child in highest({extents[parent] & column for column in distinct} - {extents[parent]}):
+                if child not in layers and layers[parent] != problem.options.max_layer:
+                    layers[child] = layers[parent] + 1
+                    level.append(child)
+                if child in layers:
+                    covers.add((child, parent))
+    depths = dict.fromkeys(layers, 0)
+    for child, parent in sorted(covers, key=lambda cover: cover[1].bit_count()):
+        depths[child] = max(depths[child], depths[parent] + 1)
+    return {intent: (support(extents[intent]), layers[intent], depths[intent]) for intent in layers}, covers
+
+
+def described_by_bits(found):
+    """A `Lattice` in the shape that `lattice_by_bits` gives."""
+    intents = [bits_of(intent) for intent in found.intents]
+    concepts = {intents[c.place]: (c.support, c.layer, c.depth) for c in found}
+    covers = {(intents[child], intents[parent]) for child, parent in found.covers.tolist()}
+    assert (len(concepts), len(covers)) == (len(found), len(found.covers))
+    return concepts, covers
+
+
+def bits_of(members):
+    return sum(1 << member for member in members)
+
+
+def members_of(bits):
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1
 
 
 def formula(terms):

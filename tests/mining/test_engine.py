@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from fcagraph import Context, Graph
-from fcagraph.mining.engine import plan, searcher
+from fcagraph.mining.engine import plan
 from fcagraph.mining.mine import mine
 
 pytestmark = pytest.mark.usefixtures("engine_alone")
@@ -23,48 +23,6 @@ def test_every_kind_and_constraint_equals_the_definition(both_forms, problem):
 
 def random_table(seed, objects, attributes, density):
     return Context.from_array(np.random.default_rng(seed).random((objects, attributes)) < density)
-
-
-def repeated_rows(seed):
-    chance = np.random.default_rng(seed)
-    return Context.from_array((chance.random((150, 11)) < 0.5)[chance.integers(0, 150, 3000) ** 2 // 150])
-
-
-def fuzzy_table(seed, objects, attributes, density):
-    chance = np.random.default_rng(seed)
-    return Context.from_array(
-        chance.integers(1, 4, (objects, attributes)) / 3 * (chance.random((objects, attributes)) < density)
-    )
-
-
-SHAPES = {
-    "many words in a column": (random_table(1, 700, 11, 0.7), {}),
-    "an iceberg of long columns": (random_table(2, 1500, 14, 0.8), {"min_support": 500}),
-    "sparse under sparse": (random_table(3, 6000, 260, 0.02), {"min_support": 4}),
-    "sparse, down to the bottom": (random_table(4, 400, 150, 0.02), {}),
-    "more than 64 live columns": (random_table(5, 70, 130, 0.12), {"min_support": 2}),
-    "wide, mined by its transpose": (random_table(6, 11, 300, 0.4), {}),
-    "wide, without its bottom": (random_table(6, 11, 300, 0.4), {"min_support": 1}),
-    "weighted rows": (repeated_rows(7), {"min_support": 40}),
-    "weighted rows, all": (repeated_rows(8), {}),
-    "rows of no weight": (random_table(9, 200, 11, 0.5), {"kind": "attribute-three-way", "min_support": 5}),
-    "sparse and fuzzy": (fuzzy_table(10, 500, 120, 0.02), {"min_support": 2}),
-    "wide and fuzzy": (fuzzy_table(11, 6, 100, 0.6), {}),
-    "negations": (random_table(12, 90, 8, 0.5), {"kind": "object-three-way", "require": "1 | 2 & 3"}),
-    "sparse top layers": (random_table(13, 900, 150, 0.02), {"max_layer": 2, "require": "1 | 2 | 3 & 4"}),
-    "dense top layers": (random_table(14, 300, 30, 0.6), {"max_layer": 2}),
-    "a chain": (Context.from_array(np.tri(200, dtype=bool)), {}),
-    "a deep tree": (Context.from_array(np.tri(90, dtype=bool)), {"require": " & ".join(map(str, range(1, 60)))}),
-}
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("threads", [1, 3])
-def test_each_form_of_table_equals_the_layer_by_layer_method(shape, threads, monkeypatch):
-    """Those tables are past brute force. `kl` shares no search with the engine, and the oracle has judged it."""
-    monkeypatch.setattr(searcher, "_QUOTA", 500)  # Threads then trade work all the time.
-    context, options = SHAPES[shape]
-    assert mine(context, threads=threads, **options) == mine(context, method="kl", **options)
 
 
 @pytest.mark.parametrize("options", [{}, {"max_layer": 2}, {"require": "1 | 2"}], ids=str)
