@@ -16,7 +16,7 @@ from fcagraph.core.arrow import with_constants
 from fcagraph.formats import write_context
 from fcagraph.graph import schema
 from fcagraph.graph.arrow import schema_of
-from fcagraph.store.embedded.builder import definitions
+from fcagraph.store.embedded.filling import definitions
 from tests import servers
 
 BARE_COPY = """

@@ -1,9 +1,15 @@
+from .analysis.exploration import Exploration as Exploration
+from .analysis.exploration import RejectedError as RejectedError
+from .analysis.exploration import explore as explore
+from .analysis.factors import factors as factors
+from .analysis.implication_set import ImplicationSet as ImplicationSet
 from .analysis.implications import follows_from as follows_from
 from .analysis.implications import implications as implications
 from .analysis.reducts import reducts as reducts
 from .analysis.rules import rules as rules
 from .analysis.topology import topology as topology
 from .cluster import mine_on_cluster as mine_on_cluster
+from .core.errors import DamagedError as DamagedError
 from .core.errors import ExistsError as ExistsError
 from .core.errors import FcaError as FcaError
 from .core.errors import InputError as InputError
@@ -24,6 +30,7 @@ from .model.context import Context as Context
 from .model.lattice import Concept as Concept
 from .model.lattice import Lattice as Lattice
 from .model.options import Options as Options
+from .store.comparing import diff as diff
 from .store.database import Database as Database
 from .store.database import connect as connect
 from .store.opening import FileGraph as FileGraph

@@ -6,14 +6,17 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import wraps
+from itertools import pairwise
 from typing import Annotated, Any, NamedTuple, get_args
 
 import typer
 
-from fcagraph.cli.terminal import reporting, say
-from fcagraph.core.errors import FcaError, OptionError
+from fcagraph.cli.failures import Failure
+from fcagraph.cli.output import Format
+from fcagraph.cli.terminal import reporting
+from fcagraph.core.errors import FcaError
+from fcagraph.core.memory import require_address_space
 
 app = typer.Typer(
     help="Formal concept analysis into a graph database. Start with: fcagraph load TABLE.csv",
@@ -22,6 +25,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="rich",
     context_settings={"help_option_names": ["-h", "--help"]},
+)
+_QUIET = inspect.Parameter(
+    "quiet",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, typer.Option("--quiet", "-q", help="No notes and no progress; errors only.")],
 )
 
 
@@ -53,27 +62,20 @@ def _called(function: Callable[..., Any], given: dict[str, Any]) -> Any:
 
 def _expanded(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
-    def run(**given: Any) -> None:
-        try:
-            with reporting():
+    def run(quiet: bool, **given: Any) -> None:
+        in_json = given.get("format") == Format.JSON
+        with reporting(quiet=quiet, hold=in_json and not sys.stderr.isatty()):
+            try:
+                require_address_space()
                 _called(function, given)
-        except FcaError as error:
-            say(f"Error: {error}")
-            raise typer.Exit(2 if isinstance(error, OptionError) else 1) from None
-        except MemoryError:
-            say("Error: Memory ran out. Free some, or mine less with --min-support or --max-layer.")
-            raise typer.Exit(1) from None
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            place = f": {error.filename}" if error.filename else ""
-            say(f"Error: {error.strerror or error}{place}. Check the path and the free disk space.")
-            raise typer.Exit(1) from None
-        except KeyboardInterrupt:
-            say("Stopped.")
-            raise typer.Exit(130) from None
+                sys.stdout.flush()
+            except BrokenPipeError:
+                raise
+            except (FcaError, MemoryError, OSError, KeyboardInterrupt) as error:
+                (failure := Failure.of(error)).report(in_json=in_json)
+                raise typer.Exit(failure.status) from None
 
-    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in _flattened(function)]
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*_flattened(function), _QUIET)]
     run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
     return run
@@ -99,14 +101,27 @@ def _options(
 def main() -> None:
     gc.set_threshold(200_000)  # A short command would spend a tenth of its time collecting, and find nothing.
     atexit.register(gc.freeze)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The shell has closed it.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    status = _status(sys.argv[1:])
     try:
-        app(prog_name="fcagraph")
+        sys.stdout.flush()
+    except OSError:  # That has been reported, and Python would report it again as it ends.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if status == 130:  # A normal exit would wait for a database call that has not heard the interruption.
+        os._exit(status)
+    sys.exit(status)
+
+
+def _status(arguments: list[str]) -> int:
+    in_json = "--format=json" in arguments or ("--format", "json") in pairwise(arguments)
+    try:
+        return app(arguments, prog_name="fcagraph", standalone_mode=not in_json) or 0
+    except typer.TyperException as error:
+        Failure("option", error.format_message(), 2).report(in_json=True)
+        return 2
     except SystemExit as end:
-        if end.code != 130:
-            raise
-        # A normal exit would wait for a database call that has not heard the interruption.
-        with suppress(OSError):
-            sys.stdout.flush()
-        os._exit(130)
+        return int(end.code or 0)

@@ -9,12 +9,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fcagraph.cli.app import Group
-from fcagraph.cli.options import Db, Name, OutputFormat
+from fcagraph.cli.options import Db, LatticeOptions, OutputFormat
 from fcagraph.cli.output import Format, print_rows
-from fcagraph.cli.source import LatticeSource
+from fcagraph.cli.reading import Reading
+from fcagraph.cli.source import LatticeSource, Source
 from fcagraph.core.errors import OptionError
 from fcagraph.core.notes import note
-from fcagraph.store import queries
+from fcagraph.store import opening, queries
 from fcagraph.store.database import connect
 from fcagraph.store.stored import StoredGraph
 
@@ -85,16 +86,14 @@ def concept(source: LatticeSource, which: Which, format: OutputFormat = Format.T
 
 
 def reduct(
-    name: Name,
+    source: Source,
     all: Annotated[bool, Option("--all", help="Every stored reduct.")] = False,
-    db: Db = None,
+    max_reducts: Annotated[int | None, Option(metavar="N", help="Find up to this many, from the table.")] = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """The members of a reduct."""
-    with stored(db, name) as graph:
-        print_rows(graph.reducts(all=all), format)
-        if all and not graph.summary()["all_reducts"]:
-            note("There are more reducts than these. To store more, load the table with a higher --max-reducts.")
+    with source as graph:
+        print_rows(graph.reducts(all=all, max_reducts=max_reducts), format)
 
 
 def topology(source: LatticeSource, format: OutputFormat = Format.TABLE) -> None:
@@ -104,9 +103,12 @@ def topology(source: LatticeSource, format: OutputFormat = Format.TABLE) -> None
 
 
 def query(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="A stored graph.")] = None,
+    *,
+    name: Annotated[str | None, Argument(metavar="[NAME|FILE]", help="A stored graph, or a table.")] = None,
     query: Annotated[str | None, Argument(metavar="[QUERY]", help="A stored query.")] = None,
     parameters: Parameters = None,
+    reading: Reading,
+    lattice: LatticeOptions,
     db: Db = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
@@ -125,21 +127,20 @@ def query(
             given.setdefault(key, []).extend(value if isinstance(value := _value(text), list) else [text])
         else:
             given[key] = text
-    with stored(db, name) as graph:
+    with opening.open(name, db, **reading, **lattice) as graph:
         print_rows(graph.query(query, **given), format)
 
 
 def cypher(
-    name: Name,
+    source: LatticeSource,
     text: Annotated[str, Argument(metavar="TEXT", help="A query that reads. $context is the stored name.")],
     parameters: Annotated[
         list[str] | None, Option("--param", metavar="KEY=VALUE", help="A parameter: JSON, or else text.")
     ] = None,
-    db: Db = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Run your own read-only Cypher."""
-    with stored(db, name) as graph:
+    with source as graph:
         print_rows(graph.cypher(text, **{key: _value(value) for key, value in _pairs(parameters)}), format)
 
 

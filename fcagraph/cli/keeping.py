@@ -1,13 +1,16 @@
 """Commands that look after stored graphs."""
 
+import os
+from textwrap import shorten
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
-from fcagraph.cli.asking import stored
 from fcagraph.cli.options import OUTPUT, Db, Force, Name, OutputFormat, Replace, ReplaceFolder, What
-from fcagraph.cli.output import Format, print_rows, print_summary
+from fcagraph.cli.output import Format, print_rows, print_summary, print_written
+from fcagraph.cli.source import LatticeSource
 from fcagraph.cli.terminal import say
+from fcagraph.core.errors import DamagedError
 from fcagraph.core.notes import note
 from fcagraph.store.database import connect
 
@@ -16,25 +19,36 @@ def list_(db: Db = None, format: OutputFormat = Format.TABLE) -> None:
     """The stored graphs, and any unfinished writes."""
     with connect(db) as database:
         rows = database.list()
-    print_rows(rows, format, ["name", "kind", "objects", "attributes", "concepts", "covers", "state"])
+    columns = ["name", "kind", "objects", "attributes", "concepts", "covers", "state", "revision", "written", "source"]
+    print_rows(
+        [row | {"source": _short(row.get("source"))} for row in rows] if format == Format.TABLE else rows,
+        format,
+        columns,
+    )
     if any(row["state"] == "left over" for row in rows):
         note("`fcagraph clean` deletes what stopped writes have left over.")
 
 
-def show(name: Name, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
-    """A graph's options, counts and layers."""
-    with stored(db, name) as graph:
+def _short(source: str | None) -> str | None:
+    """A file's name, or the start of a query."""
+    return source and (os.path.basename(source) if os.path.isabs(source) else shorten(source, 24, placeholder=" …"))
+
+
+def show(source: LatticeSource, format: OutputFormat = Format.TABLE) -> None:
+    """A graph's options, counts, source and layers."""
+    with source as graph:
         print_summary(graph.summary(), format)
 
 
 def check(name: Name, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
     """Verify a stored graph against its own table."""
-    with stored(db, name) as graph:
-        faults = graph.check()
+    with connect(db) as database:
+        faults = database[name].check()
     if faults or format != Format.TABLE:
         print_rows([{"fault": fault} for fault in faults], format, ["fault"])
-    say(f'Error: "{name}" is damaged. Load the table again with --replace.' if faults else f'"{name}" is sound.')
-    raise Exit(bool(faults))
+    if faults:
+        raise DamagedError(f'"{name}" is damaged. Load the table again with --replace.')
+    say(f'"{name}" is sound.')
 
 
 def export(
@@ -43,8 +57,8 @@ def export(
     """Write a stored context, lattice or topology to a file, or the whole graph to a folder."""
     from fcagraph.export.writing import write
 
-    with stored(db, name) as graph:
-        write(graph, output, what=what, replace=replace)
+    with connect(db) as database:
+        write(database[name], output, what=what, replace=replace)
 
 
 def copy(
@@ -58,7 +72,7 @@ def copy(
 ) -> None:
     """Copy a graph to another store, without mining it again."""
     with connect(db) as origin, connect(to) as destination:
-        print_summary(origin.copy(name, destination, new_name, replace=replace, force=force).summary(), format)
+        print_written(origin.copy(name, destination, new_name, replace=replace, force=force), format)
 
 
 def drop(name: Name, force: Force = False, db: Db = None) -> None:

@@ -19,7 +19,9 @@ Db = Annotated[
 ]
 OutputFormat = Annotated[Format, Option("--format", help="How to print the result.")]
 Replace = Annotated[bool, Option("--replace", help="Replace a graph of that name, once the new one is whole.")]
-Force = Annotated[bool, Option("--force", help="Go on even if that destroys relationships of your own.")]
+Force = Annotated[
+    bool, Option("--force", help="Go on even if that empties the graph, or destroys what you have put on it.")
+]
 What = Annotated[
     str | None, Option(metavar="PART", help="context, lattice or topology, where OUT could be several; or neo4j-admin.")
 ]

@@ -1,22 +1,24 @@
 """Standard output: results as a table, JSON or CSV."""
 
 import io
-import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fcagraph.cli.terminal import CONTROLS, hush, visible
+from fcagraph.cli.summaries import summary_lines
+from fcagraph.cli.terminal import as_json, hush, visible
+
+if TYPE_CHECKING:
+    from fcagraph.store.stored import StoredGraph
 
 Row = Mapping[str, Any]
 
 TABLE_ROWS = 100
 _LISTED = 40
 _PIPE_WIDTH = 120
-_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 class Format(StrEnum):
@@ -25,10 +27,14 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-def print_rows(rows: Sequence[Row], format: Format, columns: Sequence[str] | None = None) -> None:
-    """JSON and CSV are always whole, and are written row by row."""
+def print_rows(
+    rows: Iterable[Row], format: Format, columns: Sequence[str] | None = None, *, count: int | None = None
+) -> None:
+    """JSON and CSV are always whole, and are written row by row. Rows that are no sequence come with their `count`."""
     hush()
-    columns = columns or getattr(rows, "columns", None) or list(rows[0] if rows else ())
+    if isinstance(rows, Sequence):
+        columns, count = columns or getattr(rows, "columns", None) or list(rows[0] if rows else ()), len(rows)
+    assert columns is not None
     if format == Format.JSON:
         _print_json_list(rows)
     elif format == Format.CSV:
@@ -37,9 +43,9 @@ def print_rows(rows: Sequence[Row], format: Format, columns: Sequence[str] | Non
         write_csv(rows, columns, _Visible() if sys.stdout.isatty() else sys.stdout)
     else:
         print_table(columns, [[row.get(column) for column in columns] for row in islice(rows, TABLE_ROWS)])
-        if len(rows) > TABLE_ROWS:
-            print(f"The first {TABLE_ROWS} of {len(rows):,} rows. For all, add --format csv or --format json.")
-        elif not rows:
+        if count and count > TABLE_ROWS:
+            print(f"The first {TABLE_ROWS} of {count:,} rows. For all, add --format csv or --format json.")
+        elif count == 0:
             print("No rows.")
 
 
@@ -63,37 +69,24 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     print(re.sub(" +$", "", captured.get(), flags=re.MULTILINE), end="")
 
 
-def print_summary(summary: Row, format: Format) -> None:
-    """What `load`, `mine` and `show` print."""
-    from fcagraph.store.stored import constraints_of
+def print_written(stored: "StoredGraph", format: Format) -> None:
+    """What a write prints: the summary, with what it has changed."""
+    print_summary(stored.summary() | {"changes": stored.changes}, format, history=False)
 
+
+def print_summary(summary: Row, format: Format, *, history: bool = True) -> None:
+    """What `mine` and `show` print."""
     hush()
     if format == Format.JSON:
-        print(_json(summary))
-        return
-    if format == Format.CSV:
+        print(as_json(summary))
+    elif format == Format.CSV:
         print_rows([summary], format)
-        return
-    lines = {"name": summary.get("name"), "table": _counts(summary, "objects", "attributes", "crosses")}
-    lines["kind"] = " ".join([summary["kind"], *constraints_of(summary)])
-    lines["lattice"] = _counts(summary, "concepts", "covers") or "not mined"
-    lines["topology"] = _counts(summary, "edges")
-    lines["reducts"] = f"{'' if summary['all_reducts'] else 'the first '}{summary['reducts']:,}"
-    if summary["decisions"]:
-        lines["decisions"] = f"{_cell(summary['decisions'])} ({'' if summary['consistent'] else 'in'}consistent)"
-    lines["basis"] = _counts(summary, "implications")
-    for key, text in lines.items():
-        if text:
+    else:
+        for key, text in summary_lines(summary, history):
             print(f"{key:10}{visible(text)}")
-    if summary["layers"]:
-        print()
-        print_rows([{"layer": k, "concepts": count} for k, count in enumerate(summary["layers"])], format)
-
-
-def _counts(summary: Row, *keys: str) -> str:
-    one = {"crosses": "cross"}
-    counts = [(summary[key], key) for key in keys if summary.get(key) is not None]
-    return ", ".join(f"{count:,} {key if count != 1 else one.get(key, key[:-1])}" for count, key in counts)
+        if summary["layers"]:
+            print()
+            print_rows([{"layer": k, "concepts": count} for k, count in enumerate(summary["layers"])], format)
 
 
 def _cell(value: Any) -> str:
@@ -110,16 +103,11 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _json(value: Any) -> str:
-    text = _encode(value)
-    return text if text.isprintable() else CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
-
-
 def _print_json_list(rows: Iterable[Row]) -> None:
     write, separator = sys.stdout.write, "\n"
     write("[")
     for row in rows:
-        write(separator + _json(row))
+        write(separator + as_json(row))
         separator = ",\n"
     write("]\n" if separator == "\n" else "\n]\n")
 

@@ -1,11 +1,13 @@
 """Standard error: notes, progress and errors. And the rule that no control character reaches a terminal."""
 
+import json
 import logging
 import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from threading import RLock, Timer
 from typing import Any
 
@@ -17,6 +19,16 @@ CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 _PATIENCE = 0.7  # Seconds before progress is shown.
 _LOG_INTERVAL = 10  # Seconds between lines of progress where there is no terminal.
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+
+
+@dataclass
+class _Manner:
+    quiet: bool = False
+    held: list[str] | None = None
+
+
+_manner = _Manner()
 
 
 def visible(text: str) -> str:
@@ -24,8 +36,30 @@ def visible(text: str) -> str:
     return CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
+def as_json(value: Any) -> str:
+    """One line of strict JSON, which has null for a number that is not finite."""
+    try:
+        text = _encode(value)
+    except ValueError:
+        text = _encode(json.loads(json.dumps(value, default=str), parse_constant=lambda word: None))
+    return text if text.isprintable() else CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
 def say(text: str) -> None:
-    """Write to standard error."""
+    """Write to standard error, unless a script has asked for less."""
+    if _manner.held is not None:
+        _manner.held.append(text)
+    elif not _manner.quiet:
+        say_always(text)
+
+
+def held_notes() -> list[str]:
+    """Take what has been held back, so that an error in JSON stands alone."""
+    held, _manner.held = _manner.held or [], None
+    return held
+
+
+def say_always(text: str) -> None:
     hush()
     print("\n".join(map(visible, text.split("\n"))), file=sys.stderr, flush=True)
 
@@ -46,6 +80,8 @@ class _Progress(logging.Handler):
         self.changing = RLock()
 
     def emit(self, record: logging.LogRecord) -> None:
+        if _manner.quiet or _manner.held is not None:
+            return
         with self.changing:
             self.text = visible(record.getMessage())
             if not sys.stderr.isatty():
@@ -99,8 +135,12 @@ _progress = _Progress()
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
-    """Show the library's notes and progress. The Neo4j driver's own warnings about retries are not for users."""
+def reporting(*, quiet: bool = False, hold: bool = False) -> Iterator[None]:
+    """Show the library's notes and progress. The Neo4j driver's own warnings about retries are not for users.
+
+    With `hold`, notes wait until the end, and there is no progress.
+    """
+    _manner.quiet, _manner.held = quiet, [] if hold and not quiet else None
     handlers = {report.notes: _Notes(), report.steps: _progress, logging.getLogger("neo4j"): logging.NullHandler()}
     for logger, handler in handlers.items():
         logger.addHandler(handler)
@@ -111,5 +151,7 @@ def reporting() -> Iterator[None]:
             yield
     finally:
         hush()
+        for text in held_notes():
+            say(text)
         for logger, handler in handlers.items():
             logger.removeHandler(handler)

@@ -45,6 +45,12 @@ class ExistsError(StoreError):
     code = "exists"
 
 
+class DamagedError(StoreError):
+    """A stored graph is not as it was written."""
+
+    code = "damaged"
+
+
 class LossError(StoreError):
     """A write would destroy something that only `force` may."""
 

@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.core.arrow import Column, numbers
+from fcagraph.core.arrow import Column, numbers, texts
+from fcagraph.core.sets import from_arrow
+from collections.abc import Sequence
+from fcagraph.graph.schema import Source
 from fcagraph.core.bits import Array
 from fcagraph.graph.schema import Batch, Table, Type
 
@@ -30,3 +33,26 @@ def batch(table: Table, *columns: Array | Column | None) -> Batch:
         for column, type in zip(columns, schema.types, strict=True)
     ]
     return pa.RecordBatch.from_arrays(arrays, schema=schema)
+
+
+def optional_texts(names: Sequence[str | None]) -> Column:
+    known = np.array([name is not None for name in names], bool)
+    return texts(name or "" for name in names).take(numbers(np.arange(len(names)), valid=known))
+
+
+def whole(source: Source, table: Table) -> Any:
+    """All of a table's rows, as a `pyarrow.Table`."""
+    return pa.Table.from_batches(source.batches(table), schema_of(table))
+
+
+def values(column: Column) -> Array:
+    """A column of numbers, in which -1 stands for null."""
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    unknown = numbers(np.array([-1]), column.type)[0]
+    filled = (chunk.fill_null(unknown) if chunk.null_count else chunk for chunk in chunks)
+    return np.concatenate([np.empty(0, np.int64), *map(from_arrow, filled)])
+
+
+def with_column(rows: Batch, name: str, column: Column) -> Batch:
+    """The rows with one column replaced."""
+    return rows.set_column(rows.schema.get_field_index(name), name, column)

@@ -2,39 +2,55 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from fcagraph.core.arrow import texts
+from fcagraph.core.arrow import numbers
 from fcagraph.core.errors import FcaError, LimitError
+from fcagraph.core.keywords import worded
 from fcagraph.core.memory import require_memory
-from fcagraph.core.notes import progress
-from fcagraph.graph import schema
-from fcagraph.graph.arrow import schema_of
-from fcagraph.graph.mined import Graph
-from fcagraph.graph.restored import columns_of, given_options, table_of, with_ignored
+from fcagraph.core.notes import progress, warn
+from fcagraph.graph import schema, versions
+from fcagraph.graph.arrow import whole
+from fcagraph.graph.difference import difference
+from fcagraph.graph.migration import upgraded
+from fcagraph.graph.restored import intents_of, unmined
+from fcagraph.graph.revision import Previous, Revision
 from fcagraph.graph.schema import Source, Table, Type
 from fcagraph.model.labelling import closures
-from fcagraph.model.options import Method
+from fcagraph.model.problem import Problem
 
 _EXAMPLES = 3
-_COUNTS = ("objects", "attributes", "crosses", "concepts", "covers", "layers", "edges", "reducts", "implications")
+_COUNTS = (
+    "objects",
+    "attributes",
+    "crosses",
+    "concepts",
+    "covers",
+    "layers",
+    "edges",
+    "reducts",
+    "implications",
+    "factors",
+)
 
 
-def faults(stored: Source) -> list[str]:
+def faults(source: Source) -> list[str]:
     """A sentence for each fault, with a few examples of each sort."""
-    require_memory(200 * sum(json.loads(stored.head["sizes"]).values()), "Checking this graph", "Free some memory.")
+    require_memory(200 * sum(json.loads(source.head["sizes"]).values()), "Checking this graph", "Free some memory.")
+    if versions.has_other_reducts(source.head):
+        refresh = worded(shell="`fcagraph refresh`", python="refresh()")
+        warn(
+            f"The stored reducts follow an earlier, wrong definition. Answers have the right ones; {refresh} stores those."
+        )
     try:
-        options = given_options(stored)
-        fresh = Graph.mine(with_ignored(table_of(stored), options), **asdict(options) | {"method": Method.AUTO})
+        previous = Previous(source)
+        graph = unmined(previous.table.context, previous.head).with_lattice()
     except LimitError:
         raise
     except (FcaError, ValueError, TypeError, IndexError) as error:
-        return [f"The table itself is damaged, so nothing else can be judged. {str(error).partition('. Load')[0]}."]
+        return [f"The table itself is damaged, so nothing else can be judged. {error}"]
+    stored, fresh = upgraded(source), Revision(graph, previous)
     found = [
         f"The :Context node gives {key} as {stored.head[key]}; the table gives {fresh.head[key]}."
         for key in _COUNTS
@@ -42,57 +58,23 @@ def faults(stored: Source) -> list[str]:
     ]
     for table in schema.TABLES:
         progress(f"Checking :{table.label}")
-        found += _differences(stored, fresh, table)
+        found += _faults_in(table, whole(stored, table), whole(fresh, table), graph.problem)
     return found
 
 
-def _differences(stored: Source, fresh: Graph, table: Table) -> Iterator[str]:
-    has, wants = (pa.Table.from_batches(source.batches(table), schema_of(table)) for source in (stored, fresh))
+def _faults_in(table: Table, has: Any, wants: Any, problem: Problem) -> Iterator[str]:
     if len(has) != len(wants):
         yield f"There are {len(has):,} of :{table.label}; the table gives {len(wants):,}."
-    keys: list[str] = [name for name in ("id", "source", "target", "negated") if name in table.columns]
-    for rows, verdict in (
-        (_unmatched(wants, has, keys), "is missing"),
-        (_unmatched(has, wants, keys), "should not be there"),
-    ):
-        yield from _some(table, (f"{_name(table, row)} {verdict}." for row in _first(rows)), len(rows))
-    # A concept's or an implication's caption is a matter of taste, and is not judged.
-    for column in table.properties.keys() - {
-        "id",
-        *(["name"] if table in (schema.CONCEPT, schema.IMPLICATION) else []),
-    }:
-        ours, theirs = (
-            pa.table(
-                [
-                    *rows.select(keys).columns,
-                    _comparable(rows[column], table.properties[column]),
-                    pa.array(range(len(rows)), pa.int64()),
-                ],
-                [*keys, f"{side}_value", side],
+    differing = difference(table, has, wants)
+    for rows, verdict in ((differing.added, "is missing"), (differing.removed, "should not be there")):
+        yield from _some(table, (f"{_name(table, row)} {verdict}." for row in rows[:_EXAMPLES].to_pylist()), len(rows))
+    for column, marks in differing.changed.items():
+        if (table, column) != (schema.IMPLICATION, "name"):  # A caption is a matter of taste.
+            before, after = (rows.take(numbers(marks.nonzero()[0])) for rows in (differing.before, differing.after))
+            wrong = (
+                _wrong(table, column, before[i : i + 1], after[column][i].as_py(), problem) for i in range(len(before))
             )
-            for side, rows in (("has", has), ("wants", wants))
-        )
-        both = ours.join(theirs, keys, join_type="inner")
-        wrong = both.filter(pc.not_equal(both["has_value"], both["wants_value"]))
-        sentences = (
-            _wrong(fresh, table, column, has[row["has"] : row["has"] + 1], wants[column][row["wants"]].as_py())
-            for row in _first(wrong)
-        )
-        yield from _some(table, sentences, len(wrong))
-
-
-def _unmatched(rows: Any, others: Any, keys: list[str]) -> Any:
-    return rows.select(keys).join(others.select(keys), keys, join_type="left anti")
-
-
-def _comparable(column: Any, type: Type) -> Any:
-    if type == Type.INTEGER:
-        return column.fill_null(-1)
-    return (pc.binary_join(column, "\x1f") if type == Type.TEXTS else column.cast(pa.string())).fill_null("\x00")
-
-
-def _first(rows: Any) -> list[dict[str, Any]]:
-    return rows.sort_by(rows.column_names[0])[:_EXAMPLES].to_pylist()
+            yield from _some(table, wrong, len(before))
 
 
 def _some(table: Table, sentences: Iterator[str], count: int) -> Iterator[str]:
@@ -108,11 +90,11 @@ def _name(table: Table, row: dict[str, Any]) -> str:
     return f"{what} from {table.ends[0]} {row['source']} to {table.ends[1]} {row['target']}"
 
 
-def _wrong(fresh: Graph, table: Table, column: str, stored: Any, right: Any) -> str:
+def _wrong(table: Table, column: str, stored: Any, right: Any, problem: Problem) -> str:
     (row,) = stored.to_pylist()
     sentence = f"{_name(table, row)} has {column} {row[column]}; the table gives {right}."
     if table.properties[column] == Type.TEXTS:
-        intent = columns_of(stored.to_batches()[0], texts(fresh.problem.context.attributes))
-        if closures(fresh.problem.rows, intent) != intent:
+        intent = intents_of(stored.to_batches()[0], problem.context.attributes)
+        if closures(problem.rows, intent) != intent:
             return f"{sentence} The stored intent is not closed."
     return sentence

@@ -7,7 +7,9 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from fcagraph.analysis.reducts import Reducts, reducts
+import numpy as np
+
+from fcagraph.analysis.reducts import Reducts, reducts_of
 from fcagraph.analysis.statements import require_plain_extents
 from fcagraph.analysis.topology import Topology, topology
 from fcagraph.core.bits import Array
@@ -16,6 +18,7 @@ from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Batch, Head, Table
+from fcagraph.graph.tables import batches_of
 from fcagraph.mining.mine import solve
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
@@ -23,6 +26,7 @@ from fcagraph.model.options import Kind, MiningKeywords, Options
 from fcagraph.model.problem import Problem
 
 if TYPE_CHECKING:
+    from fcagraph.analysis.factors import Factors
     from fcagraph.analysis.implications import Implications
 
 
@@ -37,12 +41,12 @@ class Outline(NamedTuple):
 
 @dataclass(eq=False)
 class Graph:
-    """A context with its lattice, attribute topology and reducts. The last two are computed when first used."""
+    """A context with its lattice, attribute topology and reducts. All but the lattice is computed when first used."""
 
     problem: Problem
     lattice: Lattice | None
     given: Options
-    """The options as the user gave them, which `append` applies to the longer table."""
+    """The options as the user gave them, which later writes apply to the changed table."""
     elsewhere: Outline | None = None
     """The outline of a lattice that a cluster holds."""
 
@@ -58,6 +62,8 @@ class Graph:
         problem = Problem.of(context, given)
         if given.implications:
             require_plain_extents(problem.kind, "implications")
+        if given.factors:
+            require_plain_extents(problem.kind, "factors")
         return cls(problem, None, given)
 
     def with_lattice(self) -> "Graph":
@@ -87,7 +93,7 @@ class Graph:
     @cached_property
     def reducts(self) -> Reducts:
         progress("Finding the reducts")
-        return reducts(self.table, self.options.decisions, self.options.max_reducts)
+        return reducts_of(self.problem)
 
     @cached_property
     def implications(self) -> "Implications | None":
@@ -96,6 +102,23 @@ class Graph:
         from fcagraph.analysis.implications import canonical_basis
 
         return canonical_basis(self.problem)
+
+    @cached_property
+    def factors(self) -> "Factors | None":
+        if not self.options.factors:
+            return None
+        from fcagraph.analysis.factors import factors_of
+
+        return factors_of(self.problem)
+
+    @cached_property
+    def factor_places(self) -> Array:
+        """The place of each factor among the concepts. Those that the lattice lacks come after its own."""
+        if self.factors is None:
+            return np.zeros(0, np.int64)
+        intents = Sets.of([]) if self.lattice is None else self.lattice.intents
+        places = intents.find(self.factors.intents)
+        return np.where(places >= 0, places, len(intents) + np.cumsum(places < 0) - 1)
 
     @property
     def outline(self) -> Outline | None:
@@ -119,6 +142,7 @@ class Graph:
             "ignore": options.ignore,
             "min_support": self.problem.min_support,
             "max_layer": options.max_layer,
+            "aoc": options.aoc,
             "decisions": list(options.decisions),
             "objects": len(table.objects),
             "attributes": len(table.attributes),
@@ -126,10 +150,20 @@ class Graph:
             "concepts": None if layers is None else sum(layers),
             "covers": covers,
             "layers": layers,
-            "reducts": len(self.reducts.sets),
-            "all_reducts": self.reducts.complete,
-            "consistent": self.reducts.consistent,
+            **self.reduct_summary,
             "implications": None if self.implications is None else len(self.implications),
+            "factors": None if self.factors is None else len(self.factors),
+            "fewest": None if self.factors is None else self.factors.fewest,
+        }
+
+    @property
+    def reduct_summary(self) -> Head:
+        found = self.reducts
+        return {
+            "reducts": len(found.sets),
+            "all_reducts": found.complete,
+            "by_column": found.by_column,
+            "consistent": found.consistent,
         }
 
     @property
@@ -139,12 +173,12 @@ class Graph:
         return self.summary | {
             "tool": schema.TOOL,
             "format": schema.FORMAT,
-            "edges": len(self.topology),
+            "edges": len(self.topology) if self.options.topology else None,
             "options": json.dumps(asdict(self.given) | {"kind": kind, "threads": None}),
+            "reading": json.dumps(asdict(self.table.reading)),
             "scales": json.dumps(self.table.scales),
         }
 
     def batches(self, table: Table) -> Iterator[Batch]:
-        from fcagraph.graph.tables import BATCHES
-
-        return BATCHES[table.name](self, table)
+        """Nodes are numbered by their places, as a first load stores them."""
+        return batches_of(self, table)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol
 from fcagraph.core.errors import OptionError, StoreError
 from fcagraph.core.keywords import option
 
-FORMAT = 1
+FORMAT = 2
+"""See `versions.py` before changing anything here."""
 TOOL = "fcagraph"
 MAX_NAME = 200
 
@@ -45,6 +46,10 @@ class Table(NamedTuple):
         """A relationship's row starts with the ids of its ends."""
         return ({"source": Type.INTEGER, "target": Type.INTEGER} if self.ends else {}) | dict(self.properties)
 
+    def only(self, *properties: str) -> "Table":
+        """The same rows with fewer properties, which a `Source` can give sooner."""
+        return self._replace(properties={name: self.properties[name] for name in properties})
+
 
 def _nodes(label: str, *indexed: str, **properties: Type) -> Table:
     return Table(label, {"id": Type.INTEGER, "name": Type.TEXT, **properties}, indexed=("id", *indexed))
@@ -67,6 +72,7 @@ CONTEXT = _nodes(
     ignore=Type.TEXT,
     min_support=Type.INTEGER,
     max_layer=Type.INTEGER,
+    aoc=Type.BOOLEAN,
     decisions=Type.TEXTS,
     objects=Type.INTEGER,
     attributes=Type.INTEGER,
@@ -77,20 +83,39 @@ CONTEXT = _nodes(
     edges=Type.INTEGER,
     reducts=Type.INTEGER,
     all_reducts=Type.BOOLEAN,
+    by_column=Type.BOOLEAN,
     consistent=Type.BOOLEAN,
     implications=Type.INTEGER,
-    # JSON: the options as given, the scales of a many-valued table, and the number of rows in each table.
-    options=Type.TEXT,
+    factors=Type.INTEGER,
+    fewest=Type.BOOLEAN,
+    revision=Type.INTEGER,
+    written=Type.TEXT,
+    source=Type.TEXT,
+    # The rest is JSON.
+    options=Type.TEXT,  # The mining options, as they were given.
+    reading=Type.TEXT,
     scales=Type.TEXT,
-    sizes=Type.TEXT,
+    origin=Type.TEXT,  # How to read the source again.
+    sizes=Type.TEXT,  # The number of rows in each table.
+    ids=Type.TEXT,  # For each label of `LASTING`, the next id and, if there are gaps, some ids at equal steps.
 )
-OBJECT = _nodes("Object", "name", layer=Type.INTEGER)
-ATTRIBUTE = _nodes("Attribute", "name", support=Type.INTEGER, top=Type.BOOLEAN, role=Type.TEXT)
+OBJECT = _nodes("Object", "name", layer=Type.INTEGER, position=Type.INTEGER)
+ATTRIBUTE = _nodes(
+    "Attribute",
+    "name",
+    support=Type.INTEGER,
+    top=Type.BOOLEAN,
+    role=Type.TEXT,
+    position=Type.INTEGER,
+    column=Type.TEXT,
+    value=Type.TEXT,
+)
 CONCEPT = _nodes(
     "Concept",
     *("layer", "support"),
     **dict.fromkeys(["layer", "depth", "support", "delta"], Type.INTEGER),
     **dict.fromkeys(["intent", "negative_intent"], Type.TEXTS),
+    digest=Type.INTEGER,
 )
 REDUCT = _nodes("Reduct", size=Type.INTEGER)
 IMPLICATION = _nodes("Implication", support=Type.INTEGER)
@@ -107,10 +132,14 @@ IF = _relationships(IMPLICATION, "IF", ATTRIBUTE, negated=Type.BOOLEAN)
 THEN = _relationships(IMPLICATION, "THEN", ATTRIBUTE, negated=Type.BOOLEAN)
 TOP = _relationships(CONTEXT, "TOP", CONCEPT)
 HAS_REDUCT = _relationships(CONTEXT, "HAS_REDUCT", REDUCT)
+HAS_FACTOR = _relationships(CONTEXT, "HAS_FACTOR", CONCEPT, rank=Type.INTEGER, covered=Type.FLOAT)
+COVERED_BY = _relationships(OBJECT, "COVERED_BY", CONCEPT)
 
+LASTING = (OBJECT, ATTRIBUTE, CONCEPT)
+"""The nodes that keep their ids from one write to the next."""
 NODES = (OBJECT, ATTRIBUTE, CONCEPT, REDUCT, IMPLICATION)
-RELATIONSHIPS = (HAS, OBJECT_AT, ATTRIBUTE_AT, *EDGES, INCLUDES, IF, THEN, SUBCONCEPT_OF)
-WAYS_IN = (TOP, HAS_REDUCT)
+RELATIONSHIPS = (HAS, OBJECT_AT, ATTRIBUTE_AT, *EDGES, INCLUDES, IF, THEN, COVERED_BY, SUBCONCEPT_OF)
+WAYS_IN = (TOP, HAS_REDUCT, HAS_FACTOR)
 TABLES = (*NODES, *RELATIONSHIPS, *WAYS_IN)
 """All but the one `:Context` node, whose id is 0."""
 
@@ -140,13 +169,6 @@ def new_build() -> str:
     return secrets.token_hex(7)
 
 
-def require_known_format(head: Head, what: str) -> None:
-    if head["format"] > FORMAT:
-        raise StoreError(
-            f"{what} has format {head['format']}, and this fcagraph knows up to {FORMAT}. Upgrade fcagraph."
-        )
-
-
 def valid_name(name: str) -> str:
     """A name that a graph may be stored under."""
     if not 0 < len(name) <= MAX_NAME or re.search("[\0-\x1f\x7f-\x9f\ud800-\udfff]", name):
@@ -154,3 +176,10 @@ def valid_name(name: str) -> str:
             f"A stored name has 1 to {MAX_NAME} characters and no control characters. Give another as {option('name')}."
         )
     return name
+
+
+def require_known_format(head: Head, what: str) -> None:
+    if head["format"] > FORMAT:
+        raise StoreError(
+            f"{what} has format {head['format']}, and this fcagraph knows up to {FORMAT}. Upgrade fcagraph."
+        )

@@ -1,22 +1,21 @@
 """Running a stored query on one build of a graph, and what its `:Context` node tells."""
 
+import json
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fcagraph.core.errors import NotFoundError, OptionError
-from fcagraph.core.keywords import option
+from fcagraph.core.keywords import option, worded
+from fcagraph.graph import schema, versions
 from fcagraph.graph.schema import Head
 from fcagraph.model.options import Kind
+from fcagraph.model.scales import scale_lines
 from fcagraph.store.guards import require_meaningful
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import query
 from fcagraph.store.result import Result, Row
 
-if TYPE_CHECKING:
-    from fcagraph.analysis.reducts import Reducts
-    from fcagraph.analysis.topology import Topology
-
-_INTERNAL = ("id", "context", "build", "tool", "options", "scales", "sizes")
+_INTERNAL = ("id", "tool", "by_column", "options", "reading", "origin", "sizes", "ids")
 
 
 def ask(snapshot: Snapshot, name: str, /, **given: Any) -> Result:
@@ -24,6 +23,8 @@ def ask(snapshot: Snapshot, name: str, /, **given: Any) -> Result:
     stored, head = query(name), snapshot.head
     parameters = stored.bind(given)
     require_meaningful(snapshot, stored, parameters)
+    if "reducts" in stored.needs and versions.is_outdated(head):
+        return _from_table(snapshot, name, given)
     columns, rows = snapshot.run(stored.text, parameters | {"context": head["name"]})
     kept = [
         i
@@ -33,6 +34,25 @@ def ask(snapshot: Snapshot, name: str, /, **given: Any) -> Result:
     return Result(
         [columns[i] for i in kept], rows if len(kept) == len(columns) else ([row[i] for i in kept] for row in rows)
     )
+
+
+def _from_table(snapshot: Snapshot, name: str, given: Mapping[str, Any]) -> Result:
+    """An earlier format lacks what the query reads, or has it wrong. Its table is stored anew, for a moment."""
+    from dataclasses import replace
+    from tempfile import TemporaryDirectory
+
+    from fcagraph.graph.mined import Graph
+    from fcagraph.graph.restored import graph_of
+    from fcagraph.graph.revision import Revision
+    from fcagraph.store.embedded import EmbeddedStore
+
+    graph = graph_of(snapshot, with_lattice=False)
+    options = replace(graph.options, lattice=False, topology=False, implications=False)
+    with TemporaryDirectory(prefix="fcagraph-") as scratch:
+        store = EmbeddedStore(scratch)
+        with store.writing(snapshot.head["name"]) as writer:
+            writer.publish(Revision(Graph(replace(graph.problem, options=options), None, options)))
+        return store.read(snapshot.head["name"], lambda fresh: ask(fresh, name, **given))
 
 
 def find_concept(snapshot: Snapshot, attributes: list[str], without: list[str], id: int | None) -> Row:
@@ -56,20 +76,21 @@ def require_one_way(attributes: Iterable[str], without: Iterable[str], id: int |
         raise OptionError(f"A concept is named by its attributes or by {option('id', id)}. Give one of the two.")
 
 
-def reduct_rows(reducts: "Reducts", all: bool) -> Result:
-    """Reducts that are in memory, as the stored ones are given."""
-    return Result(["reduct", "members"], enumerate(map(list, reducts.names[: None if all else 1]), 1))
-
-
-def edge_rows(topology: "Topology") -> Result:
-    return Result(["from", "to", "kind", "weight"], topology)
-
-
 def constraints_of(head: Mapping[str, Any]) -> list[str]:
     """The constraints, as the options that set them."""
     given = {name: head.get(name) for name in ("require", "ignore", "min_support", "max_layer", "aoc")}
-    return [option(name, value) for name, value in given.items() if value or (name == "max_layer" and value == 0)]
+    return [_as_given(name, value) for name, value in given.items() if value or (name == "max_layer" and value == 0)]
+
+
+def _as_given(name: str, value: Any) -> str:
+    """A formula always stands in quotes."""
+    return (
+        worded(shell=f"{option(name)} {json.dumps(value, ensure_ascii=False)}", python=option(name, value))
+        if isinstance(value, str)
+        else option(name, value)
+    )
 
 
 def summary_of(head: Head) -> Row:
-    return {key: value for key, value in head.items() if key not in _INTERNAL}
+    summary = {key: head[key] for key in schema.CONTEXT.properties if key in head and key not in _INTERNAL}
+    return summary | {"scales": scale_lines(json.loads(head.get("scales") or "[]"))}

@@ -1,26 +1,33 @@
 """`Database`: named graphs in one store."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
-from fcagraph.core.errors import OptionError, StoreError
+from fcagraph.core.errors import ExistsError, LossError, OptionError
 from fcagraph.core.files import StrPath, is_folder
+from fcagraph.core.keywords import as_list, keywords_of, option
+from fcagraph.graph import versions
 from fcagraph.graph.schema import Head, Source, require_known_format, valid_name
 from fcagraph.model.options import Options
+from fcagraph.model.reading import Reading, ReadingKeywords
+from fcagraph.store.answers import summary_of
+from fcagraph.store.keywords import FileKeywords, parted
 from fcagraph.store.protocol import Absent, Store
 from fcagraph.store.result import Row
-from fcagraph.store.stored import StoredGraph, no_graph, summary_of
+from fcagraph.store.stored import StoredGraph, no_graph
 
 if TYPE_CHECKING:
     from fcagraph.model.context import Context
+    from fcagraph.store.origins import Fetched
 
 DEFAULT = "fcagraph.db"
 
 
-def connect(db: StrPath | None = None, **login: str) -> "Database":
+def connect(
+    db: StrPath | None = None, *, username: str | None = None, password: str | None = None, database: str | None = None
+) -> "Database":
     """Open a folder (the embedded store), a Neo4j address, or the word "neo4j". By default, `FCAGRAPH_DB`.
 
     For Neo4j, `username`, `password` and `database` override the `NEO4J_` variables.
@@ -29,7 +36,7 @@ def connect(db: StrPath | None = None, **login: str) -> "Database":
     if isinstance(place, str) and (place == "neo4j" or "://" in place):
         from fcagraph.store.neo4j import Neo4jStore
 
-        return Database(Neo4jStore(place, **login))
+        return Database(Neo4jStore(place, username=username, password=password, database=database))
     from fcagraph.store.embedded import EmbeddedStore
 
     return Database(EmbeddedStore(place))
@@ -41,74 +48,152 @@ class Database:
     def __init__(self, store: Store) -> None:
         self.store = store
 
+    @keywords_of(Reading, Options)
     def load(
         self,
-        table: "Context | StrPath",
+        table: "Context | StrPath | None" = None,
         name: str | None = None,
         *,
+        from_cypher: str | None = None,
+        from_db: str | None = None,
         replace: bool = False,
         force: bool = False,
-        **options: Any,
+        **options: Unpack[FileKeywords],
     ) -> StoredGraph:
-        """Mine a context or a file, and store it; or store a mined folder. Other keywords are fields of `Options`."""
+        """Mine a context, a file or the result of a query on Neo4j, and store it; or store a folder that is mined."""
         from fcagraph.formats import stem
+        from fcagraph.graph.folder import Folder
         from fcagraph.graph.mined import Graph
         from fcagraph.model.context import Context
+        from fcagraph.store import origins
 
-        if name is None and isinstance(table, Context):
-            raise OptionError('A context needs a name to be stored under: db.load(context, "name").')
+        if (table is None) == (from_cypher is None) or (from_db is not None and from_cypher is None):
+            raise OptionError(
+                f"Give either a table, or a query in {option('from_cypher')} with any {option('from_db')}."
+            )
+        if name is None and (table is None or isinstance(table, Context)):
+            raise OptionError(f"Only a file has a name of its own. Give one to store this under, as {option('name')}.")
         name = stem(table) if name is None else name  # type: ignore[arg-type]
+        reading, mining = parted(options)
+        given = Options(**mining)
         self.require_free(name, replace=replace)
-        if not isinstance(table, Context) and is_folder(table):
-            from fcagraph.graph.folder import Folder
-
-            if Options(**options) != Options():
-                raise OptionError(f"{table} is already mined. Leave out the mining options.")
+        if isinstance(table, Context):
+            _refuse("A context is already read", reading)
+            fetched = origins.Fetched(table, origins.Origin())
+        elif table is None:
+            before = self[name].context() if self._is_whole(name) else None
+            origin = origins.Origin(query=from_cypher, db=from_db)
+            fetched = origins.from_query(origin, self.store, reading | {"decisions": given.decisions}, before)
+            if not fetched.context.objects and not force:
+                raise LossError(
+                    f"The query returns no objects. Check it or, to store none, add {option('force', True)}."
+                )
+        elif is_folder(table):
+            defaults = Options()
+            _refuse(
+                f"{table} is already mined",
+                reading | {k: v for k, v in mining.items() if getattr(given, k) != getattr(defaults, k)},
+            )
             return self.save(Folder(table), name, replace=replace, force=force)
-        context = table if isinstance(table, Context) else Context.from_file(table)
-        return self.save(Graph.mine(context, **options), name, replace=replace, force=force)
+        else:
+            fetched = origins.from_file(table, reading | {"decisions": given.decisions})
+            given = fetched.options(given)
+        return self._save(Graph.of(fetched.context, given).with_lattice(), name, replace, force, fetched)
 
     def save(self, graph: Source, name: str, *, replace: bool = False, force: bool = False) -> StoredGraph:
         """Store a graph that is already mined."""
-        valid_name(name)
-        require_known_format(graph.head, "The graph")  # Also finishes the mining, before anything is written.
-        with self.store.writing(name, force=force) as writer:
-            self.require_free(name, replace=replace)
-            writer.publish(graph)
-        return self[name]
+        return self._save(graph, name, replace, force)
 
+    @keywords_of(Reading)
     def append(
-        self, name: str, table: "Context | StrPath", *, force: bool = False, threads: int | None = None, **reading: Any
+        self,
+        name: str,
+        table: "Context | StrPath",
+        *,
+        force: bool = False,
+        threads: int | None = None,
+        **reading: Unpack[ReadingKeywords],
     ) -> StoredGraph:
-        """Add objects, and any new attributes, under the stored options and scales."""
-        from fcagraph.formats import join, read_context
-        from fcagraph.graph.mined import Graph
-        from fcagraph.graph.restored import given_options, table_of, with_ignored
-        from fcagraph.model.context import Context
+        """Add objects, and any new attributes, under the stored options and scales. A stored object is refused."""
+        from fcagraph.formats import join
 
-        self[name].summary()
+        return self._change(name, lambda stored: join(stored, _further_rows(table, stored, reading)), force, threads)
+
+    @keywords_of(Reading)
+    def update(
+        self,
+        name: str,
+        table: "Context | StrPath",
+        *,
+        force: bool = False,
+        threads: int | None = None,
+        **reading: Unpack[ReadingKeywords],
+    ) -> StoredGraph:
+        """As `append`, but an object that is stored already gets the new row in place of its own."""
+        from fcagraph.formats import overwrite
+
+        return self._change(
+            name, lambda stored: overwrite(stored, _further_rows(table, stored, reading)), force, threads
+        )
+
+    def remove(
+        self, name: str, objects: Iterable[str] | str, *, force: bool = False, threads: int | None = None
+    ) -> StoredGraph:
+        """Remove some objects by name."""
+        from fcagraph.store.changing import without_rows
+
+        return self._change(name, lambda stored: without_rows(stored, as_list(objects)), force, threads)
+
+    @keywords_of(Reading)
+    def refresh(
+        self,
+        name: str,
+        table: "Context | StrPath | None" = None,
+        *,
+        force: bool = False,
+        threads: int | None = None,
+        **reading: Unpack[ReadingKeywords],
+    ) -> StoredGraph:
+        """Read the remembered file or query again, or this table, and mine it under the remembered options."""
+        from fcagraph.graph.revision import Previous, Revision
+        from fcagraph.model.context import Context
+        from fcagraph.store import changing, origins
+
+        self[name].require_present()
         with self.store.writing(name, force=force) as writer:
-            options, stored = self[name].read(lambda snapshot: (given_options(snapshot), table_of(snapshot)))
-            added = table if isinstance(table, Context) else read_context(table, like=stored, **reading)
-            joined = with_ignored(join(stored, added), options)
-            writer.publish(Graph.mine(joined, **asdict(options) | {"threads": threads}))
-        return self[name]
+            previous = self[name].read(Previous)
+            if isinstance(table, Context):
+                _refuse("A context is already read", reading)
+                fetched = origins.Fetched(table, origins.Origin())
+            elif table is None and previous.is_outdated:  # It remembers no source, and is only upgraded.
+                fetched = origins.Fetched(previous.table.context, origins.Origin())
+            else:
+                fetched = origins.again(previous.head, previous.table.context, self.store, table, reading)
+            graph = changing.mined_again(fetched.context, previous.head, threads)
+            return changing.write(
+                writer, self[name], Revision(graph, previous, fetched.origin.marks, fetched.nodes), force
+            )
 
     def copy(
         self, name: str, to: "Database", new_name: str | None = None, *, replace: bool = False, force: bool = False
     ) -> StoredGraph:
-        """Copy a graph, to another store or another name, without mining it again."""
+        """Copy a graph, to another store or another name, with its ids and without mining it again."""
         from tempfile import TemporaryDirectory
 
         from fcagraph.graph.folder import Folder
+        from fcagraph.graph.migration import upgraded
+        from fcagraph.store.origins import Origin
 
         new_name = name if new_name is None else new_name
-        self[name].summary()
+        self[name].require_present()
         to.require_free(new_name, replace=replace)
         # The copy is set down first, since only a finished read is known to come from one build.
         with TemporaryDirectory(prefix="fcagraph-") as scratch:
             folder = Folder(scratch)
-            folder.finish(*self[name].read(lambda snapshot: (snapshot.head, folder.write_tables(snapshot))))
+            head, parts = self[name].read(lambda snapshot: ((new := upgraded(snapshot)).head, folder.write_tables(new)))
+            if (origin := Origin.of_graph(head)).query and origin.db is None and to.store.place != self.store.place:
+                head = head | origin._replace(db=self.store.place).marks
+            folder.finish(head, parts)
             return to.save(folder, new_name, replace=replace, force=force)
 
     def drop(self, name: str, *, force: bool = False) -> None:
@@ -129,7 +214,8 @@ class Database:
     def list(self) -> list[Row]:
         """The summary of each graph, and a row for each unfinished build. `state` tells which."""
         rows = [
-            summary_of(head) | {"state": "damaged" if head.get("damaged") else "whole"} for head in self.store.heads()
+            summary_of(versions.completed(head)) | {"state": "damaged" if head.get("damaged") else "whole"}
+            for head in self.store.heads()
         ]
         rows += [
             {"name": name, "state": "being written" if busy else "left over"} for name, busy in self.store.leftovers()
@@ -140,7 +226,40 @@ class Database:
         """Raise unless a graph may be stored under this name."""
         valid_name(name)
         if self._head(name) is not None and not replace:
-            raise StoreError(f'"{name}" is already in {self.store.place}. Add --replace, or choose another --name.')
+            raise ExistsError(
+                f'"{name}" is already in {self.store.place}. '
+                f"Add {option('replace', True)}, or choose another name with {option('name')}."
+            )
+
+    def _save(
+        self, graph: Source, name: str, replace: bool, force: bool, fetched: "Fetched | None" = None
+    ) -> StoredGraph:
+        from fcagraph.graph.revision import Revision
+        from fcagraph.store import changing
+
+        valid_name(name)
+        require_known_format(graph.head, "The graph")  # Also finishes the mining, before anything is written.
+        marks, nodes = (fetched.origin.marks, fetched.nodes) if fetched else ({}, None)
+        with self.store.writing(name, force=force) as writer:
+            self.require_free(name, replace=replace)
+            previous = changing.readable_previous(self[name]) if self._is_whole(name) else None
+            return changing.write(writer, self[name], Revision(graph, previous, marks, nodes, verify=True), force)
+
+    def _change(self, name: str, edit: "Callable[[Context], Context]", force: bool, threads: int | None) -> StoredGraph:
+        from fcagraph.graph.restored import given_options
+        from fcagraph.graph.revision import Previous, Revision
+        from fcagraph.store import changing, origins
+
+        self[name].require_present()
+        with self.store.writing(name, force=force) as writer:
+            previous = self[name].read(Previous)
+            stored = previous.table.context
+            table = changing.less_unused(edit(stored), stored, given_options(previous.head))
+            graph, origin = changing.mined_again(table, previous.head, threads), origins.Origin.of_graph(previous.head)
+            return changing.write(writer, self[name], Revision(graph, previous, origin.marks), force)
+
+    def _is_whole(self, name: str) -> bool:
+        return (head := self._head(name)) is not None and not head.get("damaged")
 
     def _head(self, name: str) -> Head | None:
         with suppress(Absent):
@@ -166,3 +285,18 @@ class Database:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def _further_rows(table: "Context | StrPath", stored: "Context", reading: ReadingKeywords) -> "Context":
+    from fcagraph.formats import read_context
+    from fcagraph.model.context import Context
+
+    if not isinstance(table, Context):
+        return read_context(table, like=stored, **reading)
+    _refuse("A context is already read", reading)
+    return table
+
+
+def _refuse(reason: str, options: Mapping[str, object]) -> None:
+    for keyword, value in options.items():
+        raise OptionError(f"{reason}. Leave out {option(keyword, value)}.")

@@ -2,16 +2,18 @@
 
 from typing import Any
 
-from fcagraph.analysis.statements import listed, refuse_decisions, require_negations, require_plain_extents
-from fcagraph.core.errors import NotFoundError, OptionError, unknown
+from fcagraph.analysis.statements import refuse_decisions, require_negations, require_plain_extents
+from fcagraph.core.errors import LimitError, NotFoundError, OptionError, unknown
+from fcagraph.core.keywords import as_list, option, worded
 from fcagraph.graph.schema import Head
-from fcagraph.model.options import Kind
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import Query
 
 _NODES_OF = (
     "MATCH (x:Context {{context: $context}}) MATCH (n:{} {{context: $context, build: x.build}}) WHERE {} RETURN n.name"
 )
+_COUNTS = {"lattice": "concepts", "topology": "edges", "implications": "implications", "factors": "factors"}
+_MOST_CONCLUDED = 2_000  # A longer list would crash the embedded engine.
 _NOTIONS = {
     "implications": "implications",
     "leads_to": "implications",
@@ -23,15 +25,28 @@ _NOTIONS = {
 def require_meaningful(snapshot: Snapshot, stored: Query, parameters: dict[str, Any]) -> None:
     head = snapshot.head
     require_answerable(head, stored.name, parameters)
-    if head["concepts"] is None and "MATCH (c:Concept" in stored.text:
-        raise no_lattice(head["name"])
-    if parameters.get("without") and head["kind"] != Kind.OBJECT_THREE_WAY:
-        raise OptionError(
-            f'--not needs a lattice of --kind {Kind.OBJECT_THREE_WAY}, and "{head["name"]}" is {head["kind"]}.'
-        )
+    for part in stored.needs:
+        require_part(head, part)
+    if "lattice" in stored.needs or stored.name == "follows_from":
+        require_negations(head["kind"], bool(parameters.get("without")))
     for parameter in stored.parameters:
         if (value := parameters[parameter.name]) not in (None, []):
             _require_known(snapshot, parameter.type, value)
+
+
+def require_part(head: Head, part: str) -> None:
+    """Refuse to answer from a part of the graph that its options left out."""
+    if part in _COUNTS and head[_COUNTS[part]] is None:
+        raise no_part(head["name"], part)
+
+
+def no_part(name: str, part: str) -> NotFoundError:
+    if part in ("lattice", "topology"):
+        return NotFoundError(
+            f'"{name}" was loaded with {option(part, False)}, so it has no {part}. Load it without that.'
+        )
+    ask = worded(shell=f"`fcagraph {part}`", python=f"{part}()")
+    return NotFoundError(f'"{name}" has no stored {part}. Load it with {option(part, True)}, or use {ask}.')
 
 
 def require_answerable(head: Head, query: str, parameters: dict[str, Any]) -> None:
@@ -42,31 +57,31 @@ def require_answerable(head: Head, query: str, parameters: dict[str, Any]) -> No
     negated = parameters.get("negative_conclusion", [])
     require_negations(head["kind"], bool(negated or parameters.get("negated")))
     refuse_decisions(parameters.get("conclusion", []) + negated, head["decisions"])
-    if query in ("implications", "leads_to") and head["implications"] is None:
-        raise NotFoundError(
-            f'"{head["name"]}" has no stored basis. Load it with --implications, or use `fcagraph implications`.'
+    if max(len(negated), len(parameters.get("conclusion", []))) > _MOST_CONCLUDED:
+        raise LimitError(f"The query rules takes up to {_MOST_CONCLUDED:,} names for a conclusion. Give fewer.")
+    if query == "rules" and head["aoc"]:
+        raise OptionError(
+            f"The covers of an AOC-poset give no basis of rules. Load the table without {option('aoc', True)}."
         )
 
 
 def _require_known(snapshot: Snapshot, type: str, value: Any) -> None:
     head = snapshot.head
-    if type == "concept" and value >= (head["concepts"] or 0):
-        raise NotFoundError(
-            f'There is no concept {value} in "{head["name"]}". It has {head["concepts"]:,}, with ids from 0.'
-        )
-    if type not in ("attribute", "attributes", "object"):
-        return
-    what, names = type.removesuffix("s"), listed(value)
 
-    def stored(condition: str) -> list[str]:
-        text = _NODES_OF.format(what.title(), condition)
-        return [name for (name,) in snapshot.run(text, {"context": head["name"], "names": names})[1]]
+    def stored(label: str, condition: str, **given: Any) -> list[str]:
+        return [
+            name for (name,) in snapshot.run(_NODES_OF.format(label, condition), {"context": head["name"], **given})[1]
+        ]
 
-    found = set(stored("n.name IN $names"))
-    for name in names:
-        if name not in found:
-            raise unknown(what, name, stored("n.id >= 0 AND n.id < 100000"), f'"{head["name"]}"')
-
-
-def no_lattice(name: str) -> NotFoundError:
-    return NotFoundError(f'"{name}" was loaded with --no-lattice, so it has no concepts. Load it again without that.')
+    if type == "concept":
+        is_first = head["revision"] == 1  # Then the ids have no gaps.
+        if not (is_first and value < (head["concepts"] or 0)) and not stored("Concept", "n.id = $id", id=value):
+            which = f"It has {head['concepts']:,}, with ids from 0" if is_first else "A change may have removed it"
+            raise NotFoundError(f'There is no concept {value} in "{head["name"]}". {which}.')
+    elif type in ("attribute", "attributes", "object"):
+        what, names = type.removesuffix("s"), as_list(value)
+        found = set(stored(what.title(), "n.name IN $names", names=names))
+        for name in names:
+            if name not in found:
+                some = stored(what.title(), "n.id >= 0 WITH n LIMIT 100000")
+                raise unknown(what, name, some, f'"{head["name"]}"')

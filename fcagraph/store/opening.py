@@ -5,7 +5,6 @@ import shutil
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -16,7 +15,7 @@ from fcagraph.core.keywords import keywords_of, option
 from fcagraph.core.notes import note
 from fcagraph.model.options import Kind, Options
 from fcagraph.model.reading import Reading
-from fcagraph.store.answers import edge_rows, reduct_rows, require_one_way
+from fcagraph.store.answers import require_one_way
 from fcagraph.store.database import connect
 from fcagraph.store.keywords import FileKeywords, parted
 from fcagraph.store.protocol import Answer, Snapshot
@@ -77,12 +76,12 @@ class FileGraph(Questions):
     @cached_property
     def _graph(self) -> "Graph":
         """Without the lattice."""
-        from fcagraph.formats import read_context
         from fcagraph.graph.mined import Graph
+        from fcagraph.store.origins import from_file
 
         given = Options(**self._mining)
-        context = read_context(self.path, decisions=given.decisions, **self._reading)
-        return Graph.of(context, replace(given, decisions=context.reading.decisions or given.decisions))
+        fetched = from_file(self.path, self._reading | {"decisions": given.decisions})
+        return Graph.of(fetched.context, fetched.options(given))
 
     @cached_property
     def _whole(self) -> "Graph":
@@ -105,7 +104,9 @@ class FileGraph(Questions):
         return self._graph.table
 
     def summary(self) -> Row:
-        return self._whole.summary
+        graph = self._whole  # The topology may be far more work than the lattice, so it is counted only in its place.
+        is_counted = graph.options.topology and not graph.options.lattice
+        return graph.summary | ({"edges": len(graph.topology)} if is_counted else {})
 
     def layer(self, k: int) -> Result:
         return self._rows(self.lattice().layer(k))
@@ -120,12 +121,6 @@ class FileGraph(Questions):
         concept, kind = self._concept(attributes, without, id), self._graph.problem.kind
         row = concept.to_dict() | {"extent": concept.degrees if kind == Kind.FUZZY else list(concept.extent)}
         return row | ({"negative_extent": list(concept.negative_extent)} if kind == Kind.ATTRIBUTE_THREE_WAY else {})
-
-    def reducts(self, *, all: bool = True) -> Result:
-        return reduct_rows(self._graph.reducts, all)
-
-    def topology(self) -> Result:
-        return edge_rows(self._graph.topology)
 
     def close(self) -> None:
         if self._scratch is not None:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from fcagraph.graph.schema import Head, Source
+
+if TYPE_CHECKING:
+    from fcagraph.graph.revision import Revision
 
 Answer = TypeVar("Answer")
 
@@ -25,6 +28,8 @@ class Leftover(NamedTuple):
 class Snapshot(Source, Protocol):
     """One build of one graph."""
 
+    head: Head
+
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
         """The columns and the rows of a query, which may not write. Nodes and relationships come as plain maps."""
 
@@ -32,7 +37,7 @@ class Snapshot(Source, Protocol):
 class Writer(Protocol):
     """The right to change one name, which one writer has at a time."""
 
-    def publish(self, source: Source) -> None:
+    def publish(self, source: "Revision") -> None:
         """Store a graph. It takes the old one's place at one stroke, once it is whole."""
 
     def drop(self) -> None: ...
@@ -58,6 +63,6 @@ class Store(Protocol):
         """
 
     def writing(self, name: str, *, force: bool = False) -> AbstractContextManager[Writer]:
-        """Wait for a name, and clear what earlier writers left. `force` lets users' own relationships be destroyed."""
+        """Wait for a name, and clear what earlier writers left. `force` lets users' annotations be destroyed."""
 
     def close(self) -> None: ...

@@ -1,6 +1,7 @@
 """The stored queries: the files of `cypher/`, and the parameters that their opening comments declare.
 
 // The purpose.
+// Needs: lattice, implications, topology, reducts or factors
 // $name (type): what it means
 // $other (type, default JSON): what it means
 """
@@ -13,10 +14,11 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from fcagraph.analysis.statements import listed
 from fcagraph.core.errors import OptionError, unknown
+from fcagraph.core.keywords import as_list, worded
 
 _DECLARATION = re.compile(r"^// \$(\w+) \((\w+)(?:, default (.+?))?\): (.*)$", re.MULTILINE)
+_NEEDS = re.compile(r"^// Needs: (.*)$", re.MULTILINE)
 _FOLDER = files("fcagraph.cypher")
 
 # A parameter of the type `attribute`, `attributes`, `object` or `concept` must name something in the graph.
@@ -39,7 +41,7 @@ class Parameter(NamedTuple):
             if self.type in _TEXTS:
                 return str(given)
             if self.type in LISTS:
-                return list(dict.fromkeys(map(str, listed(given))))
+                return list(dict.fromkeys(as_list(given)))
             if self.type == "boolean":
                 return {"true": True, "false": False}[str(given).lower()]
             number = int(str(given)) if self.type in _INTEGERS else float(given)
@@ -61,6 +63,11 @@ class Query(NamedTuple):
         return self.text.partition("\n")[0].removeprefix("// ")
 
     @property
+    def needs(self) -> list[str]:
+        """The parts of a graph that it reads, beside the table."""
+        return [part for line in _NEEDS.findall(self.text) for part in line.split(", ")]
+
+    @property
     def parameters(self) -> list[Parameter]:
         """All but `$context`, which is always the stored name."""
         return [Parameter(*fields) for fields in _DECLARATION.findall(self.text) if fields[0] != "context"]
@@ -72,9 +79,8 @@ class Query(NamedTuple):
             raise OptionError(str(unknown("parameter", name, declared, f"the query {self.name}")))
         for name, parameter in declared.items():
             if name not in given and not parameter.default:
-                raise OptionError(
-                    f"The query {self.name} needs {name} ({parameter.meaning}). Add --param {name}=VALUE."
-                )
+                cure = worded(shell=f"--param {name}=VALUE", python=f"{name}=")
+                raise OptionError(f"The query {self.name} needs {name} ({parameter.meaning}). Add {cure}.")
         return {name: p.value(given[name] if name in given else json.loads(p.default)) for name, p in declared.items()}
 
 
@@ -86,7 +92,7 @@ def queries() -> list[Query]:
 def query(name: str) -> Query:
     stem = name.removesuffix(".cypher").replace("-", "_")
     if stem not in _names():
-        raise unknown("stored query", name, _names(), cure="`fcagraph query` lists them.")
+        raise unknown("stored query", name, _names(), cure=worded(shell="`fcagraph query` lists them.", python=""))
     return Query(stem, (_FOLDER / f"{stem}.cypher").read_text(encoding="utf-8"))
 
 

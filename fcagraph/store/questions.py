@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from fcagraph.core.keywords import as_list
+from fcagraph.core.keywords import as_list, option
+from fcagraph.core.notes import note
+from fcagraph.graph import versions
 from fcagraph.model.options import Kind
 from fcagraph.store.answers import ask, find_concept, summary_of
-from fcagraph.store.guards import no_lattice
+from fcagraph.store.guards import no_part
 from fcagraph.store.protocol import Answer, Snapshot
 from fcagraph.store.result import Result, Row
 
@@ -40,7 +43,12 @@ class Questions(ABC):
 
     def summary(self) -> Row:
         """The kind, the options and the counts."""
-        return self.read(lambda snapshot: summary_of(snapshot.head))
+
+        def summarised(snapshot: Snapshot) -> Row:
+            right = _unmined(snapshot).reduct_summary if versions.has_other_reducts(snapshot.head) else {}
+            return summary_of(snapshot.head | right)
+
+        return self.read(summarised)
 
     def query(self, name: str, /, **parameters: Any) -> Result:
         """Run a stored query."""
@@ -77,27 +85,28 @@ class Questions(ABC):
 
         return self.read(with_extent)
 
-    def reducts(self, *, all: bool = True) -> Result:
-        """A row for each stored reduct, or for the first alone, with its number and its members."""
+    def reducts(self, *, all: bool = True, max_reducts: int | None = None) -> Result:
+        """A row for each reduct, or for the first alone, with its number and its members.
 
-        def grouped(snapshot: Snapshot) -> Result:
-            count = snapshot.head["reducts"] if all else 1
-            members: dict[int, list[str]] = {number: [] for number in range(1, count + 1)}
-            for row in ask(snapshot, "reduct_members", reduct=None if all else 1):
-                members[row["reduct"]].append(row["member"])
-            return Result(["reduct", "members"], members.items())
-
-        return self.read(grouped)
+        With `max_reducts`, up to so many are worked out from the table.
+        """
+        stored = None if self.path or max_reducts else self.read(lambda snapshot: _stored_reducts(snapshot, all))
+        members, complete = stored or _reducts_of(self.problem(), max_reducts)
+        if (all or max_reducts) and not complete:
+            note(f"There are more reducts than these {len(members):,}. For more, raise {option('max_reducts')}.")
+        return Result(["reduct", "members"], enumerate(members[: None if all or max_reducts else 1], 1))
 
     def topology(self) -> Result:
-        """The edges of the attribute topology."""
-        return self.query("topology")
+        """The edges of the attribute topology. If it is not stored, it is worked out from the table."""
+        if self.path is None and self.read(lambda snapshot: snapshot.head["edges"]) is not None:
+            return self.query("topology")
+        return Result(["from", "to", "kind", "weight"], self.graph(with_lattice=False).topology)
 
     def context(self) -> "Context":
         """The table that was mined."""
-        from fcagraph.graph.restored import table_of
+        from fcagraph.graph.restored import stored_table
 
-        return self.read(table_of)
+        return self.read(stored_table).context
 
     def problem(self) -> "Problem":
         """The table with its kind, decisions and constraints. Nothing is mined."""
@@ -112,7 +121,7 @@ class Questions(ABC):
     def lattice(self) -> "Lattice":
         """The whole lattice, read back into memory."""
         if (lattice := self.graph().lattice) is None:
-            raise no_lattice(self.name)
+            raise no_part(self.name, "lattice")
         return lattice
 
     def _about(self, name: str, attributes: Iterable[str], without: Iterable[str], id: int | None) -> Result:
@@ -123,3 +132,28 @@ class Questions(ABC):
             return ask(snapshot, name, id=id if known else find_concept(snapshot, *names, id)["id"])
 
         return self.read(about)
+
+
+def _unmined(snapshot: Snapshot) -> "Graph":
+    from fcagraph.graph.restored import graph_of
+
+    return graph_of(snapshot, with_lattice=False)
+
+
+def _stored_reducts(snapshot: Snapshot, all: bool) -> tuple[list[list[str]], bool] | None:
+    """The members of each, and whether there are no more. None if the graph's format is not to be trusted on them."""
+    if versions.is_outdated(snapshot.head):
+        return None
+    members: list[list[str]] = [[] for _ in range(snapshot.head["reducts"])]
+    for row in ask(snapshot, "reduct_members", reduct=None if all else 1):
+        members[row["reduct"] - 1].append(row["member"])
+    return members, snapshot.head["all_reducts"]
+
+
+def _reducts_of(problem: "Problem", max_reducts: int | None) -> tuple[list[list[str]], bool]:
+    from fcagraph.analysis.reducts import reducts_of
+
+    if max_reducts is not None:
+        problem = replace(problem, options=replace(problem.options, max_reducts=max_reducts))
+    found = reducts_of(problem)
+    return list(map(list, found.names)), found.complete

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from fcagraph.core.errors import NotFoundError, unknown
+from fcagraph.core.keywords import option, worded
+from fcagraph.graph import versions
 from fcagraph.graph.schema import require_known_format
 from fcagraph.store.answers import ask as ask
-from fcagraph.store.answers import constraints_of as constraints_of
 from fcagraph.store.answers import find_concept as find_concept
-from fcagraph.store.answers import summary_of as summary_of
 from fcagraph.store.protocol import Absent, Answer, Snapshot, Store
 from fcagraph.store.questions import Questions
 
@@ -17,6 +17,8 @@ class StoredGraph(Questions):
 
     def __init__(self, store: Store, name: str, *, owns_store: bool = False) -> None:
         self.store, self.name, self._owns_store = store, name, owns_store
+        self.changes: dict[str, dict[str, int]] | None = None
+        """If a write has returned this: how many objects, attributes and concepts it added, removed and changed."""
 
     def close(self) -> None:
         """Close the store, if it was opened for this graph alone."""
@@ -28,12 +30,16 @@ class StoredGraph(Questions):
 
         def checked(snapshot: Snapshot) -> Answer:
             require_known_format(snapshot.head, f'"{self.name}"')
+            snapshot.head = versions.completed(snapshot.head)
             return reading(snapshot)
 
         try:
             return self.store.read(self.name, checked, alone=alone)
         except Absent:
             raise no_graph(self.store, self.name) from None
+
+    def require_present(self) -> None:
+        self.read(lambda snapshot: None)
 
     def check(self) -> list[str]:
         """What is wrong with the stored graph, judged by its own table. Empty if nothing is."""
@@ -47,9 +53,9 @@ class StoredGraph(Questions):
 
 def no_graph(store: Store, name: str) -> NotFoundError:
     names = [head["name"] for head in store.heads()]
-    cure = (
-        "`fcagraph list` shows what is there."
-        if names
-        else "Store one with `fcagraph load`, or choose a store with --db."
-    )
+    if names:
+        cure = f"{worded(shell='`fcagraph list`', python='db.list()')} shows what is there."
+    else:
+        load = worded(shell="`fcagraph load`", python="db.load()")
+        cure = f"Store one with {load}, or choose a store with {option('db')}."
     return unknown("graph", name, names, store.place, cure)

@@ -1,6 +1,7 @@
 """Loading, replacing, appending, copying, checking and dropping, on both stores."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import oracle
 import pytest
@@ -14,7 +15,7 @@ from fcagraph.graph import schema
 
 def test_a_name_is_replaced_only_when_asked(db, examples):
     db.load(examples / "blogger.csv", "t")
-    with pytest.raises(StoreError, match="--replace"):
+    with pytest.raises(StoreError, match="replace=True"):
         db.load(examples / "letters.csv", "t")
     assert db["t"].summary()["concepts"] == 22
     assert db.load(examples / "letters.csv", "t", replace=True).summary()["concepts"] == 14
@@ -37,7 +38,7 @@ def test_append_equals_a_fresh_load_of_the_joined_table(db, problem, cut, as_sha
     context, case = problem
     options = oracle.as_options(case) | ({"min_support": "30%"} if as_share else {})
     cells, (objects, attributes) = context.to_array(), (context.objects, context.attributes)
-    db.load(Context.from_array(cells[:cut], objects[:cut], attributes), "t", replace=True, **options)
+    db.load(Context.from_array(cells[:cut], objects[:cut], attributes), "t", replace=True, force=True, **options)
     stored = db.append("t", Context.from_array(cells[cut:], objects[cut:], attributes))
     assert stored.lattice() == fcagraph.mine(context, **options)
 
@@ -69,7 +70,7 @@ def test_a_copy_there_and_back_is_the_same_graph(db, tmp_path, examples, options
     with fcagraph.connect(tmp_path / "other") as other:
         db.copy("patients", other)
         back = other.copy("patients", db, "again")
-    assert back.summary() == original.summary() | {"name": "again"}
+    assert back.summary() | {"written": None} == original.summary() | {"name": "again", "written": None}
     assert back.check() == []
 
 
@@ -78,7 +79,7 @@ def test_without_a_lattice_the_topology_and_reducts_answer(db, examples):
     expected = json.loads((examples / "fuzzy-decision.expected.json").read_text())
     assert sorted(row["members"] for row in stored.reducts()) == expected["reducts"]
     assert stored.summary()["consistent"] is True
-    with pytest.raises(NotFoundError, match="--no-lattice"):
+    with pytest.raises(NotFoundError, match="lattice=False"):
         stored.layer(0)
 
 
@@ -92,9 +93,8 @@ class Altered:
         import pyarrow as pa
 
         for rows in self.graph.batches(table):
-            yield (
-                pa.RecordBatch.from_pylist(self.change(rows.to_pylist()), rows.schema) if table == self.table else rows
-            )
+            changed = table == self.table
+            yield pa.RecordBatch.from_pylist(self.change(rows.to_pylist()), rows.schema) if changed else rows
 
 
 def setting(index, **values):
@@ -121,6 +121,7 @@ def setting(index, **values):
 def test_check_names_what_is_wrong(cli, db, examples, table, change, words):
     db.save(Altered(Graph.mine(Context.from_file(examples / "blogger.csv")), table, change), "t")
     assert any(words in row["fault"] for row in json.loads(cli("check", "t", "--format", "json", status=1).stdout))
+    assert db.load(examples / "blogger.csv", "t", replace=True, force=True).check() == []
 
 
 def test_a_newer_format_is_refused(db, examples, monkeypatch):
@@ -163,15 +164,18 @@ def test_cypher_gives_nodes_and_paths_alike_on_both_stores(db, examples):
     (row,) = db.load(examples / "four.csv").cypher(text, name="1")
     assert [step.get("label") or step["type"] for step in row["p"]] == ["Object", "HAS", "Attribute"]
     assert row["n"] == 0 and type(row["n"]) is int
-    with pytest.raises(OptionError, match="--param"):
+    with pytest.raises(OptionError, match="name=VALUE"):
         db["four"].cypher(text)
 
 
-def test_a_large_result_is_whole_and_in_order(db):
+def test_a_large_result_is_whole_and_in_order_for_every_thread(db):
     stored = db.load(Context.from_dict({g: [g % 3] for g in range(4500)}), "tall")
     rows = stored.query("extent", id=0)
     assert [row["id"] for row in rows] == list(range(4500))
     assert (rows[-1]["object"], rows[2000:2001][0]["id"]) == ("4499", 2000)
+    places = [2000, 4499, 3999, 4000] * 100
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda place: rows[place]["id"], places)) == places
 
 
 def test_an_embedded_name_stays_in_its_folder_whatever_its_letters(tmp_path, examples):
@@ -188,7 +192,7 @@ def test_a_damaged_embedded_file_is_named_and_can_be_replaced(tmp_path, examples
     with fcagraph.connect(tmp_path) as db:
         db.load(examples / "four.csv")
         db.store.file_of("four").write_bytes(b"not a database" * 1000)
-        with pytest.raises(StoreError, match="--replace"):
+        with pytest.raises(StoreError, match="replace=True"):
             db["four"].layer(0)
         assert [row["state"] for row in db.list()] == ["damaged"]
         assert db.load(examples / "four.csv", replace=True).check() == []

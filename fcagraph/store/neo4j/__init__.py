@@ -28,7 +28,7 @@ _PAUSE = 0.02
 
 
 class Neo4jStore:
-    def __init__(self, address: str, **login: str) -> None:
+    def __init__(self, address: str, **login: str | None) -> None:
         self.server = Server(address, **login)
         self.place = self.server.address
 
@@ -93,7 +93,10 @@ class Neo4jStore:
     def writing(self, name: str, *, force: bool = False) -> Iterator[Writer]:
         from fcagraph.store.neo4j.writer import writing
 
-        with self.server.translating(), writing(self.server, name, force) as writer:
+        with (
+            self.server.translating(),
+            writing(self.server, name, force, partial(Neo4jSnapshot, self.server)) as writer,
+        ):
             yield writer
 
     def close(self) -> None:
@@ -124,10 +127,14 @@ class Neo4jSnapshot:
 
         for match, columns, parameters in pages(self.head, table, _PAGE_CELLS):
             progress(f"Reading :{table.label}")
-            # One long list is far quicker to receive than many records.
-            ((rows,),) = self.server.read(f"{match} RETURN collect([{', '.join(columns)}])", **parameters)
-            if rows:
-                yield pa.record_batch(list(zip(*rows, strict=True)), schema=schema_of(table))
+            # A long list is far quicker to receive than many records, but `collect` leaves out nulls.
+            collected = ", ".join(f"collect({column}) AS c{i}" for i, column in enumerate(columns))
+            ((count, *lists),) = self.server.read(f"{match} RETURN count(*), {collected}", **parameters)
+            if any(len(values) not in (0, count) for values in lists):
+                ((rows,),) = self.server.read(f"{match} RETURN collect([{', '.join(columns)}])", **parameters)
+                count, lists = len(rows), list(zip(*rows, strict=True))
+            if count:
+                yield pa.record_batch([values or [None] * count for values in lists], schema=schema_of(table))
 
 
 def _plain(value: Any) -> Any:

@@ -1,17 +1,13 @@
-"""Deleting a build from Neo4j, in transactions of a bounded size, and sparing users' relationships."""
+"""Deleting a build from Neo4j, in transactions of a bounded size."""
 
-import json
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from fcagraph.core.errors import StoreError
-from fcagraph.core.keywords import option
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
-from fcagraph.graph.schema import Head, Table
+from fcagraph.graph.schema import Table
 from fcagraph.store.neo4j.builds import MARKER
 from fcagraph.store.neo4j.parallel import in_parallel
 from fcagraph.store.neo4j.server import Server
@@ -83,19 +79,3 @@ def _ranges(server: Server, table: Table, stamp: dict[str, str], start: int) -> 
         total += weight_of_node
     if ids:
         yield _Range(start, ids[-1] + 1, total)
-
-
-def require_no_foreign_relationships(server: Server, head: Head) -> None:
-    """Each of our relationships has both ends on our nodes. Any further end is a user's."""
-    progress("Looking for relationships that are not ours")
-    sizes, ends = json.loads(head["sizes"]), Counter[str]()
-    for table in (schema.CONTEXT, *schema.NODES):
-        text = f"{nodes_of(table)} MATCH (n)-[r]-() RETURN type(r), count(*)"
-        ends.update(dict(map(tuple, server.read(text, context=head["context"], build=head["build"], start=0))))
-    for table in (*schema.RELATIONSHIPS, *schema.WAYS_IN):
-        ends[table.label] -= 2 * sizes[table.name]
-    if foreign := sorted(+ends):
-        raise StoreError(
-            f'"{head["name"]}" has relationships that fcagraph did not make (:{", :".join(foreign)}), and they '
-            f"would be destroyed. Add {option('force', True)} to let them go."
-        )

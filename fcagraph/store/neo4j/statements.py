@@ -1,6 +1,6 @@
 """A graph's tables as bulk statements, each small enough for a 512 MB heap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fcagraph.core.arrow import numbers
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import from_arrow
 from fcagraph.graph import schema
+from fcagraph.graph.difference import key_columns
 from fcagraph.graph.neo4j_schema import require_short_names
 from fcagraph.graph.schema import Batch, Source, Table, Type
 
@@ -30,17 +32,55 @@ class BulkStatement(NamedTuple):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        columns = {name: _listed(self.rows[name]) for name in self.table.properties}
-        for name in ("source", "target") if self.table.ends else ():
-            ids, places = np.unique(from_arrow(self.rows[name]), return_inverse=True)
-            columns |= {f"{name}_ids": ids.tolist(), name: places.tolist()}
-        return columns | {"count": len(self.rows)}
+        return _parameters(self.table, self.rows)
 
 
 def statements(source: Source, tables: Iterable[Table]) -> Iterator[BulkStatement]:
     for table in tables:
-        for rows in filter(len, source.batches(table)):
-            yield from (_relationships if table.ends else _nodes)(table, rows)
+        yield from creating(table, source.batches(table))
+
+
+def creating(table: Table, parts: Iterable[Batch]) -> Iterator[BulkStatement]:
+    for rows in filter(len, parts):
+        yield from (_relationships if table.ends else _nodes)(table, rows)
+
+
+def deleting(table: Table, rows: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Statements with their parameters. Those for relationships give the keys of any properties that are not ours."""
+    action = "DETACH DELETE n"
+    if table.ends:
+        action = f"""WITH n, keys(n) AS keys DELETE n
+            WITH keys UNWIND keys AS key WITH key WHERE NOT key IN {list(table.properties)} RETURN DISTINCT key"""
+    return _on_rows(table, rows, [], action)
+
+
+def setting(table: Table, rows: Any, changed: Mapping[str, Array]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The same for setting each property in the rows that are marked for it. Rows that change alike go together."""
+    patterns = sum((marks.astype(np.int64) << place for place, marks in enumerate(changed.values())), np.int64(0))
+    for pattern in np.unique(patterns).tolist() if changed else ():
+        names = [name for place, name in enumerate(changed) if pattern >> place & 1]
+        action = "SET " + ", ".join(f"n.{name} = ${name}[i]" for name in names)
+        yield from _on_rows(table, rows.take(numbers(np.flatnonzero(patterns == pattern))), names, action)
+
+
+def _on_rows(table: Table, rows: Any, names: list[str], action: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The action finds each row's node or relationship in `n`."""
+    keys = [name for name in key_columns(table) if name in table.properties]
+    if table.ends:
+        match = f"{_ends(table)} MATCH (a)-[n:{table.label} {{{_values(keys)}}}]->(b)"
+    else:
+        match = f"""UNWIND range(0, $count - 1) AS i MATCH (n:{table.label} {{context: $context, id: $id[i]}})
+            USING INDEX n:{table.label}(context, id) WHERE n.build = $build"""
+    for some in filter(len, rows.combine_chunks().to_batches(_RELATIONSHIPS)):
+        yield f"{match} {action}", _parameters(table.only(*keys, *names), some)
+
+
+def _parameters(table: Table, rows: Batch) -> dict[str, Any]:
+    columns = {name: _listed(rows[name]) for name in table.properties}
+    for name in ("source", "target") if table.ends else ():
+        ids, places = np.unique(from_arrow(rows[name]), return_inverse=True)
+        columns |= {f"{name}_ids": ids.tolist(), name: places.tolist()}
+    return columns | {"count": len(rows)}
 
 
 def _nodes(table: Table, rows: Batch) -> Iterator[BulkStatement]:
@@ -58,15 +98,18 @@ def _nodes(table: Table, rows: Batch) -> Iterator[BulkStatement]:
 
 
 def _relationships(table: Table, rows: Batch) -> Iterator[BulkStatement]:
-    """Each node is looked up once for a statement, not once for each of its relationships."""
-    text = f"""{_found("source", table.ends[0])} {_found("target", table.ends[1])}
-        UNWIND range(0, $count - 1) AS i WITH sources[$source[i]] AS a, targets[$target[i]] AS b, i
-        CREATE (a)-[:{table.label} {{{_values(table.properties)}}}]->(b)"""
+    text = f"{_ends(table)} CREATE (a)-[:{table.label} {{{_values(table.properties)}}}]->(b)"
     labels = [[t.label for t in (schema.CONTEXT, *schema.NODES)].index(label) for label in table.ends]
     for start in range(0, len(rows), _RELATIONSHIPS):
         some = rows[start : start + _RELATIONSHIPS]
         ends = [from_arrow(some[end]) * 8 + label for end, label in zip(("source", "target"), labels, strict=True)]
         yield BulkStatement(table, text, some, np.unique(np.concatenate(ends), sorted=True))
+
+
+def _ends(table: Table) -> str:
+    """Finds `a` and `b` for each row `i`. A node is looked up once for a statement, not once for each relationship."""
+    return f"""{_found("source", table.ends[0])} {_found("target", table.ends[1])}
+        UNWIND range(0, $count - 1) AS i WITH sources[$source[i]] AS a, targets[$target[i]] AS b, i"""
 
 
 def _found(end: str, label: str) -> str:

@@ -1,0 +1,50 @@
+"""A concept's digest: one number for its intent as a set of names. A write finds the concepts that survive by it.
+
+It is the sum of a hash for each name, so it depends on no order, and on nothing else in the table.
+"""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import numpy as np
+
+from fcagraph.core.batches import batches
+from fcagraph.core.bits import Array
+from fcagraph.core.sets import Sets
+from fcagraph.graph import schema
+from fcagraph.model.negations import decoded
+
+CONCEPT_KEYS = schema.CONCEPT.only("id", "support", "digest")
+
+_MEMBERS = 1 << 20
+
+
+def digests_of(intents: Sets, attributes: Sequence[str]) -> Array:
+    numbers, negated = decoded(np.arange(int(intents.members.max(initial=-1)) + 1), attributes)
+    hashes = np.frombuffer(
+        b"".join(
+            blake2b(attributes[number].encode(errors="surrogatepass"), digest_size=8, salt=b"not" * sign).digest()
+            for number, sign in zip(numbers.tolist(), negated.tolist(), strict=True)
+        ),
+        "<i8",
+    )
+    digests = np.zeros(len(intents), np.int64)
+    for start, stop in batches(intents.sizes, _MEMBERS):
+        some = intents.span(start, stop)
+        filled = some.sizes > 0
+        digests[start:stop][filled] = np.add.reduceat(hashes[some.members], some.offsets[:-1][filled])
+    return digests
+
+
+def matches(wanted: Array, among: Array) -> Array:
+    """For each wanted number, the place of an equal one, or -1. No place is given twice."""
+    if not len(among):
+        return np.full(len(wanted), -1)
+    ours, theirs = np.argsort(wanted), np.argsort(among)
+    asked, known = wanted[ours], among[theirs]
+    at = np.searchsorted(known, asked).clip(max=len(known) - 1)
+    found = known[at] == asked
+    found[1:] &= asked[1:] != asked[:-1]
+    places = np.empty(len(wanted), np.int64)
+    places[ours] = np.where(found, theirs[at], -1)
+    return places

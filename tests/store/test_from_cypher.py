@@ -1,0 +1,92 @@
+"""A table that is the result of a query on the user's own graph."""
+
+import json
+
+import pytest
+
+import fcagraph
+from fcagraph import Context, InputError, LossError, OptionError
+from fcagraph.store.neo4j import patch
+
+QUERY = """MATCH (u:User) OPTIONAL MATCH (u)-[:CAN]->(p:Permission)
+RETURN u.name AS object, p.name AS attribute, u AS object_node, p AS attribute_node ORDER BY rand()"""
+LINKS = "MATCH (n)-[:STANDS_FOR]->(m) RETURN n.name + '=' + m.name AS link ORDER BY link"
+THEIRS = "MATCH (n:User|Permission) RETURN properties(n), labels(n), COUNT { (n)-[:CAN]-() } ORDER BY n.name"
+
+
+@pytest.fixture
+def db(neo4j):
+    neo4j.run(
+        """CREATE (ann:User {name: 'ann', age: 30}), (bob:User {name: 'bob', age: 50}), (:User {name: 'cy', age: 41}),
+        (read:Permission {name: 'read'}), (pay:Permission {name: 'pay'}),
+        (ann)-[:CAN {level: 1.0}]->(read), (bob)-[:CAN {level: 0.5}]->(read), (bob)-[:CAN {level: 1.0}]->(pay)"""
+    )
+    with neo4j.connect() as database:
+        yield database
+
+
+@pytest.mark.parametrize("weight", [patch.MOST_WEIGHT, -1], ids=["in place", "by a new build"])
+def test_a_graph_follows_its_query_and_is_linked_to_the_users_nodes(db, neo4j, monkeypatch, weight):
+    monkeypatch.setattr(patch, "MOST_WEIGHT", weight)
+    stored = db.load(from_cypher=QUERY, name="roles")
+    assert fcagraph.diff(stored, Context.from_dict({"ann": ["read"], "bob": ["read", "pay"], "cy": []})) == []
+    assert neo4j.run(LINKS) == [[f"{name}={name}"] for name in ("ann", "bob", "cy", "pay", "read")]
+    assert [db.refresh("roles").summary()["revision"] for _ in range(3)] == [1, 1, 1]
+    neo4j.run(
+        "MATCH (u:User {name: 'ann'}) DETACH DELETE u CREATE (:User {name: 'di'})-[:CAN]->(:Permission {name: 'hire'})"
+    )
+    neo4j.run("MATCH (u:User {name: 'cy'}) DETACH DELETE u CREATE (:User {name: 'cy'})")
+    theirs = neo4j.run(THEIRS)
+    assert db.refresh("roles").changes["objects"] == {"added": 1, "removed": 1, "changed": 0}
+    assert neo4j.run(LINKS) == [[f"{name}={name}"] for name in ("bob", "cy", "di", "hire", "pay", "read")]
+    assert db.remove("roles", "di").check() == []
+    assert neo4j.run(LINKS) == [[f"{name}={name}"] for name in ("bob", "cy", "pay", "read")]
+    db.drop("roles")
+    assert (neo4j.run(THEIRS), neo4j.run(LINKS)) == (theirs, [])
+
+
+def test_another_store_remembers_the_server_and_no_password(db, neo4j, cli):
+    query = "MATCH (u:User)-[c:CAN]->(p) RETURN u.name AS object, p.name AS attribute, c.level AS degree"
+    assert "--from-db" in cli("load", "--from-cypher", query, "--name", "levels", status=2).stderr
+    cli("load", "--from-cypher", query, "--from-db", neo4j.bolt, "--name", "levels")
+    neo4j.run("MATCH (:User {name: 'bob'})-[c:CAN]->({name: 'read'}) SET c.level = 0.25")
+    summary = json.loads(cli("refresh", "levels", "--format", "json").stdout)
+    assert (summary["kind"], summary["source"], summary["changes"]["objects"]["changed"]) == ("fuzzy", query, 1)
+    assert neo4j.password not in cli("cypher", "levels", "MATCH (x:Context) RETURN x", "--format", "json").stdout
+
+
+def test_a_copy_in_another_store_is_refreshed_from_the_first(db, neo4j, tmp_path):
+    db.load(from_cypher=QUERY, name="roles")
+    neo4j.run("CREATE (:User {name: 'di'})")
+    with fcagraph.connect(tmp_path) as other:
+        db.copy("roles", other)
+        assert other.refresh("roles").changes["objects"]["added"] == 1
+
+
+def test_a_row_for_each_object_is_scaled_like_a_file(db):
+    query = "MATCH (u:User) RETURN u.name AS object, u.age AS age, [(u)-[:CAN]->(p) | p.name] AS can, u AS object_node"
+    stored = db.load(
+        from_cypher=f"{query} ORDER BY rand()", name="t", layout="table", scale=["auto", "age=ordinal:40.0"]
+    )
+    assert set(stored.context().intent(["bob"])) == {"age>=40", "can=read", "can=pay"}
+    assert db.refresh("t").summary()["revision"] == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "error", "words"),
+    [
+        ("MATCH (u:User) SET u.seen = true RETURN u.name AS object, 'a' AS attribute", OptionError, "read"),
+        ("MATCH (u:Usr) RETURN u.name AS object, 'a' AS attribute", LossError, "force=True"),
+        ("MATCH (u:User) RETURN u.name, u.age", InputError, "AS object"),
+        (
+            "MATCH (u:User) RETURN 'all' AS object, 'a' AS attribute, u AS object_node",
+            InputError,
+            'two nodes named "all"',
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_wrong_query_stores_nothing(db, query, error, words):
+    with pytest.raises(error, match=words):
+        db.load(from_cypher=query, name="t")
+    assert db.list() == []
