@@ -40,9 +40,7 @@ def faults(source: Source) -> list[str]:
     require_memory(200 * sum(json.loads(source.head["sizes"]).values()), "Checking this graph", "Free some memory.")
     if versions.has_other_reducts(source.head):
         refresh = worded(shell="`fcagraph refresh`", python="refresh()")
-        warn(
-            f"The stored reducts follow an earlier, wrong definition. Answers have the right ones; {refresh} stores those."
-        )
+        warn(f"The stored reducts follow a wrong definition. Answers are right; {refresh} stores the right ones.")
     try:
         previous = Previous(source)
         graph = unmined(previous.table.context, previous.head).with_lattice()

@@ -31,9 +31,11 @@ def test_survivors_keep_labels_properties_and_relationships(db, neo4j):
         CREATE (m:Team {name: 'green'})-[:HAS {since: date('2020-01-01')}]->(a), (c)-[:LIKE {by: 0.5}]->(d),
             (c)-[:SELF]->(c), (o)-[:STANDS_FOR]->(m), (x)-[:FEATURES]->(c), (m)-[:WATCHES]->(x)"""
     )
-    question = """MATCH (x:Audited {remark: 'ours'})-[:FEATURES]->(c:Role:`Odd ``Label`)-[l:LIKE]->(d), (c)-[:SELF]->(c),
+    question = """MATCH (x:Audited {remark: 'ours'})-[:FEATURES]->(c:Role:`Odd ``Label`)-[l:LIKE]->(d),
+        (c)-[:SELF]->(c),
         (m:Team)-[t:HAS]->(a)<-[h:HAS]-(o:Object {name: 'pine'})-[:STANDS_FOR]->(m)-[:WATCHES]->(x)
-        RETURN c.id, c.owner, c.`odd key`, l.by, d.intent, toString(t.since), h.since, a.name, c.build = x.build"""
+        RETURN c.id, c.owner, c.`odd key`,
+            l.by, d.intent, toString(t.since), h.since, a.name, c.build = x.build"""
     before = neo4j.run(question)
     db.append("t", Context.from_dict({"yew": ["conifer", "berries"]}))
     db.remove("t", "oak")
