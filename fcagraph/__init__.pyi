@@ -1,10 +1,13 @@
+from .analysis.classifying import classifier as classifier
 from .analysis.exploration import Exploration as Exploration
 from .analysis.exploration import RejectedError as RejectedError
 from .analysis.exploration import explore as explore
 from .analysis.factors import factors as factors
+from .analysis.generators import generators as generators
 from .analysis.implication_set import ImplicationSet as ImplicationSet
 from .analysis.implications import follows_from as follows_from
 from .analysis.implications import implications as implications
+from .analysis.premises import premises as premises
 from .analysis.reducts import reducts as reducts
 from .analysis.rules import rules as rules
 from .analysis.topology import topology as topology
@@ -33,6 +36,8 @@ from .model.options import Options as Options
 from .store.comparing import diff as diff
 from .store.database import Database as Database
 from .store.database import connect as connect
+from .store.neo4j.browser.files import write_browser_files as write_browser_files
+from .store.neo4j.browser.views import browse as browse
 from .store.opening import FileGraph as FileGraph
 from .store.opening import open as open
 from .store.stored import StoredGraph as StoredGraph

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -16,8 +15,6 @@ from fcagraph.cli.source import LatticeSource, Source
 from fcagraph.core.errors import OptionError
 from fcagraph.core.notes import note
 from fcagraph.store import opening, queries
-from fcagraph.store.database import connect
-from fcagraph.store.stored import StoredGraph
 
 
 def _which(
@@ -36,23 +33,6 @@ Which = Annotated[dict[str, Any], Group(_which)]
 Parameters = Annotated[
     list[str] | None, Option("--param", metavar="KEY=VALUE", help="A parameter. For a list, repeat it or give JSON.")
 ]
-
-
-@contextmanager
-def stored(db: str | None, name: str) -> Iterator[StoredGraph]:
-    with connect(db) as database:
-        yield database[name]
-
-
-def names_a_file(source: str, db: str | None) -> bool:
-    """A file that exists is meant. So is one that does not, if it looks like a file and no graph has that name."""
-    path = Path(source)
-    if source == "-" or (path.exists() and not path.is_dir()):
-        return True
-    if not path.suffix:
-        return False
-    with connect(db) as database:
-        return source not in database
 
 
 def layer(

@@ -2,8 +2,13 @@
 
 from typing import Any
 
-from fcagraph.analysis.statements import refuse_decisions, require_negations, require_plain_extents
-from fcagraph.core.errors import LimitError, NotFoundError, OptionError, unknown
+from fcagraph.analysis.statements import (
+    refuse_decisions,
+    require_lattice_covers,
+    require_negations,
+    require_plain_extents,
+)
+from fcagraph.core.errors import LimitError, NotFoundError, unknown
 from fcagraph.core.keywords import as_list, option, worded
 from fcagraph.graph.schema import Head
 from fcagraph.store.protocol import Snapshot
@@ -59,10 +64,8 @@ def require_answerable(head: Head, query: str, parameters: dict[str, Any]) -> No
     refuse_decisions(parameters.get("conclusion", []) + negated, head["decisions"])
     if max(len(negated), len(parameters.get("conclusion", []))) > _MOST_CONCLUDED:
         raise LimitError(f"The query rules takes up to {_MOST_CONCLUDED:,} names for a conclusion. Give fewer.")
-    if query == "rules" and head["aoc"]:
-        raise OptionError(
-            f"The covers of an AOC-poset give no basis of rules. Load the table without {option('aoc', True)}."
-        )
+    if query == "rules":
+        require_lattice_covers(head["aoc"], "The basis of the rules")
 
 
 def _require_known(snapshot: Snapshot, type: str, value: Any) -> None:

@@ -21,6 +21,7 @@ from fcagraph.store.keywords import FileKeywords, parted
 from fcagraph.store.protocol import Answer, Snapshot
 from fcagraph.store.questions import Questions
 from fcagraph.store.result import Result, Row
+from fcagraph.store.short_answers import table_generator
 from fcagraph.store.stored import StoredGraph
 
 if TYPE_CHECKING:
@@ -119,7 +120,10 @@ class FileGraph(Questions):
 
     def concept(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Row:
         concept, kind = self._concept(attributes, without, id), self._graph.problem.kind
-        row = concept.to_dict() | {"extent": concept.degrees if kind == Kind.FUZZY else list(concept.extent)}
+        row = concept.to_dict()
+        row |= table_generator(self._graph.problem, row) | {
+            "extent": concept.degrees if kind == Kind.FUZZY else list(concept.extent)
+        }
         return row | ({"negative_extent": list(concept.negative_extent)} if kind == Kind.ATTRIBUTE_THREE_WAY else {})
 
     def close(self) -> None:

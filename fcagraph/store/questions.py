@@ -9,12 +9,14 @@ from fcagraph.core.keywords import as_list, option
 from fcagraph.core.notes import note
 from fcagraph.graph import versions
 from fcagraph.model.options import Kind
+from fcagraph.store import insights, short_answers
 from fcagraph.store.answers import ask, find_concept, summary_of
 from fcagraph.store.guards import no_part
 from fcagraph.store.protocol import Answer, Snapshot
 from fcagraph.store.result import Result, Row
 
 if TYPE_CHECKING:
+    from fcagraph.analysis.classifying import Classifier
     from fcagraph.graph.mined import Graph
     from fcagraph.model.context import Context
     from fcagraph.model.lattice import Lattice
@@ -71,11 +73,12 @@ class Questions(ABC):
         return self._about("children", attributes, without, id)
 
     def concept(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Row:
-        """The concept that has the id, or that the attributes generate, with its extent."""
+        """The concept that has the id, or that the attributes generate, with a shortest generator and its extent."""
         names = as_list(attributes), as_list(without)
 
         def with_extent(snapshot: Snapshot) -> Row:
             concept, kind = find_concept(snapshot, *names, id), snapshot.head["kind"]
+            concept |= short_answers.stored_generator(snapshot, concept)
             members = sorted(ask(snapshot, "extent", id=concept["id"]), key=lambda row: row["id"])
             degrees = {row["object"]: row["degree"] for row in members if not row["negative"]}
             concept["extent"] = degrees if kind == Kind.FUZZY else list(degrees)
@@ -101,6 +104,23 @@ class Questions(ABC):
         if self.path is None and self.read(lambda snapshot: snapshot.head["edges"]) is not None:
             return self.query("topology")
         return Result(["from", "to", "kind", "weight"], self.graph(with_lattice=False).topology)
+
+    implications = insights.implications
+    write_implications = insights.write_implications
+    premises = insights.premises
+    leads_to = insights.leads_to
+    follows_from = insights.follows_from
+    rules = insights.rules
+    top = insights.top
+    factors = short_answers.factors
+    generators = short_answers.generators
+
+    def classifier(self, *, max_rules: int | None = None, max_length: int | None = None) -> "Classifier":
+        """A short list of rules for the decision, learnt from the table."""
+        from fcagraph.analysis.classifying import classifier_of
+
+        limits = {"max_rules": max_rules, "max_length": max_length}
+        return classifier_of(self.problem(), **{key: value for key, value in limits.items() if value is not None})
 
     def context(self) -> "Context":
         """The table that was mined."""

@@ -6,8 +6,6 @@ from fcagraph.core.errors import NotFoundError, unknown
 from fcagraph.core.keywords import option, worded
 from fcagraph.graph import versions
 from fcagraph.graph.schema import require_known_format
-from fcagraph.store.answers import ask as ask
-from fcagraph.store.answers import find_concept as find_concept
 from fcagraph.store.protocol import Absent, Answer, Snapshot, Store
 from fcagraph.store.questions import Questions
 
