@@ -21,7 +21,9 @@ _WEIGHT = re.compile(r",\s*\{[0-9.]+\}$")
 def grid(file: InputFile) -> Grid:
     stripped = enumerate(map(str.strip, file.utf8.decode().split("\n")), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
-    names, zeros, declared = [], [], {}
+    names: list[str] = []
+    zeros: list[str] = []
+    declared: dict[str, ScaleChoice] = {}
     for number, line in lines:
         if line.lower().startswith("@data"):
             return replace(Grid.of_records(file.place, names, _records(file.place, lines, zeros)), declared=declared)

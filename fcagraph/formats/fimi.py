@@ -19,6 +19,7 @@ from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.tables.baskets import Baskets
 from fcagraph.formats.tables.cells import degree
 from fcagraph.formats.tables.columns import first_seen
+from fcagraph.formats.tables.refusals import together
 from fcagraph.model.context import Context, numbered
 
 SUFFIXES = (".dat", ".fimi", ".basket")
@@ -149,6 +150,6 @@ def _check_lengths(file: InputFile, found: Baskets, expected: bool) -> None:
 
 def _unclear(file: InputFile, doubt: str, *cure: str) -> InputError:
     return InputError(
-        f"{file.place} may be {doubt}: if so, add {' '.join(cure)}. If each line lists an object's items, add "
+        f"{file.place} may be {doubt}: if so, add {together(*cure)}. If each line lists an object's items, add "
         f"{option('layout', 'transactions')}."
     )

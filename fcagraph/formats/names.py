@@ -1,5 +1,7 @@
 """Names of objects and attributes: distinct, and otherwise as typed."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from fcagraph.core.notes import warn
@@ -34,6 +36,15 @@ def kept_apart(names: Sequence[str], what: str, before: Sequence[str] = ()) -> t
     if renamed:
         warn(f"Repeated {what} names are kept apart: {listed(renamed)}.")
     return tuple(distinct)
+
+
+def warn_of_near_names(names: Sequence[str], what: str) -> None:
+    """Point out names that differ only in letter case, Unicode form or a last dot. They stay apart, as typed."""
+    plain = unicodedata.normalize("NFKC", "\0".join([*names, ""])).casefold().replace(".\0", "\0").split("\0")[:-1]
+    if len(set(plain)) < len(plain) == len(names):
+        counts = Counter(plain)
+        if near := sorted((key, name) for key, name in zip(plain, names, strict=True) if counts[key] > 1 < len(key)):
+            warn(f"Some {what}s are spelled nearly alike, and are kept apart: {listed(name for _, name in near)}.")
 
 
 def next_number(names: Sequence[str]) -> int:

@@ -89,6 +89,11 @@ def test_a_third_column_is_a_degree_only_by_a_sign(read, content, options, degre
     assert read(content, layout="pairs", **options) == Context.from_dict({"p": {"a": degree, "b": 1}})
 
 
+def test_names_that_are_spelled_nearly_alike_stay_apart_with_a_warning(read, caplog):
+    assert read("oak,leaf\nOak,leaf\n", layout="pairs").objects == ("oak", "Oak")
+    assert '"Oak", "oak"' in caplog.text
+
+
 def test_a_first_row_in_doubt_is_settled_by_the_option(read):
     text = "wer,was\nana,read\nana,write\n"
     with pytest.raises(InputError, match=r"--header.*--no-header"):
@@ -101,6 +106,8 @@ def test_a_first_row_in_doubt_is_settled_by_the_option(read):
     "content, options",
     [
         ("Item 1,Item 2\nrope,lamp\nlamp,\nmap,rope\n", {}),
+        ("Sales\n\n# by me\nItem 1,Item 2\nrope,lamp\nlamp,\nmap,rope\n\n,\n", {}),
+        ("sep=;\nrope;lamp\nnan;lamp;nan\nmap;rope\n", {}),
         ("items\nrope,lamp\nlamp\nmap,rope\n", {}),
         (",0,1\n0,rope,lamp\n1,lamp,None\n2,map,rope\n", {"header": True}),
         ("0,1\nrope,lamp\nlamp,\nmap,rope\n", {}),
@@ -186,7 +193,8 @@ def test_split_columns_keep_their_place_among_degrees(read):
             {"ant": {"legs=6"}, "cat": {"legs=4"}},
         ),
         (
-            "@relation r\n@attribute a{1,2}\n@attribute b real [0, 9]\n@inputs a\n@outputs b\n@data\n1, 3\n2, <null>\n1,9\n2,3\n",
+            "@relation r\n@attribute a{1,2}\n@attribute b real [0, 9]\n@inputs a\n@outputs b\n"
+            "@data\n1, 3\n2, <null>\n1,9\n2,3\n",
             {"1": {"a=1"}, "2": {"a=2"}, "3": {"a=1", "b>=9"}, "4": {"a=2"}},
         ),
         (
@@ -208,7 +216,8 @@ def test_further_header_rows_and_declarations_are_no_objects(read, content, want
         '"sails"]},{"object":"raft","attributes":[]},{"object":"dory","attributes":["oars","sails"]}]}}',
         "B\n\n3\n3\n\nketch\nraft\ndory\nsails\ncabin\noars\nXX \n   \nX X\n",
         "B\n\n3\n3\n\nketch\nraft\ndory\nsails\ncabin\noars\nXX\n\nX X",
-        "Boats, so far\n\nboat | sails | cabin | oars\n-|:-:|--|--\n**ketch** | x | x |\nraft | | |\ndory | x | | x\n\nEnd.\n",
+        "Boats, so far\n\nboat | sails | cabin | oars\n-|:-:|--|--\n"
+        "**ketch** | x | x |\nraft | | |\ndory | x | | x\n\nEnd.\n",
     ],
 )
 def test_other_tools_files_are_known_by_their_content(read, content):

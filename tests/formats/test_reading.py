@@ -131,6 +131,7 @@ def test_encodings_are_found_or_stated(read):
         ("hue,b\nred,0\nred,1\nblue,1\nblue,1\n", {"scale": "auto"}, ("1", "2", "3", "4")),
         ("a,who\n1,p\n0,q\n", {"objects": "who"}, ("p", "q")),
         ("a,who\n1,p\n0,q\n", {}, ("p", "q")),
+        ("team,name\nred,p\nred,q\nblue,r\n", {"scale": "auto"}, ("p", "q", "r")),
         ("age,name\n31,p\n20,q\n", {"scale": "auto"}, ("p", "q")),
         ("1,p\n0,q\n", {"objects": "2", "header": False}, ("p", "q")),
         (",a\nfrog,x\nfrog,\nfrog (2),x\n,x\n", {}, ("frog", "frog (3)", "frog (2)", "4")),
@@ -220,7 +221,9 @@ PIECES = [*',,;\t\n\n"x01.-?# ', "B\n", "0,5", "1e999", "Total", "object", "é",
 @given(
     st.lists(st.sampled_from(PIECES)).map("".join),
     st.sampled_from(["a.csv", "a.txt", "a.dat", "a.cxt", "a.slf", "a.cex"]),
-    st.sampled_from([{}, {"header": False}, {"scale": "auto"}, {"scale": "bins"}, {"layout": "pairs"}]),
+    st.sampled_from(
+        [{}, {"header": False}, {"scale": "auto"}, {"scale": "bins"}, {"layout": "pairs"}, {"layout": "transactions"}]
+    ),
 )
 def test_any_text_ends_in_a_context_or_our_own_error(read, text, name, options):
     try:

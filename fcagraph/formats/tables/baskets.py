@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from fcagraph.core.keywords import option
 from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.core.text import counted, listed, quoted
-from fcagraph.formats.names import kept_apart, next_number
+from fcagraph.formats.names import kept_apart, next_number, warn_of_near_names
 from fcagraph.formats.scaling.choices import EVERY, parse_choices
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn, Numbering, first_seen
@@ -23,9 +23,11 @@ from fcagraph.formats.tables.headers import shape
 from fcagraph.formats.tables.incidence import as_sets
 from fcagraph.formats.tables.lists import are_lists, items_of, list_separator
 from fcagraph.formats.tables.objects import is_heading, is_naming
+from fcagraph.formats.tables.outline import TITLE_ROWS
 from fcagraph.model.context import Context, numbered
 from fcagraph.model.reading import NO_NAMES, Reading
 
+_NOTHING = frozenset(["", "nan", "NaN", "<NA>"])
 _PADDING = cells.MISSING - {"?"} | {"None"}
 _WITH_COUNT = re.compile(r"(?!\d\d?:\d\d$)(.*\S)(?:: ?| ?\(| [x×*] ?)([0-9]+(?:\.[0-9]+)?)\)?", re.DOTALL)
 _OF_OBJECTS = re.compile(r"(?i)order|invoice|transaction|basket|customer|user|tid")
@@ -85,6 +87,8 @@ def context(
     reading = replace(reading, objects=reading.objects or earlier.objects, scale=reading.scale or earlier.scale)
     counts = _counts_choice(reading)
     worded = not all(map(str.isdecimal, baskets.names))
+    if worded and names is None:
+        baskets = _without_margins(place, baskets, reading)
     if names is None and (
         reading.header or (reading.header is None and worded and _has_header(place, baskets, reading, like))
     ):
@@ -101,6 +105,7 @@ def context(
         objects, baskets = _split_names(baskets, column, like)
     if worded:
         baskets = _without_counts(place, _with_lists_split(place, _without_padding(place, baskets)), counts)
+        warn_of_near_names(baskets.names, "item")
     if empty := int((baskets.items.sizes == 0).sum()):
         warn(f"{place}: {counted(empty, 'line')} without items read as objects without attributes.")
     settled = replace(reading, objects=NO_NAMES if column is None else reading.objects)
@@ -129,6 +134,28 @@ def _counts_choice(reading: Reading) -> str:
 def _first_filled(baskets: Baskets) -> int:
     filled = np.flatnonzero(~baskets.among([""]))[:1]
     return int(np.searchsorted(baskets.items.offsets, filled[0], "right")) - 1 if len(filled) else 0
+
+
+def _without_margins(place: str, baskets: Baskets, reading: Reading) -> Baskets:
+    """The rows less the blank ones around them, and less remarks and titles at the top."""
+    filled = np.flatnonzero(baskets.items.where(~baskets.among([""])).sizes).tolist()
+    counts = np.bincount(baskets.items.members, minlength=len(baskets.names))
+    top = [[text for text in baskets.row(row) if text] for row in filled[: TITLE_ROWS + 1]]
+    start = 0
+    for start, (row, below) in enumerate(pairwise([*top, []])):
+        alone = len(row) == 1 and counts[baskets.names.index(row[0])] == 1 and reading.header is not False
+        apart = bool(below) and (filled[start + 1] > filled[start] + 1 or _is_headings(below))
+        if not below or not (row[0].startswith("# ") or (alone and apart and not _is_headings(row))):
+            break
+    if start:
+        warn(f"{place}: left out above the table: {listed(row[0] for row in top[:start])}.")
+    if not filled or (filled[start], filled[-1] + 1) == (0, len(baskets.items)):
+        return baskets
+    return baskets.with_items(baskets.items.span(filled[start], filled[-1] + 1))
+
+
+def _is_headings(row: Sequence[str]) -> bool:
+    return all(is_heading(text.rstrip("0123456789 _")) for text in row)
 
 
 def _has_header(place: str, baskets: Baskets, reading: Reading, like: Context | None) -> bool:
@@ -202,14 +229,17 @@ def _split_names(baskets: Baskets, column: int, like: Context | None) -> tuple[t
 
 
 def _without_padding(place: str, baskets: Baskets) -> Baskets:
-    """The rows less blanks and, if they are equally long, the `nan` or `NA` that made them so."""
-    sizes, keep = baskets.items.sizes, ~baskets.among([""])
-    if (padding := _PADDING.intersection(baskets.names) - {""}) and np.ptp(sizes[sizes > 0]) == 0:
-        pads = baskets.among(_PADDING).reshape(-1, sizes.max())
-        if (trailing := np.logical_and.accumulate(pads[:, ::-1], axis=1)[:, ::-1].ravel() & keep).any():
-            warn(f"{place}: {listed(sorted(padding))} at the ends of rows is read as padding, and left out.")
-            keep &= ~trailing
-    return baskets.where(keep)
+    """The rows less blanks and `nan` and, if they are equally long, less the `NA` or `None` that made them so."""
+    sizes, keep = baskets.items.sizes, ~baskets.among(_NOTHING)
+    padding = _PADDING.intersection(baskets.names) - {""}
+    if padding - _NOTHING and len(set(sizes[baskets.items.where(keep).sizes > 0].tolist())) == 1:
+        words = baskets.positions + 1
+        last = baskets.items.maxima(np.where(baskets.among(_PADDING), 0, words))
+        keep &= words <= np.repeat(last, sizes)
+    kept = baskets.where(keep)
+    if padding and (~keep & ~baskets.among([""])).any():
+        warn(f"{place}: {listed(sorted(padding))} is read as padding, and left out.")
+    return kept
 
 
 def _with_lists_split(place: str, baskets: Baskets) -> Baskets:

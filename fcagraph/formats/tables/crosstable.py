@@ -16,6 +16,7 @@ from fcagraph.formats.scaling.choices import EVERY, ScaleChoice, parse_choices
 from fcagraph.formats.scaling.fitting import lists_error
 from fcagraph.formats.scaling.whole import scaled_context
 from fcagraph.formats.tables import outline, refusals
+from fcagraph.formats.tables.columns import SAMPLE
 from fcagraph.formats.tables.grid import Grid
 from fcagraph.formats.tables.headers import with_one_header
 from fcagraph.formats.tables.lists import holds_lists
@@ -150,7 +151,8 @@ def _guessed_names(grid: Grid, taken: Mapping[str, ScaleChoice], counter: bool) 
         second = grid.names[1] not in taken and holds_distinct_words(grid.columns[1])
         place: int | None = (1 if second else later_names(grid, taken) or 0) if len(grid.columns) > 2 else 0
     elif grid.names[0] not in taken and holds_names(grid.names[0], grid.columns[0], scaled):
-        place = 0
+        repeats = len(set(grid.columns[0].sample)) < min(len(grid), SAMPLE)
+        place = (later_names(grid, taken) if repeats and scaled and not is_naming(grid.names[0]) else 0) or 0
     else:
         place = later_names(grid, taken)
     if place is None:

@@ -24,22 +24,27 @@ def with_one_header(grid: Grid) -> Grid:
     """The grid less the rows of labels, types or flags below its header."""
     if grid.header is None or not len(grid) or not grid.columns:
         return grid
-    second, third = grid.row(0), grid.row(1) if len(grid) > 1 else []
-    if third and third[0].startswith('{"ImportId"'):
-        return _without_top(grid, 2, "Qualtrics")
-    labelled = _QUALTRICS_LABELS.items() & zip(grid.names, second, strict=True)
-    if labelled or second[0].startswith('{"ImportId"'):
-        return _without_top(grid, 1, "Qualtrics")
+    top = [grid.row(row) for row in range(min(len(grid), 4))]
+    filled = [row for row, texts in enumerate(top) if any(texts)] or [0]
+    if marked := [row for row in filled[:2] if any(text.startswith('{"ImportId"') for text in top[row])]:
+        return _without_top(grid, marked[-1] + 1, "Qualtrics")
+    second, count = top[filled[0]], filled[0] + 1
+    if _QUALTRICS_LABELS.items() & zip(grid.names, second, strict=True):
+        return _without_top(grid, count, "Qualtrics")
     if SURVEY_MONKEY.fullmatch(grid.names[0]) and not second[0] and any(second):
-        return _with_choices(_without_top(grid, 1, "SurveyMonkey"), second)
-    if _is_orange(second, third):
+        return _with_choices(_without_top(grid, count, "SurveyMonkey"), second)
+    # The row of flags may be blank.
+    at = next((row for row in filled[1:2] if _is_orange(second, top[row])), count)
+    if at < len(top) and _is_orange(second, third := top[at]):
         declared = {
             name: ScaleChoice("nominal")
             for name, kind in zip(grid.names, second, strict=True)
             if kind in ("d", "discrete") or " " in kind
         }
         ignored = [name for name, flags in zip(grid.names, third, strict=True) if {"i", "ignore"} & set(flags.split())]
-        return replace(_without_top(grid, 2, "Orange"), declared=declared | dict.fromkeys(ignored, ScaleChoice("skip")))
+        return replace(
+            _without_top(grid, at + 1, "Orange"), declared=declared | dict.fromkeys(ignored, ScaleChoice("skip"))
+        )
     return grid
 
 
@@ -90,7 +95,7 @@ def _without_top(grid: Grid, count: int, program: str) -> Grid:
 
 def _is_orange(types: Sequence[str], flags: Sequence[str]) -> bool:
     """Whether two rows are the columns' types or lists of values, and their flags."""
-    if not flags or not all(map(_ORANGE_FLAGS.fullmatch, flags)) or all(len(flag) == 1 for flag in flags):
+    if not all(map(_ORANGE_FLAGS.fullmatch, flags)) or all(len(flag) == 1 for flag in flags):
         return False
     known = sum(kind in _ORANGE_TYPES for kind in types)
     fitting = all(kind in _ORANGE_TYPES or " " in kind or not kind for kind in types)

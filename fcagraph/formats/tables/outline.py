@@ -1,7 +1,7 @@
 """Where the table lies among what people put around it: titles, gaps, totals and footnotes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import dropwhile, islice
 
@@ -33,7 +33,7 @@ TOTALS = frozenset(["total", "totals", "sum", "grand total", "count", "summe", "
 
 def top_rows(sheet: Sheet, count: int = TITLE_ROWS + 1) -> list[Record]:
     """The first rows of a sheet, trimmed, from the first that holds any text."""
-    records = ((line, list(map(cells.trimmed, row))) for line, row in sheet.records())
+    records: Iterator[Record] = ((line, list(map(cells.trimmed, row))) for line, row in sheet.records())
     if not (top := list(islice(dropwhile(lambda record: not any(record[1]), records), count))):
         raise InputError(f"{sheet.place} is empty. Give a table with a row for each object.")
     return top

@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError, OptionError
 from fcagraph.core.keywords import option
-from fcagraph.core.notes import warn
+from fcagraph.core.notes import note, warn
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.core.text import counted, listed, quoted
+from fcagraph.formats.names import warn_of_near_names
 from fcagraph.formats.tables import cells, outline
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid, find_column
 from fcagraph.formats.tables.headers import shape
 from fcagraph.formats.tables.lists import items_of
 from fcagraph.formats.tables.objects import UNNAMED, is_heading
+from fcagraph.formats.tables.refusals import together
 from fcagraph.formats.tables.sheet import Sheet
 from fcagraph.model.context import Context, numbered
 from fcagraph.model.reading import Reading
@@ -39,6 +42,8 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         header = _is_header(top[start][1], [row for _, row in top[start + 1 :]], reading, like)
     if not header:
         start = outline.first_row(top, False)
+        if sum(map(bool, top[start][1])) == 1 and top[start + 1 :] and not any(top[start + 1][1]):  # A title.
+            start = next((at for at in range(start + 1, len(top)) if any(top[at][1])), start)
     width = max(len(row) for _, row in top[start:])
     names = [*top[start][1], *[""] * width][:width] if header else numbered(width)
     roles = _given_roles(sheet.place, names, reading, like)
@@ -155,7 +160,7 @@ def _all_roles(grid: Grid, given: dict[str, int]) -> dict[str, int]:
     if len(used) > 3:
         raise InputError(
             f"{grid.place} has {len(used)} columns: {listed([grid.names[at] for at in used], 12)}. Choose two with "
-            f"{option('objects', 'COLUMN')} {option('attributes', 'COLUMN')}."
+            f"{together(option('objects', 'COLUMN'), option('attributes', 'COLUMN'))}."
         )
     third, graded = grid.names[extra[0]], not np.isnan(grid.columns[extra[0]].degrees(grid.decimal or ".")).any()
     if graded and not headed:
@@ -175,7 +180,8 @@ def _in_roles(grid: Grid, roles: dict[str, int]) -> Grid:
 
 def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
     if by_heading:
-        reading = replace(reading, **{role: name for role, name in zip(_HEADINGS, grid.names, strict=False) if name})
+        names: dict[str, Any] = {role: name for role, name in zip(_HEADINGS, grid.names, strict=False) if name}
+        reading = replace(reading, **names)
     if (
         len(grid)
         and not grid.columns[1][len(grid) - 1]
@@ -192,6 +198,11 @@ def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
             "Name the object in every row."
         )
     rows = np.flatnonzero(members >= 0)
+    if len(rows) < len(members) and (bare := np.flatnonzero((members < 0) & (owners >= 0))).size:
+        first = quoted(objects[owners[bare[0]]])
+        note(f"{grid.place}: {counted(len(bare), 'row')} with an object and no attribute, such as {first}.")
+    warn_of_near_names(objects, "object")
+    warn_of_near_names(attributes, "attribute")
     if (declared := grid.declared.get(grid.names[1])) and declared.method == "split":
         attributes, items = items_of(grid.columns[1], cells.ITEM_SEPARATOR)
         items = items.take(grid.columns[1].codes)
@@ -201,7 +212,7 @@ def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
         members = members[rows]
     owners = owners if len(rows) == len(owners) and not declared else owners[rows]
     shift = len(attributes).bit_length()
-    wide = np.uint32 if len(objects) << shift < 1 << 32 else np.uint64
+    wide: Any = np.uint32 if len(objects) << shift < 1 << 32 else np.uint64
     pairs, degrees = _distinct(grid, rows, owners.astype(wide) << shift | members.astype(wide))
     offsets = offsets_of(np.bincount((pairs >> shift).astype(np.intp), minlength=len(objects)))
     crosses = Sets(offsets, (pairs & ((1 << shift) - 1)).astype(np.int32))

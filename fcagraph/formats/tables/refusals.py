@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fcagraph.core.errors import InputError
-from fcagraph.core.keywords import option
+from fcagraph.core.keywords import option, worded
 from fcagraph.core.text import listed, quoted
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn
@@ -16,6 +16,11 @@ from fcagraph.formats.tables.objects import holds_distinct_words, is_heading
 from fcagraph.formats.tables.outline import blank_means_no
 
 _FEW = 3
+
+
+def together(*options: str) -> str:
+    """Several options, as they are typed one after another."""
+    return worded(shell=" ", python=", ").join(options)
 
 
 def check_not_baskets(grid: Grid, scaled: bool) -> None:
@@ -39,10 +44,11 @@ def check_header(grid: Grid, scaled: bool) -> None:
     if header_is_doubtful(grid):
         layouts = "" if scaled else _other_layouts(grid)
         values = any(np.isnan(cells.degree(text)) for column in grid.columns[1:] for text in column.sample[:9])
-        scale = f" {option('scale', 'auto')}" if values and not scaled else ""
+        scale = [option("scale", "auto")] if values and not scaled else []
         raise InputError(
             f"{grid.place}: the first row ({listed(grid.names, 4)}) looks like an object, not a header. If it is "
-            f"one, add {option('header', False)}{scale}. If it is the header, add {option('header', True)}{scale}."
+            f"one, add {together(option('header', False), *scale)}. If it is the header, add "
+            f"{together(option('header', True), *scale)}."
             f"{layouts}"
         )
 
@@ -77,8 +83,13 @@ def check_ticks(grid: Grid, places: Sequence[int]) -> None:
 
 def not_marks(grid: Grid, places: Sequence[int], continued: bool) -> InputError:
     """The error for unscaled columns that hold more than marks and degrees. Each cure covers all of them."""
-    wrong = np.isnan(grid.columns[places[0]].degrees(grid.decimal or "."))
-    if continued:
+    column = grid.columns[places[0]]
+    wrong = np.isnan(column.degrees(grid.decimal or "."))
+    numbers, text = ~np.isnan(column.numbers(grid.decimal or ".")), column[column.first_row(wrong)]
+    is_slip = numbers.sum() >= 3 and (wrong & ~numbers & ~column.missing).sum() == 1 == column.counts[wrong].sum()
+    if is_slip or cells.SPREADSHEET_ERROR.fullmatch(text):
+        cure = "Correct or empty the cell."
+    elif continued:
         cure = "Correct it or, to treat it as a value, load the whole table again with a scale for this column."
     else:
         cure = _scales_cure(grid, places) + _other_layouts(grid)
@@ -122,12 +133,10 @@ def _other_layouts(grid: Grid) -> str:
     firsts = [*columns[0].sample, *grid.names[: grid.labels is None]]
     if len(columns[0].values) == len(grid) and len(set(firsts)) == len(firsts):
         return ""
-    pairs = f" If each row is an object and one of its attributes, add {option('layout', 'pairs')}"
-    if len(columns) == 2:
-        return f"{pairs}."
-    if len(columns) == 3 or any(map(is_heading, grid.names)):
-        return f"{pairs} {option('objects', 'COLUMN')} {option('attributes', 'COLUMN')}."
-    return ""
+    if len(columns) > 3 and not any(map(is_heading, grid.names)):
+        return ""
+    chosen = [option("objects", "COLUMN"), option("attributes", "COLUMN")] if len(columns) > 2 else []
+    return f" If each row is an object and one of its attributes, add {together(option('layout', 'pairs'), *chosen)}."
 
 
 def _share_words(first: CellColumn, second: CellColumn) -> bool:
