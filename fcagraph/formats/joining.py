@@ -12,7 +12,7 @@ from fcagraph.core.text import listed, quoted
 from fcagraph.formats.names import is_numbered, next_number
 from fcagraph.model.context import Context, numbered
 from fcagraph.model.reading import NO_NAMES, Reading
-from fcagraph.model.scales import Scale, without_objects
+from fcagraph.model.scales import Scale, with_gaps_of, without_objects
 
 
 def join(stored: Context, added: Context) -> Context:
@@ -77,16 +77,12 @@ def _merged_scales(stored: Context, added: Context) -> tuple[Scale, ...]:
         if name not in present and scale["attributes"] and present.isdisjoint(scale["attributes"]):
             lacking = {"gaps": {"cells": len(added.objects), "first": added.objects[0]}}
             hidden = scale["method"] in ("ordinal", "marks")
-            merged[name] = _merged_scale(scale, {**scale, **lacking, "missing": list(added.objects) if hidden else []})
+            merged[name] = with_gaps_of(scale, {**lacking, "missing": added.objects if hidden else ()})
     return tuple(merged.values())
 
 
 def _merged_scale(first: Scale, second: Scale) -> Scale:
-    merged = {key: value for key, value in {**second, **first}.items() if key != "missing"}
-    if gaps := [scale["gaps"] for scale in (first, second) if "gaps" in scale]:
-        merged["gaps"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
-    if missing := [*first.get("missing", ()), *second.get("missing", ())]:
-        merged["missing"] = missing
+    merged = {**second, **with_gaps_of(first, second)}
     if first["method"] == second["method"] and "values" in first:
         names, values = ([*first[key], *second[key]] for key in ("attributes", "values"))
         by_name = dict(zip(names, values, strict=True))

@@ -63,11 +63,22 @@ def require_complete(attributes: Iterable[str], scales: Iterable[Scale], reading
     gaps = [scale for scale in scales if "gaps" in scale and not used.isdisjoint(scale["attributes"])]
     if gaps and reading.missing is None:
         count, first = sum(scale["gaps"]["cells"] for scale in gaps), gaps[0]
+        row = f"row {quoted(first['gaps']['first'])}, " if first["gaps"]["first"] else ""
         raise InputError(
-            f"The table has {counted(count, 'missing cell')}, as in row {quoted(first['gaps']['first'])}, column "
+            f"The table has {counted(count, 'missing cell')}, as in {row}column "
             f'{quoted(first["column"])}. A three-way kind would state a missing cell as "does not have". '
             f"Fill the cells in or, if that is meant, add {option('missing', 'no')}."
         )
+
+
+def with_gaps_of(scale: Scale, other: Scale) -> dict[str, Any]:
+    """A scale that also notes the missing cells of another, for further objects."""
+    merged = {key: value for key, value in scale.items() if key != "missing"}
+    if gaps := [each["gaps"] for each in (scale, other) if "gaps" in each]:
+        merged["gaps"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
+    if missing := [*scale.get("missing", ()), *other.get("missing", ())]:
+        merged["missing"] = missing
+    return merged
 
 
 def without_objects(scales: Iterable[Scale], objects: Iterable[str]) -> tuple[Scale, ...]:
@@ -76,7 +87,7 @@ def without_objects(scales: Iterable[Scale], objects: Iterable[str]) -> tuple[Sc
     for scale in map(dict, scales):
         if "missing" in scale:
             scale["missing"] = [name for name in scale["missing"] if name not in gone]
-        if "gaps" in scale and scale["gaps"]["first"] in gone:
+        if "gaps" in scale and ("missing" in scale or scale["gaps"]["first"] in gone):
             gaps = scale.pop("gaps")
             if left := len(scale["missing"]) if "missing" in scale else gaps["cells"] - 1:
                 scale["gaps"] = {"cells": left, "first": scale.get("missing", [""])[0]}

@@ -234,7 +234,9 @@ def test_any_text_ends_in_a_context_or_our_own_error(read, text, name, options):
         assert context == Context.from_array(context.to_array(), context.objects, context.attributes)
 
 
-def test_a_small_csv_needs_no_heavy_library(examples):
+@pytest.mark.parametrize("name, options", [("letters", {}), ("survey", {"scale": ["auto", "Gear=split"]})])
+def test_a_small_csv_needs_no_heavy_library(examples, name, options):
     heavy = "{'pandas', 'numba', 'chardet'}"
-    code = f"import sys, fcagraph.formats as f; f.read_context(sys.argv[1]); sys.exit(len({heavy} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code, examples / "letters.csv"]).returncode == 0
+    read = f"import sys, fcagraph.formats as f; f.read_context(sys.argv[1], **{options})"
+    code = f"{read}; sys.exit(len({heavy} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code, examples / f"{name}.csv"]).returncode == 0

@@ -87,7 +87,7 @@ def context(
     reading = replace(reading, objects=reading.objects or earlier.objects, scale=reading.scale or earlier.scale)
     counts = _counts_choice(reading)
     worded = not all(map(str.isdecimal, baskets.names))
-    if worded and names is None:
+    if worded and names is None and any(map(str.isalpha, "".join(baskets.names))):
         baskets = _without_margins(place, baskets, reading)
     if names is None and (
         reading.header or (reading.header is None and worded and _has_header(place, baskets, reading, like))
@@ -143,9 +143,10 @@ def _without_margins(place: str, baskets: Baskets, reading: Reading) -> Baskets:
     top = [[text for text in baskets.row(row) if text] for row in filled[: TITLE_ROWS + 1]]
     start = 0
     for start, (row, below) in enumerate(pairwise([*top, []])):
-        alone = len(row) == 1 and counts[baskets.names.index(row[0])] == 1 and reading.header is not False
-        apart = bool(below) and (filled[start + 1] > filled[start] + 1 or _is_headings(below))
-        if not below or not (row[0].startswith("# ") or (alone and apart and not _is_headings(row))):
+        alone = len(set(row)) == 1 and counts[baskets.names.index(row[0])] == len(row) and reading.header is not False
+        apart = bool(below) and len(row) == 1 and filled[start + 1] > filled[start] + 1 and not _is_headings(row)
+        over_header = len(below) > 1 and _is_headings(below) and not row[0][-1].isdigit()
+        if not below or not (row[0].startswith("# ") or (alone and (apart or over_header))):
             break
     if start:
         warn(f"{place}: left out above the table: {listed(row[0] for row in top[:start])}.")

@@ -179,7 +179,7 @@ def _in_roles(grid: Grid, roles: dict[str, int]) -> Grid:
 
 
 def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
-    if by_heading:
+    if by_heading and len(set(grid.names)) == len(grid.names):
         names: dict[str, Any] = {role: name for role, name in zip(_HEADINGS, grid.names, strict=False) if name}
         reading = replace(reading, **names)
     if (
