@@ -11,6 +11,9 @@ from fcagraph.cli.output import Format, print_rows
 from fcagraph.cli.reading import Reading
 from fcagraph.cli.terminal import say, visible
 from fcagraph.core.errors import OptionError
+from fcagraph.core.keywords import option
+from fcagraph.core.notes import warn
+from fcagraph.core.text import listed
 
 ANSWERS = ".answers.jsonl"
 
@@ -45,6 +48,11 @@ def explore(
     for path in tables:
         check_output(path, what="context", inputs=inputs)
     examples = fcagraph.Context.from_file(file, **reading)
+    if not examples.objects and reading.get("objects") is None:
+        warn(
+            f"The attributes are {listed(examples.attributes)}. A header's first cell stands over the objects' names; "
+            f"if it is an attribute too, add {option('objects', 'none')}."
+        )
     exploration = fcagraph.Exploration(examples, background=background or (), answers=answers)
     try:
         interview(exploration)

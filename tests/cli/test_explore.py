@@ -40,6 +40,12 @@ def test_an_exploration_can_start_from_a_header(cli, tmp_path):
     assert [grown.intent(g) for g in grown.objects] == [("even", "prime"), ("odd",)]
 
 
+def test_a_header_of_attributes_alone_does_not_lose_its_first_unnoticed(cli, tmp_path):
+    (tmp_path / "numbers.csv").write_text("even,odd,prime\n")
+    assert "--objects none" in cli("explore", "numbers.csv", input="").stderr
+    assert '"even", "odd" and "prime"?' in cli("explore", "numbers.csv", "--objects", "none", input="").stderr
+
+
 def test_slips_are_explained_and_change_nothing(cli, shapes):
     slips = "u\nmaybe\nn\n\nn\nkite\nn\nx\nparalel sides\n1 3\ny\nu\n"
     talk = cli("explore", "shapes.csv", "--format", "json", input=slips + TALK)
