@@ -21,9 +21,6 @@ from fcagraph.model.problem import Problem
 
 Subject = Context | Lattice | Topology | Graph | OpenGraph
 
-READ_CONCEPTS = 20_000
-"""A larger stored lattice is mined again from its table: that gives the same one, far sooner than reading it."""
-
 
 def figure_of(subject: Subject, pick: Pick, look: Look, of_topology: bool) -> Figure:
     if not isinstance(subject, Subject):
@@ -69,8 +66,8 @@ def _lattice(subject: Context | Lattice | Graph | OpenGraph, pick: Pick) -> Latt
         return subject
     if isinstance(subject, Graph) and subject.lattice is not None:
         return subject.lattice
-    if isinstance(subject, OpenGraph) and subject.path is None and (stored := subject.summary()["concepts"]):
-        return subject.lattice() if stored <= READ_CONCEPTS else lattice_for(subject.problem(), pick, stored)
+    if isinstance(subject, OpenGraph) and subject.path is None and subject.summary()["concepts"]:
+        return subject.lattice()
     return lattice_for(_problem(subject), pick)
 
 

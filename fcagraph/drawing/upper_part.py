@@ -5,7 +5,8 @@ from dataclasses import replace
 from fcagraph.drawing.choices import WHOLE_CONCEPTS, Measure, Pick
 from fcagraph.drawing.focus import focus_columns
 from fcagraph.drawing.selection import place_of
-from fcagraph.mining.engine import Census
+from fcagraph.mining.engine import Census, build
+from fcagraph.mining.engine.budget import TooLarge
 from fcagraph.mining.limits import fitting_support
 from fcagraph.mining.mine import solve
 from fcagraph.model.lattice import Lattice
@@ -18,30 +19,38 @@ SEARCH_BUDGET = 300_000
 """Stable concepts and neighbours may lie at any depth, so they are sought among many."""
 
 
-def lattice_for(problem: Problem, pick: Pick, stored_concepts: int | None = None) -> Lattice:
-    """The lattice if it is stored or has few enough concepts, and else an upper part, which the picture will name."""
+def lattice_for(problem: Problem, pick: Pick) -> Lattice:
+    """The lattice if it has few enough concepts, and else an upper part, which the picture will name."""
     columns = focus_columns(problem, pick) if pick.has_focus else None
     least = max(problem.min_support, support_count(pick.min_support, len(problem.context.objects)))
     layers = [k for k in (pick.max_layer, problem.options.max_layer) if k is not None]
     problem = _limited(problem, least, min(layers, default=None))
-    if stored_concepts or problem.options.aoc:
+    if problem.options.aoc:
         return solve(problem)
     deep = pick.has_focus or pick.measure == Measure.STABILITY
     budget = SEARCH_BUDGET if deep else ICEBERG_BUDGET
     enough = budget // 4 if deep else max(pick.count or 0, WHOLE_CONCEPTS) + 1
-    lattice = solve(part := _fitting(problem, budget, enough))
-    if columns is None or part is problem or place_of(lattice, columns) is not None:
+    if (lattice := _whole(problem)) is not None:
+        return lattice
+    lattice = solve(_fitting(problem, budget, enough))
+    if columns is None or place_of(lattice, columns) is not None:
         return lattice
     # The concept lies deeper than that. What is below it may still be within reach.
     required = tuple(tuple(sorted({*term, *columns})) for term in problem.required)
-    return solve(_fitting(replace(problem, required=required), budget, enough))
+    below = replace(problem, required=required)
+    return solve(_fitting(below, budget, enough)) if (lattice := _whole(below)) is None else lattice
+
+
+def _whole(problem: Problem) -> Lattice | None:
+    try:
+        return build(replace(problem, options=replace(problem.options, max_concepts=SEARCH_BUDGET)))
+    except TooLarge:
+        return None
 
 
 def _fitting(problem: Problem, budget: int, enough: int) -> Problem:
     """The problem, under a least support that keeps `enough` to `budget` concepts. Where ties allow none, by layer."""
     census, max_layer = Census(problem), problem.options.max_layer
-    if census.count(SEARCH_BUDGET, problem.min_support, max_layer) is not None:
-        return problem
     support, most = fitting_support(
         lambda support: census.count(budget, support, max_layer),
         problem.min_support,

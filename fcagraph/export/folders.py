@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from fcagraph.core.notes import note
 from fcagraph.graph.folder import Folder, Part
+from fcagraph.graph.migration import upgraded
 from fcagraph.graph.opened import OpenGraph
 from fcagraph.graph.schema import Head, Source
 
@@ -32,8 +33,13 @@ def write_for_importer(graph: Source | OpenGraph, folder: Folder, name: str, *, 
 
 def _fill(graph: Source | OpenGraph, folder: Folder, write: Callable[[Source], Parts], replace: bool) -> None:
     def attempt(source: Source) -> tuple[Head, Parts]:
-        head = source.head
+        head = (source := upgraded(source)).head
         folder.begin(replace=replace)
         return head, write(source)
 
-    folder.finish(*graph.read(attempt) if isinstance(graph, OpenGraph) else attempt(graph))
+    try:
+        written = graph.read(attempt) if isinstance(graph, OpenGraph) else attempt(graph)
+    except BaseException:
+        folder.abandon()
+        raise
+    folder.finish(*written)

@@ -19,14 +19,6 @@ def test_a_stored_graph_and_its_file_give_the_same_pictures(place, cli, examples
         assert Path("stored.html").read_bytes() == Path("file.html").read_bytes()
 
 
-def test_mining_a_stored_table_again_gives_the_picture_of_its_stored_lattice(cli, examples, monkeypatch):
-    cli("load", examples / "letters.csv", "--require", "a | c", "--ignore", "f", "--max-layer", 1, "--decision", "g")
-    cli("draw", "letters", "-o", "read.html")
-    monkeypatch.setattr("fcagraph.drawing.subjects.READ_CONCEPTS", 0)
-    cli("draw", "letters", "-o", "mined.html")
-    assert Path("read.html").read_bytes() == Path("mined.html").read_bytes()
-
-
 def test_an_id_stands_for_its_concepts_attributes(cli, examples):
     cli("load", examples / "animals.csv")
     assert 'above or below {"milk", "fur"}' in cli("draw", "animals", "--id", 1, "-o", "a.svg").stderr

@@ -8,6 +8,7 @@ import pytest
 from pyarrow import parquet
 
 import fcagraph
+from fcagraph.analysis.implication_set import ImplicationSet
 from fcagraph.core.csv_rows import unguarded
 from fcagraph.core.errors import InputError, OptionError
 from fcagraph.export.writing import check_output, write
@@ -239,3 +240,19 @@ def test_what_cannot_be_written_is_refused_and_leaves_nothing(tmp_path, result, 
     with pytest.raises(OptionError, match=words):
         write(result(awkward_graph()), tmp_path / name, **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_implications_and_arrows_have_formats_of_their_own(tmp_path, examples):
+    context = read_context(examples / "animals.csv")
+    write(basis := fcagraph.implications(context), tmp_path / "a.txt")
+    assert len(ImplicationSet.from_file(tmp_path / "a.txt")) == len(basis)
+    write(context.arrows(), tmp_path / "a.tex")
+    assert "arrow" in (tmp_path / "a.tex").read_text()
+
+
+def test_a_folder_that_cannot_be_finished_keeps_its_earlier_result(tmp_path):
+    write(graph := awkward_graph(), tmp_path / "out")
+    before = sorted(tmp_path.rglob("*.parquet"))
+    with pytest.raises(InputError, match="not valid Unicode"):
+        write(Graph.mine(Context.from_dict({"\ud800": ["a"]})), tmp_path / "out", replace=True)
+    assert sorted(tmp_path.rglob("*.parquet")) == before and graph_of(Folder(tmp_path / "out")).lattice == graph.lattice
