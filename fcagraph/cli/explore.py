@@ -38,15 +38,16 @@ def explore(
 ) -> None:
     """Attribute exploration: answer questions until the examples and the accepted implications say it all."""
     from fcagraph.cli.interview import interview
-    from fcagraph.export.writing import check_output
+    from fcagraph.export.parts import CONTEXT, IMPLICATIONS
+    from fcagraph.export.writing import check_file
 
     if file == "-":
         raise OptionError("The answers come from standard input, so the table cannot. Give a file.")
     answers = answers or file + ANSWERS
     inputs = [file, answers, *([background] if background else [])]
     tables = [path for path in output or () if os.path.splitext(path)[1].lower() != ".txt"]
-    for path in tables:
-        check_output(path, what="context", inputs=inputs)
+    for path in output or ():
+        check_file(path, [CONTEXT if path in tables else IMPLICATIONS], inputs)
     examples = fcagraph.Context.from_file(file, **reading)
     if not examples.objects and reading.get("objects") is None:
         warn(

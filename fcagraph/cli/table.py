@@ -25,7 +25,7 @@ def table(
     reduce: Annotated[bool, _flag("--reduce", "Clarify, and leave out reducible rows and columns too.")] = False,
     arrows: Annotated[bool, _flag("--arrows", "Show the arrow relations in the empty cells.")] = False,
     output: Annotated[
-        str | None, Option("--output", "-o", metavar="OUT", help="Write it as .csv, .cxt, .cex, .dat, .json or .tex.")
+        str | None, Option("--output", "-o", metavar="OUT", help="Write it to a file, such as .csv, .cxt or .tex.")
     ] = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:

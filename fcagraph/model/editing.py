@@ -20,7 +20,7 @@ from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.model import cross_table
-from fcagraph.model.scales import Scale, without_objects
+from fcagraph.model.scales import Scale, with_gaps_of, without_objects
 
 if TYPE_CHECKING:
     from fcagraph.model.context import Context
@@ -67,16 +67,6 @@ def warn_of_gaps(context: "Context", what: str) -> None:
     gaps = [s["gaps"]["cells"] for s in context.scales if "gaps" in s and not present.isdisjoint(s["attributes"])]
     if gaps and context.reading.missing is None:
         warn(f'The table has {counted(sum(gaps), "missing cell")}, which {what} takes for "does not have".')
-
-
-def with_gaps_of(scale: Scale, other: Scale) -> Scale:
-    """A scale that also notes the missing cells of the rows that another was applied to."""
-    merged = {key: value for key, value in scale.items() if key != "missing"}
-    if gaps := [each["gaps"] for each in (scale, other) if "gaps" in each]:
-        merged["gaps"] = {**gaps[0], "cells": sum(gap["cells"] for gap in gaps)}
-    if missing := [*scale.get("missing", ()), *other.get("missing", ())]:
-        merged["missing"] = missing
-    return merged
 
 
 def transposed(context: "Context") -> "Context":
