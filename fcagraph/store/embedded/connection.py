@@ -29,7 +29,8 @@ class Connection:
                 f"The embedded store needs {needed / 1e6:,.0f} MB of address space here, and {room / 1e6:,.0f} MB "
                 "are left. Raise `ulimit -v` and `ulimit -d`."
             )
-        steps = 1 + (room - needed) * 3 // 4 // _POOL_STEP
+        # A writer also takes much from the heap, so it leaves more of the room to that.
+        steps = 1 + (room - needed) * (3 if read_only else 2) // 4 // _POOL_STEP
         pool = max(_LEAST_POOL, min(most_memory, steps * _POOL_STEP, free_memory() // 2))
         self.threads = threads_that_fit(min(os.cpu_count() or 1, pool // _POOL_PER_THREAD))
         self.database = ladybug.Database(
