@@ -1,4 +1,4 @@
-"""CSV and its kin: text with commas, semicolons or tabs between the cells. Arrow parses all of it."""
+"""CSV and its kin: text with commas, semicolons or tabs between the cells. Arrow is its parser."""
 
 import re
 from collections import Counter, defaultdict
@@ -152,6 +152,8 @@ def _ragged_rows(text: bytes, separator: str) -> list[Sequence[str]]:
 
     Those are then parsed in groups of about one length, each row filled up to the longest of its group.
     """
+    if b'"' not in text:  # Without quotes there is nothing to parse.
+        return [line.split(separator) if line else [] for line in text.decode().removesuffix("\n").split("\n")]
     longer: dict[int, list[Any]] = defaultdict(list)
 
     def set_aside(row: Any) -> str:

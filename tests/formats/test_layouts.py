@@ -94,6 +94,11 @@ def test_names_that_are_spelled_nearly_alike_stay_apart_with_a_warning(read, cap
     assert '"Oak", "oak"' in caplog.text
 
 
+def test_a_stated_header_that_looks_like_a_pair_is_warned_of(read, caplog):
+    assert read("oak,leaf\noak,hard\n", layout="pairs", header=True).attributes == ("hard",)
+    assert '"oak", "leaf" is read as the header' in caplog.text
+
+
 def test_a_first_row_in_doubt_is_settled_by_the_option(read):
     text = "wer,was\nana,read\nana,write\n"
     with pytest.raises(InputError, match=r"--header.*--no-header"):

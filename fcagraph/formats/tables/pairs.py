@@ -55,7 +55,8 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         _check_first_pair(grid)
     elif header:
         grid = _without_repeated_header(grid)
-        if reading.header is None and not any(getattr(reading, role) for role in _HEADINGS) and like is None:
+        guessed = reading.header is None and like is None and not any(getattr(reading, role) for role in _HEADINGS)
+        if guessed or any(name in column.sample for name, column in zip(grid.names, grid.columns[:2], strict=False)):
             warn(
                 f"{grid.place}: {listed(grid.names)} is read as the header. "
                 f"If it is a pair, add {option('header', False)}."
