@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +21,9 @@ def run(datasets: Path | None) -> list[Comparison]:
     if not shutil.which("dot"):
         return []
     lattices = list(small_lattices(datasets))
-    ours, figures = best_of(1, partial(list, map(hasse_figure, lattices)))
+    ours, figures = best_of(3, lambda: list(map(hasse_figure, lattices)))
     assert all(len(figure.edges) == len(lattice.covers) for figure, lattice in zip(figures, lattices, strict=True))
-    theirs, counts = best_of(1, partial(list, map(dot_crossings, lattices)))
+    theirs, counts = best_of(3, lambda: list(map(dot_crossings, lattices)))
     remark = f"{sum(map(our_crossings, figures)):,} crossings; dot has {sum(counts):,}"
     return [Comparison(f"Lay out {len(lattices)} lattices of up to 200 concepts", ours, "Graphviz dot", theirs, remark)]
 

@@ -23,7 +23,7 @@ _FORBIDDEN = 1e4
 _STARTS = 100
 _JUDGED_PAIRS = 4_000
 """The starts are judged by a sample of so many pairs of edges."""
-_UNTANGLING_WORK, _SETTLING_WORK = 100_000, 40_000
+_UNTANGLING_WORK, _SETTLING_WORK = 60_000, 40_000
 """The faults and places that one sweep may price, in all its trials together."""
 _MOST_TRIALS = 12
 _SLACK = 0.3
@@ -104,9 +104,10 @@ class _Search:
         for heat in [*np.geomspace(0.4, 0.03, 6), 1e-3, 1e-3]:
             for nodes, faults in groups:
                 self._move(nodes, faults, heat, 1)
-        # A fault is priced at each node that has a part in it, which is four for most.
-        stretch = ((self.xs[:, None] - self.xs[..., None]) ** 2 * self.springs).sum(axis=(1, 2))
-        self._keep(every.paid(self.xs) / 4 + stretch / 2, 1)
+        if len(self.xs) > 1:
+            # A fault is priced at each node that has a part in it, which is four for most.
+            stretch = ((self.xs[:, None] - self.xs[..., None]) ** 2 * self.springs).sum(axis=(1, 2))
+            self._keep(every.paid(self.xs) / 4 + stretch / 2, 1)
 
     def _move(self, nodes: Array, faults: Intervals, heat: float, tension: float) -> None:
         stiffness = self.stiffness[nodes]

@@ -27,6 +27,7 @@ from fcagraph.model.problem import Problem
 _STYLES = {"contains": "arrow", "equal": "double", "overlaps": "solid"}
 _MOST_ATTRIBUTES = 40
 _MOST_NAMED = 12
+_MOST_LINES = 3
 _WIDEST_SHORT_SET = 75
 
 
@@ -35,9 +36,9 @@ def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | N
     kept, attributes, summary = _picked(topology, pick or Pick())
     ends = np.column_stack([topology.sources[kept], topology.targets[kept]])
     pairs = np.searchsorted(attributes, ends)
-    looped = attributes[topology.top[attributes] & look.weakened]
-    weights, named = _weights(context, [*ends.tolist(), *([m, m] for m in looped.tolist())], look.labels)
-    loops = dict(zip(looped.tolist(), weights[len(ends) :], strict=True))
+    named = _names_objects(context, ends, look.labels)
+    weights = [_weight(context, *pair, named=named) for pair in ends.tolist()]
+    loops = {m: _weight(context, m, m, named) for m in attributes.tolist() if look.weakened and topology.top[m]}
     nodes, labels = _laid_out([_node(topology, m, loops.get(m)) for m in attributes.tolist()], pairs, weights, look)
 
     styles = _weakened(context, ends) if look.weakened else [_STYLES[EDGE_KINDS[k]] for k in topology.kinds[kept]]
@@ -51,7 +52,7 @@ def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | N
         "Attributes with no line between them may share objects too.": undrawn.any(),
         "An arrow leads from an attribute to one that it contains.": "arrow" in styles,
         "A double line joins equal attributes.": "double" in styles and not look.weakened,
-        "A doubled edge has objects that no other edge has all of.": "double" in styles and look.weakened,
+        "An edge is doubled if no other edge has all its objects.": "double" in styles and look.weakened,
         "Top attributes are ringed.": any(node.ringed for node in nodes),
         "A top attribute has a loop, whose weight is all its objects.": loops,
     }
@@ -106,21 +107,25 @@ def _weakened(context: Context, ends: Array) -> list[str]:
     return ["double" if size == 2 else "solid" for size in sizes]
 
 
-def _weights(context: Context, ends: list[list[int]], labels: str) -> tuple[list[Block], bool]:
-    """The objects that each two attributes share, by name if that is asked for or all are short; else a count."""
-    shared = [shared_objects(context, *pair) for pair in ends]
-    if labels == Labelling.FULL or (labels == Labelling.REDUCED and max(map(len, shared), default=0) <= _MOST_NAMED):
-        sets = [_set([context.objects[g] for g in objects[:_MOST_NAMED]], len(objects)) for objects in shared]
-        if labels == Labelling.FULL or all(
-            len(block) == 1 and size_of(block)[0] <= _WIDEST_SHORT_SET for block in sets
-        ):
-            return sets, True
-    return [(Line(f"{len(objects):,}", "number"),) for objects in shared], False
+def _names_objects(context: Context, ends: Array, labels: str) -> bool:
+    """Whether the weights list their objects: if that is asked for, or if all the lists are short."""
+    if labels != Labelling.REDUCED:
+        return labels == Labelling.FULL
+    blocks = (_weight(context, *pair, named=True) for pair in ends.tolist())
+    return all(len(block) == 1 and size_of(block)[0] <= _WIDEST_SHORT_SET for block in blocks)
 
 
-def _set(names: list[str], total: int) -> Block:
-    words = [*map(shortened, names)] + [f"and {total - len(names):,} more"] * (total > len(names))
-    text = ",\n".join(", ".join(line) for line in balanced(words, 170, ", "))
+def _weight(context: Context, one: int, other: int, named: bool) -> Block:
+    """The objects that two attributes share, as many as a few lines hold, or else their number."""
+    objects = shared_objects(context, one, other)
+    if not named:
+        return (Line(f"{len(objects):,}", "number"),)
+    names = [shortened(context.objects[g]) for g in objects[:_MOST_NAMED].tolist()]
+    comma = ";" if any("," in name for name in names) else ","
+    lines = balanced(names, 170, f"{comma} ")[:_MOST_LINES]
+    if left := len(objects) - sum(map(len, lines)):
+        lines.append([f"and {left:,} more"])
+    text = f"{comma}\n".join(f"{comma} ".join(line) for line in lines)
     return tuple(Line(line, "number") for line in f"{{{text}}}".split("\n"))
 
 
@@ -150,7 +155,7 @@ def _laid_out(
     def at(points: Array, outward: Array) -> tuple[tuple[Node, ...], list[Label]]:
         placed = tuple(map(_placed, nodes, points, outward))
         choices = [node.labels for node in placed]
-        choices += [_along(weight, *points[pair]) for weight, pair in zip(weights, pairs, strict=False)]
+        choices += [_along(weight, *points[pair]) for weight, pair in zip(weights, pairs, strict=True)]
         return placed, arrange(choices, [*range(count), *[-1] * len(pairs)], points, points[pairs])
 
     # The circle grows until its labels are clear of each other, and its short chords of the nodes they pass.

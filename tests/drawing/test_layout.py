@@ -11,8 +11,10 @@ from fcagraph.analysis.topology import topology
 from fcagraph.drawing.choices import Look, Pick
 from fcagraph.drawing.costs import Ranked
 from fcagraph.drawing.figure import RADIUS
-from fcagraph.drawing.geometry import crossings
+from fcagraph.drawing.geometry import clearances, crossings
 from fcagraph.drawing.hasse import hasse_figure
+from fcagraph.drawing.layout import CLEARANCE, _cleared
+from fcagraph.drawing.rows import Rows, ranks_of
 from fcagraph.drawing.selection import select
 from fcagraph.drawing.topology import topology_figure
 from fcagraph.mining.mine import mine
@@ -81,11 +83,11 @@ def test_the_price_of_a_place_follows_the_crossings_that_it_makes():
 
 
 @pytest.mark.parametrize("source", ["generated", "public"])
-def test_crossings_are_within_a_tenth_of_graphviz(source, request, program):
+def test_crossings_are_within_a_few_percent_of_graphviz(source, request, program):
     program("dot")
     lattices = list(small_lattices(request.getfixturevalue("datasets") if source == "public" else None))
     figures = [hasse_figure(lattice) for lattice in lattices]
-    assert sum(map(our_crossings, figures)) <= 1.1 * sum(map(dot_crossings, lattices))
+    assert sum(map(our_crossings, figures)) <= 1.04 * sum(map(dot_crossings, lattices))
     for figure in figures:
         assert_legible(figure)
 
@@ -125,3 +127,9 @@ def test_a_large_topology_keeps_its_heaviest_edges_and_says_so():
     assert sorted(int(edge.label.block[0].text) for edge in figure.edges) == sorted(found.weights)[-60:]
     assert figure.caption.startswith(f"The 60 heaviest of the {len(found)} edges")
     assert "or more" in topology_figure(topology(context, 200)).caption
+
+
+def test_a_node_is_moved_off_an_upright_edge_that_it_nearly_clears():
+    edges, sizes = np.array([[0, 1], [1, 2], [0, 3], [3, 4], [0, 2]]), np.zeros((5, 2))
+    points = np.array([[8.0, 0], [0, 80], [8, 160], [300, 80], [300, 160]])
+    assert clearances(_cleared(points, Rows(ranks_of(edges, 5), sizes, sizes), edges), edges).min() >= CLEARANCE

@@ -10,10 +10,11 @@ export function shape(tag, attributes = {}, ...children) {
 const leftOf = ({ x, width, anchor }) => x - width * { start: 0, middle: 0.5, end: 1 }[anchor];
 
 // Each line lies on a patch of paper, so that an edge behind it does not strike it out.
-function textShapes(lines, sizes) {
+function textShapes(lines, sizes, ...between) {
   const patch = (line) => ({ x: leftOf(line) - 1, y: line.y - 0.8 * sizes.font, width: line.width + 2, height: sizes.line - 2, rx: 3 });
   return [
     ...lines.map((line) => shape("rect", { class: "patch", ...patch(line) })),
+    ...between,
     ...lines.map(({ x, y, role, anchor, text }) => shape("text", { class: role, x, y, "text-anchor": anchor }, text)),
   ];
 }
@@ -26,14 +27,13 @@ function pie(share, r) {
 // A node, around the origin.
 export function nodeShape(node, sizes) {
   const r = sizes.radius;
+  const halo = sizes.ring + (node.ringed ? 3 : 0);
   const half = (sweep) => `M${-r} 0a${r} ${r} 0 0 ${sweep} ${2 * r} 0z`;
   const name = node.tooltip || node.lines.map((line) => line.text).join(", ");
   const parts = [
     node.tooltip && shape("title", {}, node.tooltip),
     node.loop && shape("circle", { class: "loop", cx: node.loop[0], cy: node.loop[1], r: sizes.loop }),
-    ...textShapes(node.lines, sizes),
-    shape("circle", { class: "mark", r: sizes.ring + 6 }),
-    shape("circle", { class: "halo", r: sizes.ring + 2 }),
+    ...textShapes(node.lines, sizes, shape("circle", { class: "mark", r: halo + 3 }), shape("circle", { class: "halo", r: halo })),
     shape("circle", { class: "disc", r }),
     node.upper && shape("path", { class: "upper", d: half(1) }),
     node.lower && shape("path", { class: "lower", d: half(0) }),
