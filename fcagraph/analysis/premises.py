@@ -22,7 +22,7 @@ from fcagraph.model.negations import name_lists
 from fcagraph.model.options import Kind, Options
 from fcagraph.model.problem import Problem
 
-MAX_STEPS = 1 << 32
+MAX_STEPS = 1 << 33
 """Some seconds' work."""
 
 _LENGTHS = 1, 2, 3, 4, 5, 6, 8, 12, MAX_MEMBERS

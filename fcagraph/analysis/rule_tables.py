@@ -1,17 +1,18 @@
 """The table in which rules are sought: the user's own or, for a decision, one of conditions and classes."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.conditions import Classes, classes_of, condition_table, conditions_of
+from fcagraph.analysis.conditions import Classes, Condition, classes_of, condition_table, conditions_of
 from fcagraph.analysis.rule_options import RuleOptions
 from fcagraph.analysis.rule_search import Columns
 from fcagraph.analysis.source_columns import condition_columns, source_columns
 from fcagraph.analysis.statements import columns_named
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import unknown
-from fcagraph.core.notes import warn
+from fcagraph.core.notes import note, warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import counted
 from fcagraph.model.context import Context
@@ -19,6 +20,9 @@ from fcagraph.model.kinds import rows_of
 from fcagraph.model.negations import decoded
 from fcagraph.model.options import Kind
 from fcagraph.model.problem import Problem
+
+RARE_SHARE, MAX_RARE = 0.05, 200
+"""Nearly every object is on the other side of a rare attribute, and hundreds of those fill the table and the list."""
 
 
 class RuleTable(NamedTuple):
@@ -59,10 +63,26 @@ def _origins(context: Context) -> Array:
     return origins
 
 
+def _both_sides(table: Context, conditions: list[Condition]) -> Context:
+    """The table of these conditions, which stays as sparse as the user's if that has many rare attributes."""
+    numbers = np.array(table.attribute_numbers([condition.attribute for condition in conditions]), np.int64)
+    lacked = np.array([condition.lacked for condition in conditions], bool)
+    dropped = lacked & (table.columns.sizes[numbers] < RARE_SHARE * len(table.objects))
+    if dropped.sum() > MAX_RARE:
+        note(
+            f"No premise uses the lack of the {dropped.sum():,} attributes that under {RARE_SHARE:.0%} of objects have."
+        )
+        return _both_sides(table, list(compress(conditions, ~dropped)))
+    others = condition_table(table, list(compress(conditions, lacked))).columns
+    places = np.where(lacked, len(table.attributes) + np.cumsum(lacked) - 1, numbers)
+    rows = Sets.joined([table.columns, others]).take(places).transposed(len(table.objects))
+    return Context(table.objects, tuple(condition.name for condition in conditions), rows)
+
+
 def _for_classes(problem: Problem, classes: Classes, wanted: set[str]) -> RuleTable:
     table, decisions = problem.table, problem.options.decisions
     if problem.kind == Kind.CLASSIC:
-        conditions = condition_table(table, conditions_of(table, decisions))
+        conditions = _both_sides(table, conditions_of(table, decisions))
     else:
         kept = {m for column in condition_columns(table, table.attribute_numbers(decisions)) for m in column.attributes}
         conditions = table.without([name for m, name in enumerate(table.attributes) if m not in kept])

@@ -164,6 +164,13 @@ def test_the_classes_of_a_three_way_table_follow_from_its_negations(patients):
     assert described(rules(patients, max_length=2, decisions="sick", kind="object-three-way")) == wanted != {}
 
 
+def test_among_hundreds_of_rare_attributes_only_common_ones_lend_their_other_side():
+    baskets = {g: [f"item {g}", "tea" if g % 2 else "kettle", *(["gin"] if g % 2 else [])] for g in range(250)}
+    found = rules(Context.from_dict(baskets), 0, 1, max_length=1, decisions="gin")
+    assert {name for rule in found for name in rule.premise if name.startswith("no ")} == {"no tea", "no kettle"}
+    assert len(found) == 250 + 4
+
+
 def test_objects_without_a_class_are_left_out_with_a_warning(tmp_path, caplog):
     (tmp_path / "t.csv").write_text("name,hot,class\na,x,tea\nb,x,tea\nc,,gin\nd,,gin\ne,x,?\n")
     found = rules(Context.from_file(tmp_path / "t.csv", scale="class=nominal"), decisions="class")
