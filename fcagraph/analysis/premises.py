@@ -81,7 +81,7 @@ def premises_of(problem: Problem, attribute: str, negated: bool = False) -> Prem
     table, least = problem.table, max(problem.min_support, 1)
     (goal,) = columns_named(table, problem.kind, [] if negated else [attribute], [attribute] if negated else [])
     columns = columns_in(table, problem.kind)
-    if len(columns.extents[goal]) == len(table.objects) >= least:
+    if columns.counts[goal] == len(table.objects) >= least:
         return Premises(Sets.of([[]]), np.array([len(table.objects)]), goal, table.attributes, problem.kind, None)
     found, up_to = _deepened(columns, goal, least, problem.options.max_implications)
     sets = found.premise_sets()

@@ -115,9 +115,7 @@ def productive_rules(problem: Problem, asked: RuleOptions) -> Rules:
     table = rule_table(problem, asked)
     objects, kind = len(table.context.objects), problem.kind
     least, given = asked.thresholds(objects), columns_named(table.context, kind, asked.given, asked.given_not)
-    ranking = _Ranking(
-        asked.by, asked.limit, asked.balanced and table.for_classes, objects, table.columns.extents.sizes
-    )
+    ranking = _Ranking(asked.by, asked.limit, asked.balanced and table.for_classes, objects, table.columns.counts)
     parts, held, total = list[Found](), 0, 0
     for found in _bounded(search(table.columns, least, given, goal) for goal in table.conclusions or [None]):
         parts.append(found)

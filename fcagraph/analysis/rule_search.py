@@ -11,14 +11,13 @@ exception, the rule is no better than the shorter one, and nor is any rule that 
 """
 
 from collections.abc import Iterator, Sequence
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.analysis.rule_options import Thresholds
-from fcagraph.analysis.supports import Supports, remember, support, supports_of
-from fcagraph.core.bits import Array, Word, below, bit, lowest, popcount, span
+from fcagraph.analysis.supports import LONG, Supports, remember, support, supports_of, with_room
+from fcagraph.core.bits import Array, Word, below, bit, extract, lowest, popcount, shift_down, span
 from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
 from fcagraph.core.sets import Sets, offsets_of
 
@@ -26,7 +25,7 @@ MAX_MEMBERS = 60
 """The longest premise that is sought, since a set's members are the bits of a word."""
 
 _DEPTH, _RULES, _CUT = range(3)  # The places of `_Path.counts`.
-_FIRST_STEPS, _BATCH_STEPS = 100_000, 1 << 28  # Between two batches, Ctrl-C is heard.
+_FIRST_STEPS, _BATCH_STEPS = 100_000, 1 << 22  # Between two batches, Ctrl-C is heard.
 _BATCH_RULES = 1 << 16
 _VISIT_STEPS, _SUBSET_STEPS = 64, 16
 
@@ -35,8 +34,8 @@ class Columns(NamedTuple):
     """What rules are made of."""
 
     rows: Sets
-    extents: Sets
-    """The transpose of `rows`."""
+    counts: Array
+    """The support of each column."""
     origins: Array
     """A rule's conclusion has another origin than each member of its premise."""
 
@@ -114,33 +113,42 @@ class _Path(NamedTuple):
 def search(columns: Columns, least: Thresholds, given: Sequence[int], conclusion: int | None) -> Iterator[Batch]:
     """The productive rules whose premise holds the `given` columns; with this conclusion, or any."""
     required = [*given, *([] if conclusion is None else [conclusion])]
-    inside = np.bincount(columns.extents.take(np.array(required, int)).members, minlength=len(columns.rows))
-    objects = np.flatnonzero(inside := inside == len(required))
-    if len(objects) < least.support or len(given) > least.length or len(set(required)) < len(required):
+    rows = columns.rows.take(np.flatnonzero(columns.rows.holding(required))) if required else columns.rows
+    if len(rows) < least.support or len(given) > least.length or len(set(required)) < len(required):
         return
-    rows = columns.rows.take(objects) if required else columns.rows
-    counts = np.bincount(rows.members, minlength=len(columns.extents)) if required else columns.extents.sizes
-    useful = (counts >= least.support) & (columns.extents.sizes < len(columns.rows))
+    counts = np.bincount(rows.members, minlength=len(columns.counts)) if required else columns.counts
+    useful = (counts >= least.support) & (columns.counts < len(columns.rows))
     useful[required] = False
     if conclusion is not None:
         useful &= columns.origins != columns.origins[conclusion]
     free = np.flatnonzero(useful)[np.argsort(-counts[useful], kind="stable")]
     original = np.concatenate([free, required[::-1]]).astype(np.int32)
-    extents = columns.extents.take(original)
-    table = _lists(extents, len(required), inside, columns.origins[original], conclusion is None)
-    least = least._replace(length=min(least.length, MAX_MEMBERS, len(columns.extents)))
-    expected = comb(len(original), min(least.length, len(original) // 2)) * (1 + len(required))
-    supports = supports_of(extents, len(columns.rows), min(expected, 64 * len(rows.members)))
-    path = _start(counts[free], len(required), len(objects), least.length + 2, conclusion is None)
-    yield from _batches(table, supports, least, path, np.append(original, np.int32(-1)))
+    whole = _transposed(columns.rows, original, columns.counts)
+    extents = _transposed(rows, free, counts) if required else whole
+    rows = _transposed(extents, np.arange(len(rows)), np.bincount(extents.members, minlength=len(rows)))
+    lists = rows.offsets, rows.members, extents.offsets, extents.members
+    table = _Lists(*lists, columns.origins[original].astype(np.int64), len(required), conclusion is None)
+    least = least._replace(length=min(least.length, MAX_MEMBERS, len(counts)))
+    path = _start(counts[free], len(required), len(rows), least.length + 2, conclusion is None)
+    yield from _batches(table, supports_of(whole, len(columns.rows)), least, path, np.append(original, np.int32(-1)))
 
 
-def _lists(extents: Sets, required: int, inside: Array, origins: Array, any_conclusion: bool) -> _Lists:
-    free = extents.span(0, len(extents) - required)
-    free = free.where(inside[free.members]) if required else free
-    offsets, members = np.zeros(len(inside) + 2, np.int64), np.empty_like(free.members)
-    _transpose.sized(10 * len(members))(free.offsets, free.members, offsets, members)
-    return _Lists(offsets, members, free.offsets, free.members, origins.astype(np.int64), required, any_conclusion)
+def _transposed(sets: Sets, kept: Array, counts: Array) -> Sets:
+    """For each member of `kept`, in that order, the sets that hold it. `counts` says how many hold each member."""
+    offsets, ends = offsets_of(counts[kept]), np.full(len(counts), -1, np.int64)
+    ends[kept] = offsets[:-1]
+    holders = np.empty(offsets[-1], np.int32)
+    _deal.sized(10 * len(sets.members))(sets.offsets, sets.members, ends, holders)
+    return Sets(offsets, holders)
+
+
+@kernel
+def _deal(offsets: Array, members: Array, ends: Array, holders: Array) -> None:
+    for holder in range(len(offsets) - 1):
+        for member in span(members, offsets[holder], offsets[holder + 1] - offsets[holder]):
+            if ends[member] >= 0:
+                holders[ends[member]] = holder
+                ends[member] += 1
 
 
 def _start(supports: Array, required: int, objects: int, depths: int, any_conclusion: bool) -> _Path:
@@ -171,25 +179,13 @@ def _batches(table: _Lists, supports: Supports, least: Thresholds, path: _Path, 
     pivot = _Pivot(np.zeros(width, np.int32), words, np.zeros(width, np.int32), marks)
     found = np.empty((_BATCH_RULES + MAX_MEMBERS + 1, least.length + 3), np.int32)
     while path.counts[_DEPTH] >= 0:
+        supports = with_room(supports)
         spent, path.counts[_RULES] = int(supports.steps[0]), 0
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
         _advance.sized(spent / 16 + 10 * crosses)(table, supports, least, pivot, path, found, last_step)
         rules = found[: path.counts[_RULES]]
         batch = Found(original[rules[:, 3:]], original[rules[:, 0]], rules[:, 1].copy(), rules[:, 2].copy())
         yield Batch(batch, supports.steps.item() - spent, bool(path.counts[_CUT]))
-
-
-@kernel
-def _transpose(offsets: Array, members: Array, row_offsets: Array, row_members: Array) -> None:
-    """A counting sort. `Sets.transposed` would take longer than all the rest at a high support."""
-    for g in members:
-        row_offsets[g + 2] += 1
-    for g in range(2, len(row_offsets)):
-        row_offsets[g] += row_offsets[g - 1]
-    for column in range(len(offsets) - 1):
-        for g in span(members, offsets[column], offsets[column + 1] - offsets[column]):
-            row_members[row_offsets[g + 1]] = column
-            row_offsets[g + 1] += 1
 
 
 @kernel
@@ -217,7 +213,7 @@ def _advance(
         remember(supports, path.columns, below(size), count)
         if further and _may_grow(table, supports, path, size, count, live):
             if size == table.required + 1:
-                supports.steps[0] += _project(table, pivot, path, size, least.support)
+                supports.steps[0] += _project(table, supports, pivot, path, size, least.support)
             elif size > table.required:
                 supports.steps[0] += _intersect(table, pivot, path, size, turn, least.support)
             counts[_DEPTH], path.tried[size] = size, 0
@@ -284,10 +280,55 @@ def _may_grow(table: _Lists, supports: Supports, path: _Path, size: int, count: 
 
 
 @kernel
-def _project(table: _Lists, pivot: _Pivot, path: _Path, size: int, min_support: int) -> int:
+def _project(table: _Lists, supports: Supports, pivot: _Pivot, path: _Path, size: int, min_support: int) -> int:
     """Give a slot and a bit set to each column before the pivot that is frequent with it. Returns the steps."""
-    own, tally, seen, steps = path.columns[size - 1], pivot.tally, 0, 0
+    own = path.columns[size - 1]
     objects = span(table.members, table.offsets[own], table.offsets[own + 1] - table.offsets[own])
+    span(path.extents[size], 0, (len(objects) + 63) >> 6)[:] = -1
+    in_words, in_rows = own * supports.words.shape[1], table.offsets[own] * len(objects) // supports.objects
+    if table.required == 0 and len(objects) * LONG >= supports.objects and in_words < 2 * in_rows:
+        _project_words(supports, pivot, path, size, objects, min_support)
+        return 4 * in_words + len(objects)
+    return _project_rows(table, pivot, path, size, objects, min_support)
+
+
+@kernel
+def _project_words(supports: Supports, pivot: _Pivot, path: _Path, size: int, objects: Array, min_support: int) -> None:
+    """Squeeze the other objects out of the whole table's bit sets, which every column up to a long pivot has."""
+    mask, length, slots = supports.words[len(supports.words) - 1], (len(objects) + 63) >> 6, 0
+    mask[:] = 0
+    for g in objects:
+        mask[g >> 6] |= bit(g)
+    for column in range(path.columns[size - 1]):
+        whole, count = supports.words[supports.word_rows[column]], 0
+        for i in range(len(mask)):
+            count += popcount(whole[i] & mask[i])
+        if count >= min_support:
+            path.candidates[size, slots], path.supports[size, slots] = slots + 1, count
+            slots += 1
+            pivot.columns[slots] = column
+            _squeeze(whole, mask, span(pivot.words, slots * length, length))
+    path.listed[size] = slots
+
+
+@inline_kernel
+def _squeeze(whole: Array, mask: Array, out: Array) -> None:
+    word, filled, written = np.int64(0), 0, 0
+    for i in range(len(mask)):
+        bits, count = extract(whole[i], mask[i]), popcount(mask[i])
+        word |= bits << filled
+        if filled + count >= 64:
+            out[written] = word
+            word, written = shift_down(shift_down(bits, 1), 63 - filled), written + 1
+        filled = (filled + count) & 63
+    if filled:
+        out[written] = word
+
+
+@kernel
+def _project_rows(table: _Lists, pivot: _Pivot, path: _Path, size: int, objects: Array, min_support: int) -> int:
+    """Read the pivot's rows twice: to count their columns, and to set the bits."""
+    own, tally, seen, steps = path.columns[size - 1], pivot.tally, 0, 0
     for g in objects:
         for column in _row(table, g):
             steps += 8
@@ -305,7 +346,6 @@ def _project(table: _Lists, pivot: _Pivot, path: _Path, size: int, min_support: 
             pivot.words[tally[column] * length + (place >> 6)] |= bit(place)
     for column in span(pivot.columns, 1, slots):
         tally[column] = 0
-    span(path.extents[size], 0, length)[:] = -1
     return steps + own // 64
 
 

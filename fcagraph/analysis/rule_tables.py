@@ -50,8 +50,8 @@ def columns_in(context: Context, kind: Kind, origins: Array | None = None) -> Co
     """By default each column is an origin of its own. With `origins`, a negation has that of its attribute."""
     rows, _, width = rows_of(context, kind)
     each = np.arange(width)
-    extents = context.columns if kind == Kind.CLASSIC else rows.transposed(width)
-    return Columns(rows, extents, each if origins is None else origins[decoded(each, context.attributes)[0]])
+    counts = np.bincount(rows.members, minlength=width)
+    return Columns(rows, counts, each if origins is None else origins[decoded(each, context.attributes)[0]])
 
 
 def _origins(context: Context) -> Array:

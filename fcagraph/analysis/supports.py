@@ -1,4 +1,4 @@
-"""The support of any few columns, from a cache of fixed size or else counted in the table.
+"""The support of any few columns, from a cache of bounded size or else counted in the table.
 
 A set is given as some `chosen` places, the bits of a word, of an array of falling column numbers.
 """
@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import Array, Word, lowest, popcount, shift_down, span
+from fcagraph.core.bits import Array, Word, bit, lowest, popcount, shift_down, span
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets
 
-CACHE_BITS = 20
+FIRST_CACHE_BITS, MAX_CACHE_BITS = 14, 20
+LONG = 256
+"""A column is long if at least one object in so many has it."""
 _SCATTER = -7046029254386353131  # 2^64 over the golden ratio.
 
 
@@ -21,7 +23,7 @@ class Supports(NamedTuple):
     members: Array
     """With `offsets`, each column's objects."""
     words: Array
-    """The longer columns as bit sets too, followed by a row to work in."""
+    """The long columns as bit sets too, followed by a row to work in."""
     word_rows: Array
     """Each column's row of `words`, or -1."""
     cache: Array
@@ -33,16 +35,32 @@ class Supports(NamedTuple):
     """One number: the work done so far."""
 
 
-def supports_of(columns: Sets, objects: int, expected: int) -> Supports:
-    """For these columns, of which about `expected` sets will be asked for."""
-    long = np.flatnonzero(columns.sizes * 256 >= objects)
+def supports_of(columns: Sets, objects: int) -> Supports:
+    long = np.flatnonzero(columns.sizes * LONG >= objects)
     word_rows = np.full(len(columns), -1, np.int64)
     word_rows[long] = np.arange(len(long))
-    words = Sets.joined([columns.take(long), Sets.of([[]])]).to_words(objects)
-    bits = min(expected.bit_length() + 2, CACHE_BITS)
-    cache, key_bits = np.zeros((1 << bits, 2), np.int64), max(len(columns).bit_length(), 1)
-    steps = np.zeros(1, np.int64)
-    return Supports(objects, columns.offsets, columns.members, words, word_rows, cache, 64 - bits, key_bits, steps)
+    words = np.zeros((len(long) + 1, (objects + 63) // 64), np.int64)
+    _set_bits.sized(10 * len(columns.members))(columns.offsets, columns.members, long, words)
+    cache, key_bits = np.zeros((1 << FIRST_CACHE_BITS, 2), np.int64), max(len(columns).bit_length(), 1)
+    lists, steps = (columns.offsets, columns.members), np.zeros(1, np.int64)
+    return Supports(objects, *lists, words, word_rows, cache, 64 - FIRST_CACHE_BITS, key_bits, steps)
+
+
+def with_room(supports: Supports) -> Supports:
+    """The same with a larger cache, if a sixteenth of it is taken and it may still grow."""
+    bits = min(64 - supports.cache_shift + 2, MAX_CACHE_BITS)
+    if len(supports.cache) >= 1 << bits or 16 * np.count_nonzero(keys := supports.cache[:, 0]) < len(keys):
+        return supports
+    cache = np.zeros((1 << bits, 2), np.int64)
+    cache[(keys * _SCATTER).view(np.uint64) >> np.uint64(64 - bits)] = supports.cache
+    return supports._replace(cache=cache, cache_shift=64 - bits)
+
+
+@kernel
+def _set_bits(offsets: Array, members: Array, columns: Array, words: Array) -> None:
+    for row, column in enumerate(columns):
+        for g in span(members, offsets[column], offsets[column + 1] - offsets[column]):
+            words[row, g >> 6] |= bit(g)
 
 
 @inline_kernel
@@ -87,7 +105,7 @@ def _counted(supports: Supports, columns: Array, chosen: Word) -> int:
         if _size(supports, columns[lowest(rest)]) < _size(supports, columns[rarest]):
             rarest = lowest(rest)
         rest &= rest - 1
-    first, others = columns[rarest], chosen ^ (np.int64(1) << rarest)
+    first, others = columns[rarest], chosen ^ bit(rarest)
     if supports.word_rows[first] >= 0:
         return _counted_in_words(supports, columns, first, others)
     count = 0

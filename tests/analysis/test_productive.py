@@ -70,10 +70,19 @@ def test_the_rules_are_the_productive_ones_of_the_definition(both_forms, data, k
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("cache_bits", [1, 20])
 def test_a_long_table_gives_the_same_rules_whatever_the_cache_holds(monkeypatch, seed, cache_bits):
-    monkeypatch.setattr(supports, "CACHE_BITS", cache_bits)
+    monkeypatch.setattr(supports, "FIRST_CACHE_BITS", 1)
+    monkeypatch.setattr(supports, "MAX_CACHE_BITS", cache_bits)
     monkeypatch.setattr(rule_search, "_BATCH_RULES", 5)
     context = skewed(5000, 10, seed)
     assert described(rules(context, 0, 1, max_length=4)) == by_definition(extents_of(context), 5000, 1, 0, 4) != {}
+
+
+@pytest.mark.parametrize("objects", [63, 64, 65, 128, 300])
+def test_a_dense_table_gives_the_rules_of_the_definition(both_forms, objects):
+    cells = np.random.default_rng(objects).random((objects, 7)) < 0.8
+    cells[:64, :2] = True
+    context = Context.from_array(cells)
+    assert described(rules(context, 0, 1)) == by_definition(extents_of(context), objects, 1, 0, 3) != {}
 
 
 def test_a_premise_too_long_for_a_key_of_the_cache_is_counted():
