@@ -20,7 +20,7 @@ from fcagraph.model.scales import number_text
 BYTES_PER_CELL = 16
 
 
-class Index(NamedTuple):
+class RowLabels(NamedTuple):
     """The labels of a pandas frame's rows."""
 
     name: str
@@ -41,7 +41,7 @@ def grid(frame: Any, place: str) -> Grid:
     )
 
 
-def typed_grid(place: str, names: Sequence[Any], arrays: Sequence[Any], index: Index | None) -> Grid:
+def typed_grid(place: str, names: Sequence[Any], arrays: Sequence[Any], index: RowLabels | None) -> Grid:
     """From chunked Arrow arrays. An index is the first column or, if it is unnamed numbers, the last."""
     header, arrays = list(map(_label, names)), list(arrays)
     at = None if index is None else len(header) if index.is_numeric and not index.name else 0
@@ -54,12 +54,12 @@ def typed_grid(place: str, names: Sequence[Any], arrays: Sequence[Any], index: I
     return replace(Grid.of_arrow(place, header, plain), index=at, declared=declared)
 
 
-def _index(index: Any, has_columns: bool) -> Index | None:
+def _index(index: Any, has_columns: bool) -> RowLabels | None:
     """None for the index that pandas gives by default, which names nothing."""
     numeric = index.dtype.kind in "iu"
     if index.name is None and numeric and has_columns and (index == np.arange(len(index))).all():
         return None
-    return Index(str(index.name or ""), pa.chunked_array([list(map(_label, index))], pa.string()), numeric)
+    return RowLabels(str(index.name or ""), pa.chunked_array([list(map(_label, index))], pa.string()), numeric)
 
 
 def _series(series: Any) -> Any:

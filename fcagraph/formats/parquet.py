@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fcagraph.core import arrow
 from fcagraph.core.errors import InputError
-from fcagraph.formats.frames import BYTES_PER_CELL, Index, typed_grid
+from fcagraph.formats.frames import BYTES_PER_CELL, RowLabels, typed_grid
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.limits import check_bytes, check_cells
 from fcagraph.formats.tables.grid import Grid
@@ -33,7 +33,7 @@ def grid(file: InputFile) -> Grid:
     return typed_grid(file.place, [table.column_names[at] for at in kept], [table.column(at) for at in kept], index)
 
 
-def _index(table: Any, saved: Any) -> Index | None:
+def _index(table: Any, saved: Any) -> RowLabels | None:
     """The index, saved as a column or as a range. None if it is unnamed and counts from 0."""
     if isinstance(saved, dict):
         steps = range(saved["start"], saved["stop"], saved["step"])
@@ -54,4 +54,4 @@ def _index(table: Any, saved: Any) -> Index | None:
         and labels.cast(pa.int64()).equals(pa.chunked_array([arrow.numbers(np.arange(len(table)))]))
     ):
         return None
-    return Index(str(name), labels, numeric)
+    return RowLabels(str(name), labels, numeric)

@@ -9,12 +9,14 @@ from fcagraph.core.errors import InputError, OptionError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import keywords_of, option
 from fcagraph.core.notes import warn
+from fcagraph.core.text import quoted
 from fcagraph.formats import fimi, frames, workbook
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.registry import DELIMITED, FIMI, WORKBOOK, format_of
 from fcagraph.formats.scaling.choices import EVERY, ScaleChoice, parse_choices
 from fcagraph.formats.tables import baskets, crosstable, pairs
 from fcagraph.formats.tables.baskets import Baskets
+from fcagraph.formats.tables.cells import is_mark
 from fcagraph.formats.tables.grid import Grid
 from fcagraph.formats.tables.sheet import Sheet
 from fcagraph.model.context import Context
@@ -61,12 +63,15 @@ def read_context(
     if known is FIMI and _layout(reading, like) is None:
         return _from_fimi(file, reading, like)
     if known in (FIMI, DELIMITED) and _layout(reading, like) == Layout.TRANSACTIONS:
-        reading = _laid_out(reading, like)
-        return baskets.context(file.place, fimi.baskets(file, True, False), reading, like)
-    content = workbook.sheet(file, reading.sheet, earlier.sheet) if known is WORKBOOK else known.read(file)
-    if isinstance(content, Context):
-        return _whole(content, f"a {known.name} file", reading)
-    return _from_rows(content, _laid_out(reading, like), like)
+        context = baskets.context(file.place, fimi.baskets(file, True, False), _laid_out(reading, like), like)
+    else:
+        content = workbook.sheet(file, reading.sheet, earlier.sheet) if known is WORKBOOK else known.read(file)
+        if isinstance(content, Context):
+            return _whole(content, f"a {known.name} file", reading)
+        context = _from_rows(content, _laid_out(reading, like), like)
+    if like and reading.layout is None and context.reading.layout != Layout.TABLE:
+        _check_not_marks(file.place, context, like)
+    return context
 
 
 @keywords_of(Reading)
@@ -131,6 +136,18 @@ def _from_fimi(file: InputFile, reading: Reading, like: Context | None) -> Conte
     continued = like is not None and like.reading.objects == NO_NAMES and not like.scales
     found = fimi.baskets(file, False, continued)
     return baskets.context(file.place, found, reading, like, names=())
+
+
+def _check_not_marks(place: str, context: Context, like: Context) -> None:
+    """Refuse a cross table that a remembered layout has read as pairs or items: its marks became new attributes."""
+    stored = set(like.attributes)
+    marks = [name for name in context.attributes if name not in stored and is_mark(name)]
+    if marks and 2 * len({name for mark in marks for name in context.extent([mark])}) >= len(context.objects):
+        raise InputError(
+            f"{place} holds marks such as {quoted(marks[0])}, but the stored table was {context.reading.layout}. If "
+            f"this is a cross table, add {option('layout', 'table')}. If not, add "
+            f"{option('layout', context.reading.layout)}."
+        )
 
 
 def _whole(context: Context, what: str, reading: Reading) -> Context:

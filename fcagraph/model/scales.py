@@ -25,10 +25,12 @@ def scale_lines(scales: Iterable[Scale]) -> list[str]:
     >>> scale_lines([{"column": "km", "method": "bins", "cuts": [5.0, 10.5], "attributes": []}])
     ['km: bins, cut at 5, 10.5']
     """
-    return [", ".join(filter(None, [f"{scale['column']}: {scale['method']}", details(scale)])) for scale in scales]
+    return [
+        ", ".join(filter(None, [f"{scale['column']}: {scale['method']}", scale_details(scale)])) for scale in scales
+    ]
 
 
-def details(scale: Scale, most: int | None = None) -> str:
+def scale_details(scale: Scale, most: int | None = None) -> str:
     """A scale's cuts, order, range or number of values. More cuts than `most` are only counted."""
     if "order" in scale:
         return listed(scale["order"], most or len(scale["order"]))

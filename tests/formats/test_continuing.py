@@ -58,6 +58,14 @@ def test_a_remembered_header_drops_no_pair(read):
     assert read("bo,read\ncy,write\n", like=stored).objects == ("bo", "cy")
 
 
+@pytest.mark.parametrize("layout", ["pairs", "transactions"])
+def test_a_remembered_layout_does_not_misread_a_cross_table(read, layout):
+    stored = read("ana,rope\nana,lamp\n", layout=layout)
+    with pytest.raises(InputError, match="--layout table"):
+        read("who,rope\nbo,x\ncy,x\n", like=stored)
+    assert read("who,rope\nbo,x\ncy,x\n", like=stored, layout="table").extent(["rope"]) == ("bo", "cy")
+
+
 def test_a_remembered_sheet_or_encoding_suits_a_file_of_another_sort(read):
     stored = read(",a\nŁódź,x\n".encode("cp1250"), encoding="cp1250")
     stored = replace(stored, reading=replace(stored.reading, sheet="towns"))

@@ -18,7 +18,7 @@ from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid
 from fcagraph.formats.tables.lists import holds_lists
-from fcagraph.model.scales import Scale, details, number_text
+from fcagraph.model.scales import Scale, number_text, scale_details
 
 AUTO_CUTS = 3
 DEFAULT_COUNTS = {"ordinal": 10, "interordinal": 10, "bins": 4, "fuzzy": 1}
@@ -62,7 +62,7 @@ def report(scales: Sequence[Scale]) -> None:
     for method in dict.fromkeys(scale["method"] for scale in scales):
         chosen = [scale for scale in scales if scale["method"] == method]
         rest = f"; and {len(chosen) - 25:,} more" if len(chosen) > 25 else ""
-        columns = (quoted(s["column"]) + (f" ({text})" if (text := details(s, 6)) else "") for s in chosen[:25])
+        columns = (quoted(s["column"]) + (f" ({text})" if (text := scale_details(s, 6)) else "") for s in chosen[:25])
         note(f"{openings.get(method, f'Scaled as {method}')}: {'; '.join(columns)}{rest}.")
 
 

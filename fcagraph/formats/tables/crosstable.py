@@ -37,7 +37,7 @@ _RULE_LINE = ("", *("-" * length for length in range(1, 40)))
 _COPY = re.compile(r"(.*) \([0-9]+\)", re.DOTALL)
 
 
-class Plan(NamedTuple):
+class ColumnRoles(NamedTuple):
     """What becomes of each column of a grid."""
 
     names: int | None
@@ -64,14 +64,14 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         refusals.check_not_baskets(filled, bool(reading.scale))
         if reading.header is None:
             refusals.check_header(filled, bool(reading.scale))
-    plan = _plan(filled, replace(reading, header=header), like)
-    if not plan.attributes and filled.names[0].lower() not in outline.CORNERS:
+    roles = _roles(filled, replace(reading, header=header), like)
+    if not roles.attributes and filled.names[0].lower() not in outline.CORNERS:
         raise InputError(
             f"{grid.place} has one column, {quoted(filled.names[0])}, and so no attributes. Separate the cells with "
             f"commas, semicolons or tabs or, for lists of items, add {option('layout', 'transactions')}."
         )
-    if plan.names is not None:
-        grid = filled.with_rows(~filled.holding_only(_RULE_LINE)) if plan.attributes else filled
+    if roles.names is not None:
+        grid = filled.with_rows(~filled.holding_only(_RULE_LINE)) if roles.attributes else filled
     elif blank.any() and len(filled) and not reading.scale and outline.blank_means_no(filled):
         # Without names, a row of blanks inside the table is how an object without attributes is written.
         inside = (grid.lines < filled.lines[-1]) & (grid.lengths == len(grid.columns))
@@ -80,15 +80,15 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         grid = grid.with_rows(~blank | inside)
     else:
         grid = filled
-    grid = _labelled(grid, plan)
+    grid = _labelled(grid, roles)
     refusals.check_rows(grid)
-    return _context(grid, plan, like)
+    return _context(grid, roles, like)
 
 
 def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
     """The context of a table in which every row is an object: a frame, or a Parquet or ARFF file."""
-    plan = _plan(grid, reading, like)
-    return _context(_labelled(grid, plan), plan, like)
+    roles = _roles(grid, reading, like)
+    return _context(_labelled(grid, roles), roles, like)
 
 
 def _had_no_header(like: Context, first: Sequence[str]) -> bool:
@@ -106,7 +106,7 @@ def _without_decisions(grid: Grid, reading: Reading, like: Context) -> Grid:
     return replace(grid, header=rest) if stored >= set(rest) and len(rest) == len(grid.columns) else grid
 
 
-def _plan(grid: Grid, reading: Reading, like: Context | None) -> Plan:
+def _roles(grid: Grid, reading: Reading, like: Context | None) -> ColumnRoles:
     names = list(map(unguarded, grid.names))
     grid = replace(grid, header=names) if grid.header is not None else grid
     choices = {_chosen_column(grid, name): choice for name, choice in parse_choices(reading.scale).items()}
@@ -135,7 +135,7 @@ def _plan(grid: Grid, reading: Reading, like: Context | None) -> Plan:
     unnamed |= {grid.index} if grid.index is not None and not names[grid.index] else set()
     attributes = [other for other in range(len(names)) if other != place and other not in unnamed]
     objects = NO_NAMES if place is None else names[place] if names[place].lower() != NO_NAMES else str(place + 1)
-    return Plan(place, attributes, choices, replace(reading, objects=objects, decisions=decisions))
+    return ColumnRoles(place, attributes, choices, replace(reading, objects=objects, decisions=decisions))
 
 
 def _chosen_column(grid: Grid, name: str) -> str:
@@ -188,21 +188,23 @@ def _known(grid: Grid, like: Context) -> dict[str, str]:
     return near | {name: name for name in stored}
 
 
-def _labelled(grid: Grid, plan: Plan) -> Grid:
-    return replace(grid.with_columns(plan.attributes), labels=None if plan.names is None else grid.columns[plan.names])
+def _labelled(grid: Grid, roles: ColumnRoles) -> Grid:
+    return replace(
+        grid.with_columns(roles.attributes), labels=None if roles.names is None else grid.columns[roles.names]
+    )
 
 
-def _context(grid: Grid, plan: Plan, like: Context | None) -> Context:
+def _context(grid: Grid, roles: ColumnRoles, like: Context | None) -> Context:
     grid = replace(grid, header=kept_apart(list(map(unguarded, grid.names)), "column"))
     if like is not None:
-        grid = replace(grid, header=_stored_names(grid, like, plan.reading.decisions))
+        grid = replace(grid, header=_stored_names(grid, like, roles.reading.decisions))
     before = like.objects if like else ()
     if grid.labels is None:
         objects = numbered(len(grid), next_number(before))
     else:
         guards = "'" in "".join(grid.labels.texts)
         objects = kept_apart(list(map(unguarded, grid.labels.cells)) if guards else grid.labels.cells, "object", before)
-    return scaled_context(grid, objects, plan.choices, plan.reading, like)
+    return scaled_context(grid, objects, roles.choices, roles.reading, like)
 
 
 def _stored_names(grid: Grid, like: Context, optional: Sequence[str]) -> list[str]:
