@@ -94,7 +94,7 @@ def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
 def _had_no_header(like: Context, first: Sequence[str]) -> bool:
     """Whether the stored columns are named by their positions, which the first row here does not repeat."""
     stored, positions = set(column_names(like.attributes, like.scales)), set(numbered(len(first)))
-    if like.reading.header is not None:
+    if like.reading.layout == "table" and like.reading.header is not None:
         return not like.reading.header and not (stored and stored <= set(first) and len(set(first)) == len(first) > 2)
     return bool(stored) and stored <= positions and len(positions - stored) <= 1 and not stored <= set(first)
 
@@ -170,7 +170,7 @@ def _guessed_names(grid: Grid, taken: Mapping[str, ScaleChoice], counter: bool) 
 def _names_as_before(grid: Grid, like: Context, counter: bool) -> int | None:
     """The column of names in a table that continues another."""
     before, folded = like.reading.objects, [name.casefold() for name in grid.names]
-    if before not in (None, NO_NAMES) and str(before).casefold() in folded:
+    if like.reading.layout == "table" and before not in (None, NO_NAMES) and str(before).casefold() in folded:
         return folded.index(str(before).casefold())
     known = _known(grid, like)
     if grid.index is not None and grid.names[grid.index] not in known:
