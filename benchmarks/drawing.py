@@ -5,10 +5,11 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.measure import Comparison, best_of
+from benchmarks.measure import Comparison, best_of, fcagraph
 from fcagraph.drawing.figure import Figure
 from fcagraph.drawing.geometry import crossings
 from fcagraph.drawing.hasse import hasse_figure
@@ -18,14 +19,29 @@ from fcagraph.model.lattice import Lattice
 
 
 def run(datasets: Path | None) -> list[Comparison]:
-    if not shutil.which("dot"):
-        return []
+    return [*([layouts(datasets)] if shutil.which("dot") else []), wide_table()]
+
+
+def wide_table() -> Comparison:
+    """Drawing should add little to the time and the memory of mining."""
+    with TemporaryDirectory() as folder:
+        rows = np.random.default_rng(0).random((12, 70_000)) < 0.5
+        (table := Path(folder, "wide.dat")).write_text(
+            "".join(f"{' '.join(map(str, row.nonzero()[0]))}\n" for row in rows)
+        )
+        mining, mined = best_of(2, lambda: fcagraph("layer", table, 0))
+        ours, drawn = best_of(2, lambda: fcagraph("draw", table, "-o", Path(folder, "wide.html")))
+    remark = f"{drawn >> 20:,} MB; mining takes {mined >> 20:,} MB"
+    return Comparison("Draw a 12 × 70,000 table", ours, "mining it", mining, remark)
+
+
+def layouts(datasets: Path | None) -> Comparison:
     lattices = list(small_lattices(datasets))
     ours, figures = best_of(3, lambda: list(map(hasse_figure, lattices)))
     assert all(len(figure.edges) == len(lattice.covers) for figure, lattice in zip(figures, lattices, strict=True))
     theirs, counts = best_of(3, lambda: list(map(dot_crossings, lattices)))
     remark = f"{sum(map(our_crossings, figures)):,} crossings; dot has {sum(counts):,}"
-    return [Comparison(f"Lay out {len(lattices)} lattices of up to 200 concepts", ours, "Graphviz dot", theirs, remark)]
+    return Comparison(f"Lay out {len(lattices)} lattices of up to 200 concepts", ours, "Graphviz dot", theirs, remark)
 
 
 def small_lattices(datasets: Path | None) -> Iterator[Lattice]:

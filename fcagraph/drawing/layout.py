@@ -101,7 +101,8 @@ class _Search:
         groups = self._groups(self.colours, every)
         self._centre()
         self.xs = np.floor(self.xs[: self._trials(every, _SETTLING_WORK, 1)] / rows.cell + 0.26) * rows.cell
-        for heat in [*np.geomspace(0.4, 0.03, 6), 1e-3, 1e-3]:
+        # A small drawing has more cold sweeps, in which its chains straighten.
+        for heat in [*np.geomspace(0.4, 0.03, 5), 1e-3, *[1e-5] * (4 if self.count <= 40 else 2)]:
             for nodes, faults in groups:
                 self._move(nodes, faults, heat, 1)
         if len(self.xs) > 1:
