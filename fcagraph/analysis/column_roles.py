@@ -10,19 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.discernibility import Blocks, ConditionRows, DecisionTable
+from fcagraph.analysis.discernibility import DecisionTable
+from fcagraph.analysis.packed_rows import Blocks, PackedRows, Splitting, split, write_difference
 from fcagraph.core.batches import batches
-from fcagraph.core.bits import Array, bit
-from fcagraph.core.bitsets import full, members
+from fcagraph.core.bits import Array
+from fcagraph.core.bitsets import from_words, full, members
 from fcagraph.core.kernel import inline_kernel, kernel
 
 ROLE_STEPS = 1 << 33
-"""A step is a look at one cell."""
+"""A step is about one look at a word."""
 
 _PAIRS_PER_OBJECT = 16  # Comparing this many costs less than splitting.
 _GROWTH = 1.5  # Splitting may leave a few more pairs than there were: equal columns each leave half.
 _BATCH_PAIRS = 1 << 18
 _NEAREST = 512
+_WORTH_KNOWING = 64  # Where this many least differences leave pairs over, each further one rules out few.
 
 
 class _Partners(NamedTuple):
@@ -32,6 +34,17 @@ class _Partners(NamedTuple):
     classes: Array
     starts: Array
     stops: Array
+
+
+class _Clashes(NamedTuple):
+    """All that the core leaves, with room to split it."""
+
+    blocks: Blocks
+    classes: Array
+    room: Splitting
+    spare: Array
+    steps: int
+    """What one split takes."""
 
 
 class OptionalColumns:
@@ -44,6 +57,9 @@ class OptionalColumns:
         self.least: list[int] = []
         self.least_words = np.empty((64, table.width // 64 + 1), np.int64)
         """The same as rows of words, with room for more."""
+        blocks = table.beyond_core
+        room, steps = Splitting.of(table.rows, blocks), len(blocks.objects) * table.row_steps + len(table.rows.columns)
+        self.clashes = _Clashes(blocks, table.classes[blocks.objects], room, table.words(0), steps)
 
     @property
     def _goes_on(self) -> bool:
@@ -111,10 +127,11 @@ class OptionalColumns:
         compare = _unknown_differences.sized(table.steps + int((partners.stops - partners.starts)[ones].sum()) * 64)
         while len(ones) and self._goes_on:
             known = self.least_words[: len(self.least)]
-            finished, count, steps = compare(table.rows, partners, ones, self._words(self.open), known, nearest)
+            finished, count, steps = compare(
+                table.rows, self.clashes, partners, ones, self.table.words(self.open), known, nearest
+            )
             ones, table.steps = ones[finished:], table.steps + steps
-            found = (int.from_bytes(words.astype("<i8").tobytes(), "little") for words in nearest[:count])
-            for difference in sorted(found, key=int.bit_count):
+            for difference in sorted(from_words(nearest[:count]), key=int.bit_count):
                 if difference & self.open and all(least & ~difference for least in self.least[len(known) :]):
                     self._learn(difference)
 
@@ -122,18 +139,15 @@ class OptionalColumns:
         least = self.table.least_difference(difference, self.open)
         if len(self.least) == len(self.least_words):
             self.least_words = np.vstack([self.least_words, self.least_words])
-        self.least_words[len(self.least)] = self._words(least)
+        self.least_words[len(self.least)] = self.table.words(least)
         self.least.append(least)
         self.open &= ~least
         return least
 
-    def _words(self, columns: int) -> Array:
-        return np.frombuffer(columns.to_bytes(8 * self.least_words.shape[1], "little"), "<i8").astype(np.int64)
-
 
 @kernel
 def _unknown_differences(
-    rows: ConditionRows, partners: _Partners, ones: Array, open: Array, known: Array, nearest: Array
+    rows: PackedRows, clashes: _Clashes, partners: _Partners, ones: Array, open: Array, known: Array, nearest: Array
 ) -> tuple[int, int, int]:
     """Compare objects with their blocks, until one has differences that may be new, least and in an open column.
 
@@ -149,9 +163,9 @@ def _unknown_differences(
                 other = partners.starts[one]
                 partners.starts[one] += 1
                 if partners.classes[one] != partners.classes[other]:
-                    _write_difference(rows, row, partners.objects[other], nearest[count])
+                    write_difference(rows, row, partners.objects[other], nearest[count])
                     count, tried = _keep_least(nearest, count)
-                    steps += 2 * (rows.offsets[row + 1] - rows.offsets[row]) + len(open) + tried
+                    steps += 16 * (rows.offsets[row + 1] - rows.offsets[row]) + len(open) + tried
                 steps += 1
             unknown = 0
             for difference in nearest[:count]:
@@ -159,24 +173,28 @@ def _unknown_differences(
                     place = _first_within(known, len(known), difference)
                     steps += place
                     if place == len(known):
-                        _copy(difference, nearest[unknown])
-                        unknown += 1
+                        steps += clashes.steps
+                        if len(known) < _WORTH_KNOWING or not _has_smaller(rows, clashes, difference):
+                            _copy(difference, nearest[unknown])
+                            unknown += 1
             if unknown:
                 return finished, unknown, steps
     return len(ones), 0, steps
 
 
-@inline_kernel
-def _write_difference(rows: ConditionRows, one: int, other: int, difference: Array) -> None:
-    difference[:] = 0
-    i, j = rows.offsets[one], rows.offsets[other]
-    while i < rows.offsets[one + 1] or j < rows.offsets[other + 1]:
-        mine = rows.attributes[i] if i < rows.offsets[one + 1] else len(rows.columns)
-        theirs = rows.attributes[j] if j < rows.offsets[other + 1] else len(rows.columns)
-        column = rows.columns[min(mine, theirs)]
-        difference[column >> 6] |= bit(column) * (mine != theirs and column < rows.width)
-        i += mine <= theirs
-        j += theirs <= mine
+@kernel
+def _has_smaller(rows: PackedRows, clashes: _Clashes, difference: Array) -> bool:
+    """A quick look, which may miss one, for a smaller difference anywhere in the table."""
+    objects, classes, other = clashes.blocks.objects, clashes.classes, clashes.spare
+    for i, word in enumerate(difference):
+        other[i] = ~word
+    split(rows, other, clashes.blocks, clashes.room)
+    for place, first in enumerate(clashes.room.firsts):
+        if classes[place] != classes[first]:
+            write_difference(rows, objects[place], objects[first], other)
+            if not _within(difference, other):
+                return True
+    return False
 
 
 @inline_kernel

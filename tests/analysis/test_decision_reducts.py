@@ -15,10 +15,10 @@ from fcagraph.analysis.reducts import reducts, significance, similarity
 from fcagraph.model.context import Context
 
 
-def nominal(cells):
+def nominal(cells, unused=0):
     """A context with an attribute for each value from 0 up. A value of -1 is missing. The last column is "class"."""
     names = [*(f"c{i}" for i in range(cells.shape[1] - 1)), "class"]
-    values = [range(column.max(initial=0) + 1) for column in cells.T]
+    values = [range(column.max(initial=0) + 1 + unused) for column in cells.T]
     scales = [
         {"column": name, "method": "nominal", "values": list(map(str, own)), "attributes": [f"{name}={v}" for v in own]}
         for name, own in zip(names, values, strict=True)
@@ -99,6 +99,20 @@ def test_a_search_that_runs_out_of_steps_gives_true_reducts_and_the_same_roles(m
     assert not found.complete or found.sets == whole.sets
 
 
+def test_roles_are_exact_where_least_differences_are_hundreds():
+    random = np.random.default_rng(1)
+    values = random.integers(0, 4, (170, 14))
+    values = np.vstack([values, values[:80]])
+    hot = (values[:, :, None] == np.arange(4)).reshape(len(values), -1)
+    twins = np.arange(len(values))[:, None] == 170 + np.arange(4)
+    cells = np.column_stack([hot, twins, values.sum(axis=1) % 2]).astype(int)
+    assert len(least := least_differences(cells)) > 500
+    table = discernibility.DecisionTable(context := nominal(cells), context.attribute_numbers(["class=0", "class=1"]))
+    search = column_roles.OptionalColumns(table, 0)
+    assert search.settle() and len(search.least) > column_roles._WORTH_KNOWING and set(search.least) <= set(least)
+    assert search.open == ~np.bitwise_or.reduce(least) & (1 << 60) - 1 == 15 << 56
+
+
 @pytest.mark.parametrize("seed", range(24))
 def test_roles_agree_with_the_whole_discernibility_matrix(monkeypatch, seed):
     monkeypatch.setattr(column_roles, "_BATCH_PAIRS", 50)
@@ -114,7 +128,7 @@ def test_roles_agree_with_the_whole_discernibility_matrix(monkeypatch, seed):
     roles = [
         "core" if 1 << c in least else "optional" if any(s >> c & 1 for s in least) else "redundant" for c in range(16)
     ]
-    assert column_roles_of(reducts(nominal(cells), "class", max_reducts=1)) == roles
+    assert column_roles_of(reducts(nominal(cells, seed), "class", max_reducts=1)) == roles
 
 
 @given(tables())
