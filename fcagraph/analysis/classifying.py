@@ -1,16 +1,15 @@
 """A classifier that explains itself: a short list of rules, of which the first that fits an object decides."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fcagraph.analysis.conditions import Classes, Condition, as_marks, classes_of, conditions_of, meeting
 from fcagraph.analysis.covering import Examples, decided, learn
-from fcagraph.core.bits import Array
+from fcagraph.analysis.predictions import ClassRule, Evaluation, Predictions, rule_table
 from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import as_list, option
@@ -29,126 +28,6 @@ MAX_LENGTH = 4
 MAX_CLASSES = 1_000
 
 _CUTS = ("method", "cuts", "upper", "order")
-
-
-@dataclass(frozen=True)
-class ClassRule:
-    """One line of a rule list. Its figures count the known objects that no earlier rule took."""
-
-    conditions: tuple[Condition, ...]
-    prediction: str
-    """The class, as the file writes it."""
-    conclusion: str
-    """The class, in the words of a condition."""
-    support: int
-    """How many of those objects meet the conditions and have the class."""
-    confidence: float
-    """Their share of those that meet the conditions."""
-
-    @property
-    def premise(self) -> tuple[str, ...]:
-        return tuple(condition.name for condition in self.conditions)
-
-    def to_dict(self) -> dict[str, Any]:
-        figures = {"support": self.support, "confidence": self.confidence}
-        return {"premise": list(self.premise), "prediction": self.prediction} | figures
-
-    def __str__(self) -> str:
-        return f"{' and '.join(self.premise) or 'otherwise'} → {self.conclusion}"
-
-    def __repr__(self) -> str:
-        return f"<ClassRule: {self}>"
-
-
-class Prediction(NamedTuple):
-    """An object's class, with the premise and the confidence of the rule that decided."""
-
-    object: str
-    prediction: str
-    premise: tuple[str, ...]
-    confidence: float
-
-
-@dataclass(frozen=True, repr=False)
-class Evaluation:
-    """Predictions beside the classes that the objects really have."""
-
-    confusion: dict[str, dict[str, int]]
-    """For each actual class, how many of its objects were given each class."""
-
-    @property
-    def count(self) -> int:
-        """How many objects have a class."""
-        return sum(sum(row.values()) for row in self.confusion.values())
-
-    @property
-    def correct(self) -> int:
-        return sum(row.get(actual, 0) for actual, row in self.confusion.items())
-
-    @property
-    def accuracy(self) -> float:
-        return self.correct / self.count
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"accuracy": self.accuracy, "correct": self.correct, "count": self.count, "confusion": self.confusion}
-
-    def to_arrow(self) -> Any:
-        """A `pyarrow.Table` with `actual`, `prediction` and `count`."""
-        import pyarrow as pa
-
-        cells = [(actual, *cell) for actual, row in self.confusion.items() for cell in row.items()]
-        return pa.table(list(zip(*cells, strict=True)), ["actual", "prediction", "count"])
-
-    def __repr__(self) -> str:
-        return f"<Evaluation: {self.correct:,} of {self.count:,} right, {self.accuracy:.1%}>"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Predictions(Sequence[Prediction]):
-    """A prediction for each object of a table."""
-
-    objects: tuple[str, ...]
-    rules: tuple[ClassRule, ...]
-    deciding: Array
-    """For each object, the place of the rule that decided."""
-    actual: Classes | None
-    """The objects' own classes, if their table has the decision."""
-
-    @property
-    def evaluation(self) -> Evaluation | None:
-        """The accuracy and the confusion table, if any object has a class of its own."""
-        if self.actual is None or not self.actual.names:
-            return None
-        # Classes are matched by name, since one file may write "yes" where another writes "TRUE".
-        values = {rule.conclusion: rule.prediction for rule in self.rules}
-        values = dict(zip(self.actual.names, self.actual.values, strict=True)) | values
-        predicted = sorted({rule.prediction for rule in self.rules})
-        confusion = {value: dict.fromkeys(predicted, 0) for value in sorted(values[name] for name in self.actual.names)}
-        for (number, place), count in Counter(
-            zip(self.actual.numbers.tolist(), self.deciding.tolist(), strict=True)
-        ).items():
-            if number >= 0:
-                confusion[values[self.actual.names[number]]][self.rules[place].prediction] += count
-        return Evaluation(confusion)
-
-    def __len__(self) -> int:
-        return len(self.objects)
-
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[number] for number in range(len(self))[index]]
-        rule = self.rules[self.deciding[index]]
-        return Prediction(self.objects[index], rule.prediction, rule.premise, rule.confidence)
-
-    def to_arrow(self) -> Any:
-        """A `pyarrow.Table` with the fields of `Prediction`."""
-        import pyarrow as pa
-
-        rules = _rule_table(self.rules).select(Prediction._fields[1:]).take(self.deciding)
-        return rules.add_column(0, "object", pa.array(self.objects, pa.string()))
-
-    def __repr__(self) -> str:
-        return f"<Predictions: {counted(len(self), 'object')}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -179,7 +58,7 @@ class Classifier:
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` of the rules, in order."""
-        return _rule_table(self.rules)
+        return rule_table(self.rules)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -276,18 +155,6 @@ def _examples(table: Context, conditions: Sequence[Condition], classes: Classes)
     everyone = Sets(np.array([0, len(places)]), places.astype(np.int32)).to_words(len(padded))[0]
     words = np.ascontiguousarray(meeting(arranged, conditions).T)
     return Examples(words.view(np.uint64), starts[:-1], everyone.view(np.uint64))
-
-
-def _rule_table(rules: Sequence[ClassRule]) -> Any:
-    import pyarrow as pa
-
-    types = {
-        "premise": pa.list_(pa.string()),
-        "prediction": pa.string(),
-        "support": pa.int64(),
-        "confidence": pa.float64(),
-    }
-    return pa.Table.from_pylist([rule.to_dict() for rule in rules], pa.schema(types))
 
 
 def _decision_columns(problem: Problem) -> list[str]:

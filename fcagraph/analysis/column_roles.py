@@ -34,6 +34,8 @@ class _Partners(NamedTuple):
     classes: Array
     starts: Array
     stops: Array
+    variants: Array
+    """See `_variants`."""
 
 
 class _Clashes(NamedTuple):
@@ -104,9 +106,12 @@ class OptionalColumns:
         order = np.argsort(blocks.firsts, kind="stable")
         objects, firsts = blocks.objects[order], blocks.firsts[order]
         ends = (firsts.searchsorted(firsts, side) for side in ("left", "right"))
-        partners, done = _Partners(objects, self.table.classes[objects], *ends), np.zeros(len(objects), bool)
+        partners = _Partners(objects, self.table.classes[objects], *ends, np.empty(len(objects), np.int64))
+        done = np.zeros(len(objects), bool)
         while self._goes_on:
-            was_open, ones = self.open, np.flatnonzero(self._uncommon(blocks)[order] & ~done)
+            was_open, groups = self.open, self.table.split(blocks, self.open).firsts
+            ones = np.flatnonzero(_uncommon(blocks, groups)[order] & ~done)
+            partners.variants[:] = self._variants(blocks, groups)[order]
             for start, stop in batches((partners.stops - partners.starts)[ones], _BATCH_PAIRS):
                 self._compare_some(partners, ones[start:stop])
                 done[ones[start:stop]] = True
@@ -115,12 +120,21 @@ class OptionalColumns:
             else:
                 return
 
-    def _uncommon(self, blocks: Blocks) -> Array:
-        """Marks one of every pair of interest: each block, less its largest group that agrees on the open columns."""
-        groups = self.table.split(blocks, self.open).firsts
-        ranks, largest = np.bincount(groups)[groups] << 32 | groups, np.zeros(len(groups), np.int64)
-        np.maximum.at(largest, blocks.firsts, ranks)
-        return ranks != largest[blocks.firsts]
+    def _variants(self, blocks: Blocks, groups: Array) -> Array:
+        """For each object, a word of the groups that hold a twin: one of its class that differs in open columns only.
+
+        If two objects have twins in one group, the twins' difference is theirs less every open column.
+        """
+        twins = self.table.split(blocks, full(self.table.width) & ~self.open).firsts
+        keys = twins.astype(np.int64) << 32 | self.table.classes[blocks.objects] + 1
+        twins = np.unique(keys, return_inverse=True)[1]
+        # Bits go to the first 64 groups of each block.
+        pairs, numbers = np.unique(blocks.firsts.astype(np.int64) << 32 | groups, return_inverse=True)
+        ranks = numbers - pairs.searchsorted(blocks.firsts.astype(np.int64) << 32)
+        variants = np.zeros(len(twins), np.int64)
+        np.bitwise_or.at(variants, twins, (ranks < 64) * (np.int64(1) << (ranks & 63)))
+        self.table.steps += 64 * len(twins)
+        return variants[twins]
 
     def _compare_some(self, partners: _Partners, ones: Array) -> None:
         table, nearest = self.table, np.empty((_NEAREST + 1, self.least_words.shape[1]), np.int64)
@@ -145,6 +159,13 @@ class OptionalColumns:
         return least
 
 
+def _uncommon(blocks: Blocks, groups: Array) -> Array:
+    """Marks one of every pair of interest: each block, less its largest group that agrees on the open columns."""
+    ranks, largest = np.bincount(groups)[groups] << 32 | groups, np.zeros(len(groups), np.int64)
+    np.maximum.at(largest, blocks.firsts, ranks)
+    return ranks != largest[blocks.firsts]
+
+
 @kernel
 def _unknown_differences(
     rows: PackedRows, clashes: _Clashes, partners: _Partners, ones: Array, open: Array, known: Array, nearest: Array
@@ -162,7 +183,10 @@ def _unknown_differences(
             while partners.starts[one] < partners.stops[one] and count < len(nearest) - 1:
                 other = partners.starts[one]
                 partners.starts[one] += 1
-                if partners.classes[one] != partners.classes[other]:
+                if (
+                    partners.classes[one] != partners.classes[other]
+                    and not partners.variants[one] & partners.variants[other]
+                ):
                     write_difference(rows, row, partners.objects[other], nearest[count])
                     count, tried = _keep_least(nearest, count)
                     steps += 16 * (rows.offsets[row + 1] - rows.offsets[row]) + len(open) + tried

@@ -10,7 +10,7 @@ from fcagraph.cli.source import Source
 from fcagraph.core.notes import note
 
 if TYPE_CHECKING:
-    from fcagraph.analysis.classifying import Evaluation
+    from fcagraph.analysis.predictions import Evaluation
 
 
 def predict(

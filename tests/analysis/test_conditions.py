@@ -49,6 +49,17 @@ def test_marks_and_thresholds_have_two_sides_and_values_one(read):
     }
 
 
+def test_a_missing_value_is_on_neither_side(read):
+    found = extents(read(PEOPLE + "ed,?,NA,blue,,B\n"))
+    assert [name for name, objects in found.items() if "ed" in objects] == ["eyes=blue"]
+
+
+def test_a_blank_beside_crosses_is_a_no(read):
+    context = read("name,grade,fever\nann,x,x\nbob,,\n", ())
+    assert extents(context) == {"fever": "ann", "no fever": "bob"}
+    assert classes_of(context, ["grade"]).names == ("grade", "no grade")
+
+
 @pytest.mark.parametrize(
     ("decision", "names", "values", "numbers"),
     [

@@ -196,3 +196,9 @@ def test_the_known_counts_of_public_tables_come_out(datasets, name, decision, si
     assert (Counter(map(len, found.names)), found.complete) == (sizes, True)
     first = reducts(context, decision)
     assert (list(map(len, first.names)), first.roles) == (list(map(len, found.names))[:100], found.roles)
+
+
+@pytest.mark.slow
+def test_roles_are_settled_on_a_public_table_whose_values_are_each_a_column(datasets):
+    found = reducts(Context.from_file(datasets / "data/mushroom.dat"), ["1", "2"])
+    assert Counter(found.roles) == {"decision": 2, "optional": 110, "redundant": 7}
