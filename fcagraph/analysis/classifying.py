@@ -10,6 +10,7 @@ import numpy as np
 from fcagraph.analysis.conditions import Classes, Condition, as_marks, classes_of, conditions_of, meeting
 from fcagraph.analysis.covering import Examples, decided, learn
 from fcagraph.analysis.predictions import ClassRule, Evaluation, Predictions, rule_table
+from fcagraph.analysis.source_columns import warn_of_cut_decisions
 from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import as_list, option
@@ -110,7 +111,8 @@ def classifier(
     >>> learnt.predict(Context.from_dict({"eve": ["tall", "fever"]}))[0]
     Prediction(object='eve', prediction='yes', premise=(), confidence=1.0)
     """
-    problem = Problem.of(context, Options(decisions=as_list(decisions)))
+    warn_of_cut_decisions(context, names := as_list(decisions))
+    problem = Problem.of(context, Options(decisions=names))
     return classifier_of(problem, max_rules=max_rules, max_length=max_length)
 
 

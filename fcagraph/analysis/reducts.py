@@ -19,7 +19,7 @@ from fcagraph.analysis.column_roles import OptionalColumns
 from fcagraph.analysis.discernibility import DecisionTable
 from fcagraph.analysis.fuzzy_decisions import Conflict, FuzzyDecisionTable
 from fcagraph.analysis.hitting import HittingSets
-from fcagraph.analysis.source_columns import source_columns
+from fcagraph.analysis.source_columns import source_columns, warn_of_cut_decisions
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, full, members
 from fcagraph.core.errors import unknown
@@ -102,7 +102,8 @@ def reducts(
     >>> reducts(Context.from_dict(patients), "sick").names
     (('fever', 'rash'),)
     """
-    return reducts_of(_problem(context, decisions, kind, max_reducts))
+    warn_of_cut_decisions(context, names := as_list(decisions))
+    return reducts_of(_problem(context, names, kind, max_reducts))
 
 
 def reducts_of(problem: Problem) -> Reducts:

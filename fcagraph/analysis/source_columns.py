@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.core.bits import Array
+from fcagraph.core.keywords import option
+from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets, from_arrow
+from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
 from fcagraph.model.scales import Scale
 
@@ -51,3 +54,13 @@ def equal_rows(context: Context, attributes: Sequence[int]) -> tuple[Array, Sets
     rows = context.rows.where(wanted[context.rows.members])
     numbers = from_arrow(rows.to_bytes().dictionary_encode().indices).astype(np.int32)
     return numbers, rows.take(np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1)))
+
+
+def warn_of_cut_decisions(context: Context, decisions: Collection[str]) -> None:
+    """Classes that are numbers are cut like any numbers, unless the reader was told that they are classes."""
+    for scale in () if context.reading.decisions else context.scales:
+        if "cuts" in scale and scale["column"] in decisions:
+            warn(
+                f"Column {quoted(scale['column'])} was cut at thresholds, so its classes are ranges. "
+                f"To make each value a class, read the table with {option('decisions', scale['column'])}."
+            )

@@ -46,7 +46,9 @@ def random_rows(random, count, prefix):
     for number in range(count):
         size, fever, eyes = random.integers(10), random.choice(["yes", "no"]), random.choice(["blue", "brown", "grey"])
         grade = (
-            random.choice(list("ABC")) if random.random() < 0.2 else "AB"[size < 4 or (fever, eyes) == ("no", "blue")]
+            random.choice(list("ABC"))
+            if random.random() < 0.2
+            else "AB"[int(size) < 4 or (fever, eyes) == ("no", "blue")]
         )
         cells = {"size": size, "fever": fever, "eyes": eyes, "grade": grade}
         gaps = {column: "?" for column in cells if number > 1 and random.random() < 0.1}
@@ -136,6 +138,14 @@ def test_a_frame_is_read_as_a_file_is_and_each_result_is_a_frame(pumps, examples
     assert list(fcagraph.to_frame(found)["prediction"]) == [row.prediction for row in found]
     assert list(fcagraph.to_frame(pumps)["support"]) == [rule.support for rule in pumps]
     assert fcagraph.to_frame(found.evaluation)["count"].sum() == len(found)
+
+
+@pytest.mark.parametrize("learn", [classifier, fcagraph.reducts])
+def test_classes_that_were_cut_as_numbers_are_warned_of(learn, examples, caplog):
+    learn(Context.from_file(examples / "pumps.csv", scale="auto", decisions="years"), "years")
+    assert "are ranges" not in caplog.text
+    learn(Context.from_file(examples / "pumps.csv", scale="auto"), "years")
+    assert 'read the table with decisions="years"' in caplog.text
 
 
 def test_rows_without_names_are_numbered_from_one(tmp_path):
