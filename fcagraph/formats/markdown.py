@@ -16,7 +16,7 @@ from fcagraph.model.context import Context
 from fcagraph.model.scales import number_text
 
 _DASHES = r"^(?=[^\n]*\|)[ |]*+:?-++:?(?: *+\| *+:?-++:?)*+[ |]*+$"
-OPENING = re.compile(rb"(?ms)(?![^|]*\x22).*?\|[^\n]*+\n(?=[^\n]*(?:--|:))" + _DASHES.encode())
+OPENING = re.compile(rb"(?ms)[^|\x22]*+(?=\|).*?\|[^\n]*+\n(?=[^\n]*(?:--|:))" + _DASHES.encode())
 
 _BAR = re.compile(r"(\\.)|\|")
 _STRESSED = re.compile(r"(\*\*|`)(.+)\1")

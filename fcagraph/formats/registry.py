@@ -64,7 +64,7 @@ FORMATS = (
         "Colibri", (".bri", ".con"), re.compile(rb"(?:\s*[#%][^\n]*\n)*+(?:\s*[^\n:;,]+:[^\n:;,]*; *(?:\n|\Z)){2}")
     ),
     FileFormat("ConExp's object-attribute list", (".oal",)),
-    FileFormat("CONSCRIPT", (".csc",), re.compile(rb"(?ms).*?^\s?FORMAL_CONTEXT\s")),
+    FileFormat("CONSCRIPT", (".csc",), re.compile(rb"(?:[^\n]*+\n){0,50}?\s?FORMAL_CONTEXT\s")),
     FileFormat("conexp-clj's own", (), re.compile(rb"conexp-clj simple\s|A\n[0-9]+\n[0-9]+\n[.X]+\n")),
     FileFormat("Galicia's XML", (), re.compile(rb"\s*(?:<\?xml [^>]*>\s*)?<(?:Galicia_Document|BIN)\b")),
     FileFormat("XML or HTML", (".graphml", ".html"), re.compile(rb"(?i)\s*<(?:\?xml |!DOCTYPE |html\b)")),
