@@ -116,6 +116,7 @@ def test_browser_draws_the_id_of_each_concept_and_drops_no_word(neo4j, page, tmp
         style, _ = write_browser_files(graph, tmp_path)
         concepts = graph.summary()["concepts"]
     drop(page, style)
+    page.get_by_text("node.Concept").wait_for()
     page.get_by_test_id("editor-Run").click()
     texts = drawn(newest(page, "Concept"))
     assert sorted(int(text.partition(":")[0]) for _, text in texts) == list(range(concepts))

@@ -22,8 +22,8 @@ def test_a_caption_names_own_or_rarest_attributes_and_counts_the_others(kind):
     owns = lattice.column_concepts.transposed(len(lattice))
     captions = plain(Captions(context.attributes, context.rows).of_concepts(lattice.intents, owns))
     for caption, intent, own in zip(captions, lattice.intents, owns, strict=True):
-        rarest = ", ".join(names[column] for column in sorted(own or intent, key=supports.__getitem__)[:2])
-        others = len(intent) - len((own or intent)[:2])
+        rarest = ", ".join(names[column] for column in sorted(own or intent, key=supports.__getitem__)[:3])
+        others = len(intent) - len((own or intent)[:3])
         assert caption == (rarest or "∅") + (f" +{others}" if others else "")
 
 
@@ -34,10 +34,20 @@ def test_a_long_name_takes_both_lines_and_no_caption_has_a_third():
     assert plain(concepts := captions.of_concepts(sets, sets)) == [
         "cap-surface= fibrous +1",
         "needs water to live",
-        f"{'x' * 14} {'x' * 13}…",
+        f"{'x' * 16} {'x' * 15}…",
         "a b c, d e",
         "∅",
     ]
     implications = captions.of_implications(Sets.of([[], [3, 4]]), Sets.of([[4], [0, 1, 2]]))
     assert plain(implications) == ["∅ → d e", "a b c, d e → cap-surface=fibrous, needs water to live +1"]
     assert max(caption.count(" ") for caption in concepts.to_pylist() + implications.to_pylist()) == 1
+
+
+def test_names_fill_two_lines_and_the_rest_are_counted():
+    sets = Sets.of([[0, 1, 3], [0, 1, 2, 3], [2, 3]])
+    captions = Captions(["CABIN", "SNOW", "MOUNTAINS", "TREE"]).of_concepts(sets, sets).to_pylist()
+    assert [caption.replace(" ", "|").replace("\N{NO-BREAK SPACE}", " ") for caption in captions] == [
+        "CABIN, SNOW,|TREE",
+        "CABIN, SNOW,|MOUNTAINS +1",
+        "MOUNTAINS,|TREE",
+    ]

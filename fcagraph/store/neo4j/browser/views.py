@@ -98,7 +98,12 @@ def _topology(snapshot: Snapshot) -> _View:
     attributes, edges = len(_ids(rows, "source")), sum(row["edge"] is not None for row in rows)
     parts = [f"the {attributes} commonest of {head['attributes']:,} attributes"] * (attributes < head["attributes"])
     parts += [f"the {edges} heaviest of {head['edges']:,} edges"] * (edges < head["edges"])
-    return _View("graph_topology", {}, f"The query shows {', and '.join(parts)}." if parts else "", bool(parts))
+    if not parts:
+        return _View("graph_topology", {})
+    left_out = f"The query shows {', and '.join(parts)}."
+    if cut := edges < head["edges"]:
+        left_out += " Attributes that it does not join may still share objects."
+    return _View("graph_topology", {}, left_out, leaves_out_edges=cut)
 
 
 def _reduct(snapshot: Snapshot, number: int) -> _View:
