@@ -92,14 +92,24 @@ def _worded_items(file: InputFile) -> Baskets:
 def _numbered_items(text: bytes) -> Baskets | None:
     """The items, if all are small whole numbers without leading zeros. Arrow reads them as a single column."""
     octets = np.frombuffer(text if text.endswith(b"\n") else text + b"\n", np.uint8)
-    digits, line_ends = octets >= ord("0"), octets == ord("\n")
-    spaces = octets == ord(" ")
-    plain = np.count_nonzero(digits) + np.count_nonzero(line_ends) + np.count_nonzero(spaces) == len(octets)
-    starts = digits.copy()
-    starts[1:] &= ~digits[:-1]
-    if not plain or octets.max() > ord("9") or (starts[:-1] & digits[1:] & (octets[:-1] == ord("0"))).any():
+    if octets.max() > ord("9"):
         return None
-    one_to_a_line = octets - spaces.view(np.uint8) * np.uint8(ord(" ") - ord("\n"))
+    # Fresh memory costs more than these comparisons, so one array of flags serves them all.
+    digits, flags = octets >= ord("0"), octets == ord("\n")
+    line_ends, starts = np.flatnonzero(flags), np.empty_like(digits)
+    starts[0] = digits[0]
+    np.greater(digits[1:], digits[:-1], out=starts[1:])
+    np.equal(octets, ord("0"), out=flags)
+    flags &= starts
+    flags[:-1] &= digits[1:]
+    if flags.any():
+        return None
+    spaces = np.equal(octets, ord(" "), out=flags)
+    if np.count_nonzero(digits) + len(line_ends) + np.count_nonzero(spaces) < len(octets):
+        return None
+    one_to_a_line = spaces.view(np.uint8)
+    one_to_a_line *= np.uint8(ord(" ") - ord("\n"))
+    np.subtract(octets, one_to_a_line, out=one_to_a_line)
     try:
         column = csv.read_csv(
             pa.py_buffer(one_to_a_line),
@@ -115,7 +125,7 @@ def _numbered_items(text: bytes) -> Baskets | None:
     if (bound := int(numbers.max()) + 1) > 4 * len(text):
         return None
     used, members = first_seen(numbers, bound)
-    offsets = np.concatenate([[0], _counts_before(starts, np.flatnonzero(line_ends))])
+    offsets = np.concatenate([[0], _counts_before(starts, line_ends)])
     return Baskets(list(map(str, used.tolist())), Sets(offsets, members))
 
 

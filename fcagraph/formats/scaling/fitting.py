@@ -95,14 +95,14 @@ def lists_error(grid: Grid, place: int, other_cure: str) -> InputError:
 
 
 def _holds_marks(column: CellColumn) -> bool:
-    words = {cells.folded(text) for text in column.sample if text not in cells.MISSING}
-    return all(map(cells.is_mark, words)) and not words >= {"x", "y"}
+    texts = [text for text in column.sample if text not in cells.MISSING]
+    return all(map(cells.is_mark, texts)) and not set(map(cells.folded, texts)) >= {"x", "y"}
 
 
 def _holds_numbers(grid: Grid, place: int) -> bool:
     """Whether a column is numbers. It is if its words are few enough to be slips, which are then refused."""
     column = grid.columns[place]
-    if not any(character.isdigit() for text in column.sample for character in text):
+    if not any(map(str.isdigit, "".join(column.sample))):
         return False
     numeric = ~np.isnan(column.numbers(grid.decimal or "."))
     if not (words := ~numeric & ~column.among(cells.NO_NUMBER)).any():
