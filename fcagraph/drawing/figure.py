@@ -131,6 +131,8 @@ class Figure:
     legend: tuple[str, ...] = ()
     """Sentences on how to read it."""
     marks_layers: bool = False
+    what: str = "concept lattice"
+    """For the heading of a page."""
     title: str = ""
     name: str = ""
     """The table's."""

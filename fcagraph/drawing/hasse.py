@@ -28,7 +28,8 @@ def hasse_figure(lattice: Lattice, pick: Pick | None = None, look: Look | None =
         for (upper, lower), cover in zip(selection.edges.tolist(), selection.covers, strict=True)
     )
     details = partial(concept_details, labels)
-    return Figure(nodes, edges, True, selection.summary, labels.legend, look.layers, details=details)
+    what = "AOC-poset" if lattice.options.aoc else "concept lattice"
+    return Figure(nodes, edges, True, selection.summary, labels.legend, look.layers, what, details=details)
 
 
 def laid_out(nodes: Sequence[Node], edges: Array, positions: Positions | None = None) -> tuple[Node, ...]:

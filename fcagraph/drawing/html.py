@@ -20,14 +20,14 @@ _MODULES = ("shapes.js", "camera.js", "gestures.js", "diagram.js", "panel.js", "
 
 
 def to_html(figure: Figure) -> str:
-    what = "Concept lattice" if figure.ordered else "Attribute topology"
+    heading = f"{figure.name}: {figure.what}" if figure.name else figure.what[0].upper() + figure.what[1:]
     content = {
         "layered": figure.marks_layers,
         "diagram": diagram_data(figure),
         **_described(figure.details()),
     }
     return Template(_text("page.html")).substitute(
-        title=escape(one_line(figure.title or (f"{figure.name}: {what.lower()}" if figure.name else what))),
+        title=escape(one_line(figure.title or heading)),
         sort="lattice" if figure.ordered else "topology",
         summary=escape(one_line(figure.summary)),
         legend="".join(f"<li>{escape(sentence)}</li>" for sentence in figure.legend),

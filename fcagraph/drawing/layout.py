@@ -42,7 +42,11 @@ def place(edges: Array, above: Array, below: Array) -> Array:
     search.begin()
     search.untangle()
     search.settle()
-    return _cleared(np.column_stack([search.xs[0], rows.ys]), rows, edges)
+    xs, alone = search.xs[0], np.bincount(rows.ranks) == 1
+    # A chain at the top stands upright on its lowest node. Moves of one node at a time would be slow to get there.
+    if len(stem := np.flatnonzero(np.logical_and.accumulate(alone)[rows.ranks])):
+        xs[stem] = xs[stem[rows.ranks[stem].argmax()]]
+    return _cleared(np.column_stack([xs, rows.ys]), rows, edges)
 
 
 class _Search:
@@ -53,7 +57,7 @@ class _Search:
         self.random = np.random.default_rng(0)
         self.grid = np.arange(int(1.5 * rows.width / rows.cell) + 24, dtype=np.float32) * np.float32(rows.cell)
         self.crossings, self.colours = graph.crossing(), self._colours()
-        self.xs = self.random.standard_normal((_STARTS, self.count), np.float32)
+        self.xs: Array = self.random.standard_normal((_STARTS, self.count), np.float32)
         # An edge is a spring that pulls its ends over each other. A long edge may lean further.
         heights = np.abs(rows.ys[:, None] - rows.ys).clip(1)
         self.springs = (0.025 / rows.width**0.5 * graph.adjacent / heights).astype(np.float32)
@@ -101,8 +105,7 @@ class _Search:
         groups = self._groups(self.colours, every)
         self._centre()
         self.xs = np.floor(self.xs[: self._trials(every, _SETTLING_WORK, 1)] / rows.cell + 0.26) * rows.cell
-        # A small drawing has more cold sweeps, in which its chains straighten.
-        for heat in [*np.geomspace(0.4, 0.03, 5), 1e-3, *[1e-5] * (4 if self.count <= 40 else 2)]:
+        for heat in [*np.geomspace(0.4, 0.03, 5), 1e-3, 1e-5, 1e-5]:
             for nodes, faults in groups:
                 self._move(nodes, faults, heat, 1)
         if len(self.xs) > 1:

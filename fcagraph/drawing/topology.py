@@ -37,7 +37,7 @@ def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | N
     ends = np.column_stack([topology.sources[kept], topology.targets[kept]])
     pairs = np.searchsorted(attributes, ends)
     named = _names_objects(context, ends, look.labels)
-    weights = [_weight(context, *pair, named=named) for pair in ends.tolist()]
+    weights = [_weight(context, one, other, named) for one, other in ends.tolist()]
     loops = {m: _weight(context, m, m, named) for m in attributes.tolist() if look.weakened and topology.top[m]}
     nodes, labels = _laid_out([_node(topology, m, loops.get(m)) for m in attributes.tolist()], pairs, weights, look)
 
@@ -62,6 +62,7 @@ def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | N
         False,
         " ".join(filter(None, ["The weakened topology." * look.weakened, summary])),
         tuple(sentence for sentence, applies in legend.items() if applies),
+        what="weakened topology" if look.weakened else "attribute topology",
         unshown=tuple(map(tuple, np.argwhere(undrawn).tolist())),
         details=partial(topology_details, topology, attributes, ends, shared, look.labels == Labelling.COUNTS),
     )
@@ -111,7 +112,7 @@ def _names_objects(context: Context, ends: Array, labels: str) -> bool:
     """Whether the weights list their objects: if that is asked for, or if all the lists are short."""
     if labels != Labelling.REDUCED:
         return labels == Labelling.FULL
-    blocks = (_weight(context, *pair, named=True) for pair in ends.tolist())
+    blocks = (_weight(context, one, other, named=True) for one, other in ends.tolist())
     return all(len(block) == 1 and size_of(block)[0] <= _WIDEST_SHORT_SET for block in blocks)
 
 

@@ -100,6 +100,7 @@ def test_an_aoc_poset_is_drawn_with_every_name_and_says_what_it_is(animals, draw
     assert sorted([edge.target, edge.source] for edge in figure.edges) == poset.covers.tolist()
     assert all(node.upper_half or node.lower_half for node in figure.nodes)
     assert "The 4 most stable of the" in drawn(poset, count=4)
+    assert "<h1>AOC-poset</h1>" in drawn(poset, "html")
     with pytest.raises(NotFoundError, match="aoc=True leaves out"):
         drawn(poset, around=["eggs", "swims"])
 
