@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from fcagraph.analysis.source_columns import warn_of_cut_decisions
 from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import as_list, option
-from fcagraph.core.notes import warn
+from fcagraph.core.notes import note, warn
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats.reading import Layout, read_context, read_frame
@@ -27,6 +28,7 @@ from fcagraph.model.scales import column_names
 MAX_RULES = 99
 MAX_LENGTH = 4
 MAX_CLASSES = 1_000
+MAX_ATTRIBUTES = 500
 
 _CUTS = ("method", "cuts", "upper", "order")
 
@@ -134,6 +136,10 @@ def classifier_of(problem: Problem, *, max_rules: int = MAX_RULES, max_length: i
     if unknown := int((classes.numbers < 0).sum()):
         warn(f"The rules are learnt without {counted(unknown, 'object')} with no value for {names}.")
     conditions = conditions_of(table, decisions)
+    if len(attributes := {condition.attribute for condition in conditions}) > MAX_ATTRIBUTES:
+        note(f"The rules use the {MAX_ATTRIBUTES} of {len(attributes):,} attributes that tell most about {names}.")
+        telling = set(islice(filter(attributes.__contains__, _most_telling(table, classes)), MAX_ATTRIBUTES))
+        conditions = [condition for condition in conditions if condition.attribute in telling]
     examples = _examples(table, conditions, classes)
     premises = learn(examples, max_length, max_rules)
     rules = []
@@ -141,6 +147,17 @@ def classifier_of(problem: Problem, *, max_rules: int = MAX_RULES, max_length: i
         own, best = tuple(conditions[number] for number in sorted(premise)), counts.index(support := max(counts))
         rules.append(ClassRule(own, classes.values[best], classes.names[best], support, support / sum(counts)))
     return Classifier(problem, tuple(rules))
+
+
+def _most_telling(table: Context, classes: Classes) -> Iterator[str]:
+    """The attributes by χ² against the classes, highest first."""
+    totals, width = np.bincount(classes.numbers[classes.numbers >= 0]), len(table.attributes)
+    theirs, count = classes.numbers[table.rows.owners], totals.sum()
+    cells, counts = np.unique((table.rows.members.astype(np.int64) << 32 | theirs)[theirs >= 0], return_counts=True)
+    sizes = np.bincount(cells >> 32, counts, width)
+    spread = np.bincount(cells >> 32, counts**2 / totals[cells.astype(np.int32)], width) - sizes**2 / count
+    order = np.argsort(-spread / (sizes * (count - sizes)).clip(1), kind="stable")
+    return map(table.attributes.__getitem__, order.tolist())
 
 
 def _examples(table: Context, conditions: Sequence[Condition], classes: Classes) -> Examples:

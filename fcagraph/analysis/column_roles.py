@@ -105,8 +105,8 @@ class OptionalColumns:
         """Look at the pairs that differ in an open column."""
         order = np.argsort(blocks.firsts, kind="stable")
         objects, firsts = blocks.objects[order], blocks.firsts[order]
-        ends = (firsts.searchsorted(firsts, side) for side in ("left", "right"))
-        partners = _Partners(objects, self.table.classes[objects], *ends, np.empty(len(objects), np.int64))
+        starts, stops = firsts.searchsorted(firsts), firsts.searchsorted(firsts, "right")
+        partners = _Partners(objects, self.table.classes[objects], starts, stops, np.empty(len(objects), np.int64))
         done = np.zeros(len(objects), bool)
         while self._goes_on:
             was_open, groups = self.open, self.table.split(blocks, self.open).firsts

@@ -56,7 +56,8 @@ def learn(examples: Examples, max_length: int, max_rules: int) -> list[Premise]:
 
     Each rule is meant for the commonest class among the objects that it is the first to cover.
     """
-    premises, left = [], examples.everyone
+    premises: list[Premise] = []
+    left = examples.everyone
     # A longer table has more chance patterns, and asks more of a rule.
     weight = sqrt(examples.counts(left).sum())
     while len(premises) < 2 * max_rules and (premise := _best_premise(examples, left, weight, max_length)):
@@ -101,7 +102,7 @@ def _best_narrowings(
     examples: Examples, beam: Sequence[tuple[Premise, Array]], merits: Array
 ) -> Iterator[tuple[Premise, Array]]:
     """The premises with one more condition that have the most merit and distinct objects, best first."""
-    seen = set()
+    seen: set[bytes] = set()
     for place in np.argsort(-merits, axis=None, kind="stable"):
         parent, condition = divmod(int(place), merits.shape[1])
         if len(seen) == BEAM or not merits[parent, condition]:

@@ -183,6 +183,7 @@ def _problem(context: Context, decisions: Iterable[str], kind: str | None, count
 def _measure(problem: Problem, names: Iterable[str] | None) -> tuple[dict[str, int], int, Callable[[int], float]]:
     """The number of each condition, the bit set of those that are named, and the similarity of such a set."""
     table, decided = problem.table, decision_numbers(problem)
+    measure: Callable[[int], float]
     if is_by_column(problem):
         by_column = DecisionTable(table, decided)
         conditions = {column.name: place for place, column in enumerate(by_column.columns)}
@@ -233,7 +234,9 @@ def _fuzzy_decision_reducts(problem: Problem) -> Reducts:
     if not (more or search.finished):
         note(f"The search for reducts reached its bound of work after finding {len(sets):,}. There may be more.")
     roles = _roles(problem, members(table.core), members(reduce(or_, table.least_demands, 0)))
-    return Reducts(problem.table, sets, roles, search.finished, table.conflict is None, problem.options.decisions)
+    return Reducts(
+        problem.table, sets, roles, search.finished, table.conflict is None, tuple(problem.options.decisions)
+    )
 
 
 def _column_reducts(problem: Problem) -> Reducts:
@@ -263,7 +266,7 @@ def _column_reducts(problem: Problem) -> Reducts:
         )
     roles = _roles(problem, attributes(table.core), attributes(optional), attributes(unsettled))
     sets = _first((attributes(choice | table.core) for choice in found), problem.options.max_reducts)
-    return Reducts(context, sets, roles, complete, conflict is None, problem.options.decisions, by_column=True)
+    return Reducts(context, sets, roles, complete, conflict is None, tuple(problem.options.decisions), by_column=True)
 
 
 def _shortest(table: DecisionTable, count: int) -> tuple[list[int], bool]:

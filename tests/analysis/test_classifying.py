@@ -98,6 +98,14 @@ def test_noise_in_a_long_table_makes_no_rules():
     assert learnt.evaluate(Context.from_array(np.column_stack([cells, truth]))).accuracy == 1
 
 
+def test_the_attributes_that_matter_are_kept_from_a_wide_table():
+    cells = np.random.default_rng(0).random((600, 1500)) < 0.2
+    context = Context.from_array(np.column_stack([cells, cells[:, 1400] | cells[:, 3] & ~cells[:, 900]]))
+    learnt = classifier(context, "1501")
+    assert {condition.attribute for rule in learnt for condition in rule.conditions} == {"4", "901", "1401"}
+    assert learnt.evaluate(context).accuracy == 1
+
+
 def test_a_rare_class_without_noise_gets_its_rule():
     cells = np.random.default_rng(0).random((5000, 8)) < 0.2
     context = Context.from_array(np.column_stack([cells, cells[:, :4].all(axis=1)]))
