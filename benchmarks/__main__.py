@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.chart import chart
 
 USUAL = ["mining", "shapes", "stores", "commands", "reading", "papers", "implications", "drawing", "growth"]
+USUAL += ["changing", "from_cypher", "classifying", "exploration"]
 LONG = ["large"]
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from fcagraph.core.arrow import numbers
-from fcagraph.core.errors import FcaError, LimitError
+from fcagraph.core.errors import DamagedError, FcaError, LimitError
 from fcagraph.core.keywords import worded
 from fcagraph.core.memory import require_memory
 from fcagraph.core.notes import progress, warn
@@ -56,7 +56,10 @@ def faults(source: Source) -> list[str]:
     ]
     for table in schema.TABLES:
         progress(f"Checking :{table.label}")
-        found += _faults_in(table, whole(stored, table), whole(fresh, table), graph.problem)
+        try:
+            found += _faults_in(table, whole(stored, table), whole(fresh, table), graph.problem)
+        except DamagedError as damage:
+            found.append(str(damage))
     return found
 
 

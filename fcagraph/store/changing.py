@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.core.errors import LossError
+from fcagraph.core.errors import DamagedError, LossError
 from fcagraph.core.keywords import option
 from fcagraph.graph import schema
 from fcagraph.graph.arrow import whole
@@ -42,7 +42,7 @@ def write(writer: Writer, stored: StoredGraph, revision: Revision, force: bool) 
 
 def readable_previous(stored: StoredGraph) -> Previous | None:
     """None if the graph is too damaged to tell what survives, which replacing it must mend."""
-    with suppress(ValueError, TypeError, LookupError):
+    with suppress(DamagedError):
         return stored.read(Previous)
     return None
 
@@ -81,5 +81,5 @@ def _less_values(scale: Mapping[str, Any], gone: set[str]) -> Mapping[str, Any]:
 def _differs(stored: Source, revision: Revision) -> bool:
     try:
         return any(len(difference(table, whole(stored, table), whole(revision, table))) for table in schema.TABLES)
-    except (ValueError, TypeError):  # A property of another type.
+    except DamagedError:
         return True

@@ -25,7 +25,7 @@ def db(request, neo4j, monkeypatch):
 
 def test_survivors_keep_labels_properties_and_relationships(db, neo4j):
     neo4j.run(
-        """MATCH (c:Concept {intent: ['conifer']}), (d:Concept {intent: ['sheds']}), (x:Context),
+        """MATCH (c:Concept {intent: ['conifer']}), (d:Concept {intent: ['broadleaf']}), (x:Context),
             (o:Object {name: 'pine'})-[h:HAS]->(a:Attribute)
         SET c:Role:`Odd ``Label`, c.owner = 'ann', c.`odd key` = [1, 2], x.remark = 'ours', x:Audited, h.since = 2020
         CREATE (m:Team {name: 'green'})-[:HAS {since: date('2020-01-01')}]->(a), (c)-[:LIKE {by: 0.5}]->(d),

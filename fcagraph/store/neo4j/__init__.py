@@ -12,8 +12,8 @@ from typing import Any
 
 from neo4j import graph
 
-from fcagraph.core.errors import FcaError, StoreError
-from fcagraph.core.keywords import worded
+from fcagraph.core.errors import DamagedError, FcaError, StoreError
+from fcagraph.core.keywords import option, worded
 from fcagraph.core.notes import progress
 from fcagraph.graph.neo4j_schema import IMPORTED
 from fcagraph.graph.schema import Batch, Head, Table
@@ -133,8 +133,15 @@ class Neo4jSnapshot:
             if any(len(values) not in (0, count) for values in lists):
                 ((rows,),) = self.server.read(f"{match} RETURN collect([{', '.join(columns)}])", **parameters)
                 count, lists = len(rows), list(zip(*rows, strict=True))
+            try:
+                batch = pa.record_batch([values or [None] * count for values in lists], schema=schema_of(table))
+            except (ValueError, TypeError) as error:
+                raise DamagedError(
+                    f'A property of :{table.label} in "{self.head["name"]}" has the wrong type. '
+                    f"Load it again with {option('replace', True)}."
+                ) from error
             if count:
-                yield pa.record_batch([values or [None] * count for values in lists], schema=schema_of(table))
+                yield batch
 
 
 def _plain(value: Any) -> Any:

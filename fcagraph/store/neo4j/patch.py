@@ -1,12 +1,13 @@
 """Changing a graph in place: the rows that differ, written in one transaction."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
+from fcagraph.core.errors import DamagedError
 from fcagraph.core.memory import free_memory
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
@@ -16,6 +17,7 @@ from fcagraph.graph.revision import Recomputed, Revision
 from fcagraph.graph.schema import Source, Table, Type
 from fcagraph.store.neo4j import statements
 from fcagraph.store.neo4j.annotations import Run
+from fcagraph.store.neo4j.losses import Loss
 
 MOST_WEIGHT = 150_000
 """What one transaction takes within a heap of 512 MB. A changed row weighs 1, and others by their size."""
@@ -32,8 +34,11 @@ class Patch(NamedTuple):
     weight: int
 
     @classmethod
-    def of(cls, revision: Revision, stored: Source) -> "Patch | None":
-        """None if the graph has to be written anew: the change is too large, or what is stored cannot be built on."""
+    def of(cls, revision: Revision, stored: Source, weight: int) -> "Patch | None":
+        """None if the graph has to be written anew: the change is too large, or what is stored cannot be built on.
+
+        `weight` is that of whatever else goes into the same transaction.
+        """
         previous, sizes = revision.previous, json.loads(stored.head["sizes"])
         if previous is None or previous.damage or previous.is_outdated or _least_weight(revision) > MOST_WEIGHT:
             return None
@@ -42,10 +47,13 @@ class Patch(NamedTuple):
         old = stored
         if not revision.verify and (recomputed := Recomputed(stored, previous)).is_faithful:
             old = recomputed
-        patch = cls({}, {}, 0)
+        patch = cls({}, {}, weight)
         for table in schema.TABLES:
             progress(f"Comparing :{table.label}")
-            before, after = whole(old, table), whole(revision, table)
+            try:
+                before, after = whole(old, table), whole(revision, table)
+            except DamagedError:
+                return None
             differing = patch.differences[table.name] = difference(table, before, after)
             patch.sizes[table.name] = len(after)
             patch = patch._replace(weight=patch.weight + _weight(table, differing))
@@ -63,12 +71,12 @@ class Patch(NamedTuple):
         """The ids of the reducts and implications that get other members."""
         return {label: _sources(self.differences[table.name] for table in tables) for label, tables in _MEMBERS.items()}
 
-    def apply(self, run: Run) -> list[str]:
-        """Gives the names of users' properties that went with a relationship."""
+    def apply(self, run: Run) -> list[Loss]:
+        """Gives users' properties that went with a relationship."""
         relationships, lost = (*schema.RELATIONSHIPS, *schema.WAYS_IN), []
         for table in relationships:
             for text, parameters in statements.deleting(table, self.differences[table.name].removed):
-                lost += [f"the property {key} of :{table.label}" for (key,) in run(text, **parameters)]
+                lost += [Loss(f"the property {key} of :{table.label}") for (key,) in run(text, **parameters)]
         for table in (*schema.NODES, *relationships):
             progress(f"Changing :{table.label}")
             differing = self.differences[table.name]
@@ -81,7 +89,14 @@ class Patch(NamedTuple):
         return lost
 
 
-def unlike(label: str, stored: Source, revision: Source) -> list[int]:
+def doomed_by(revision: Revision, stored: Source, labels: Collection[str]) -> dict[str, set[int] | None]:
+    """For each label, the stored ids that do not survive. Reducts and implications are judged only if in `labels`."""
+    doomed: dict[str, set[int] | None] = dict.fromkeys(table.label for table in schema.NODES)
+    doomed |= {label: set(ids.tolist()) for label, ids in revision.removed.items()}
+    return doomed | {label: set(_unlike(label, stored, revision)) for label in _MEMBERS if label in labels}
+
+
+def _unlike(label: str, stored: Source, revision: Source) -> list[int]:
     """The ids of the stored reducts or implications that a revision lacks, or fills with other members."""
     nodes = next(table for table in schema.NODES if table.label == label).only("id")
     gone = np.setdiff1d(values(whole(stored, nodes)["id"]), values(whole(revision, nodes)["id"])).tolist()

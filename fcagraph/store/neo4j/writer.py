@@ -18,20 +18,23 @@ from fcagraph.core.notes import note, progress
 from fcagraph.graph import schema, versions
 from fcagraph.graph.revision import Revision
 from fcagraph.graph.schema import Head, Source, Table
-from fcagraph.store.neo4j import annotations, builds, links
+from fcagraph.store.neo4j import builds, links
+from fcagraph.store.neo4j.annotations import Annotation, annotations, surplus
 from fcagraph.store.neo4j.builds import MARKER, OUR_CONTEXT
+from fcagraph.store.neo4j.carrying import carrying, without_twins
 from fcagraph.store.neo4j.clearing import clear, nodes_of
 from fcagraph.store.neo4j.indexes import create_indexes
+from fcagraph.store.neo4j.links import Link
 from fcagraph.store.neo4j.lock import Lock, locked
+from fcagraph.store.neo4j.losses import Guard, Loss
 from fcagraph.store.neo4j.parallel import CONNECTIONS, in_parallel
-from fcagraph.store.neo4j.patch import MOST_WEIGHT, Patch, unlike
+from fcagraph.store.neo4j.patch import Patch, doomed_by
 from fcagraph.store.neo4j.server import FAILURES, Server
 from fcagraph.store.neo4j.statements import BulkStatement, statements
 
 _MOVED_AT_ONCE = 40_000  # More annotations are copied before the build is published.
 _AT_ONCE = 20_000  # A graph with up to this many rows and names is written in one transaction.
 _AHEAD = 64
-_LABELS = [table.label for table in (schema.CONTEXT, *schema.NODES)]
 _SHARED_NODES = 300
 
 _MARK = f"""
@@ -104,7 +107,7 @@ def _clear_leftovers(server: Server, name: str) -> None:
 
 class Neo4jWriter:
     def __init__(self, server: Server, name: str, lock: Lock, force: bool, snapshot: Callable[[Head], Source]) -> None:
-        self.server, self.name, self.lock, self.force = server, name, lock, force
+        self.server, self.name, self.lock, self.guard = server, name, lock, Guard(name, force)
         self.old = next((snapshot(versions.completed(head)) for head in builds.heads(server, name)), None)
         self.stamp = {"context": name, "build": schema.new_build()}
         self.sizes = {table.name: 0 for table in schema.TABLES}
@@ -113,61 +116,72 @@ class Neo4jWriter:
         self.marked = False
 
     def publish(self, source: Revision) -> None:
-        had = set() if self.old is None else links.stored_links(self.server, self.old.head)
+        if (old := self.old) is None:
+            self._commit(self._finish_build(source, self._start_build(source, source.links, None)))
+            return
+        had = links.stored_links(self.server, old.head)
         wanted = source.links if source.nodes is not None else {link for link in had if source.keeps(*link[:2])}
-        patch = None
-        if self.old is not None:
-            with suppress(ValueError, TypeError):  # A property of another type is damage, which a new build mends.
-                patch = Patch.of(source, self.old)
-        if patch is None or patch.weight + 2 * len(had ^ wanted) > MOST_WEIGHT or self._refills_annotated(patch):
-            self._rebuild(source, wanted)
-        elif patch.weight or had != wanted or not source.is_alike:
-            self._patch(source, patch, had - wanted, wanted - had)
+        if source.is_alike and had == wanted and not source.verify:
+            return
+        patch = Patch.of(source, old, 2 * len(had ^ wanted))
+        # In place, an annotation would stay on a reduct or implication that has become another.
+        if patch is None or annotations(self.server.read, old.head, patch.refilled):
+            self._rebuild(source, wanted, old)
+        elif patch.weight or not source.is_alike:
+            self._patch(source, patch, had - wanted, wanted - had, old.head)
 
     def drop(self) -> None:
         if self.old is None:
             return
-        if not self.force:
-            found = annotations.annotations(self.server.read, self.old.head)
-            self._spare(
-                annotations.parted(found, dict.fromkeys(_LABELS))[1]
-                + annotations.surplus(self.server.read, self.old.head)
-            )
+        if not self.guard.force:
+            self.guard.refuse_all(annotations(self.server.read, self.old.head))
+            self._refuse_surplus(self.old.head)
         self._mark(at_once=True)
         self._retire(self.old.head, _is_small(self.old.head))
         self._run(f"MATCH {OUR_CONTEXT} DETACH DELETE x")
         self._commit(None)
 
-    def _patch(self, source: Revision, patch: Patch, unlinked: set[links.Link], linked: set[links.Link]) -> None:
-        assert self.old is not None
+    def _patch(self, source: Revision, patch: Patch, unlinked: set[Link], linked: set[Link], old: Head) -> None:
         self._mark(at_once=True)
-        self.stamp = {"context": self.name, "build": self.old.head["build"]}
-        lost = []
-        if not self.force:
-            for table in schema.NODES:  # Once they are locked, nothing more can be put on the nodes that go.
-                if ids := patch.removed[table.label]:
-                    self._run(f"{nodes_of(table)} AND n.id IN $ids SET n.build = n.build", start=0, ids=ids)
-            found = annotations.annotations(self._run, self.old.head, patch.removed)
-            self._spare(annotations.parted(found, {label: set(ids) for label, ids in patch.removed.items()})[1])
+        self.stamp = {"context": self.name, "build": old["build"]}
+        for table in schema.NODES:  # Once they are locked, nothing more can be put on the nodes that go.
+            if ids := patch.removed[table.label]:
+                self._run(f"{nodes_of(table)} AND n.id IN $ids SET n.build = n.build", start=0, ids=ids)
+        self.guard.surviving(annotations(self._run, old, patch.removed), {k: set(v) for k, v in patch.removed.items()})
         for text, rows in links.unlinking(unlinked):
-            lost += [f"the property {key} of :{links.LINK}" for (key,) in self._run(text, rows=rows)]
-        self._spare(lost + patch.apply(self._run))
+            self.guard.refuse(Loss(f"the property {key} of :{links.LINK}") for (key,) in self._run(text, rows=rows))
+        self.guard.refuse(patch.apply(self._run))
         for text, rows in links.linking(linked):
             self._run(text, rows=rows)
         self._commit(self._set_head(source, patch.sizes))
 
-    def _refills_annotated(self, patch: Patch) -> bool:
-        """Whether a user's annotation would stay on a reduct or implication that has become another."""
-        assert self.old is not None
-        return bool(annotations.annotations(self.server.read, self.old.head, patch.refilled))
+    def _rebuild(self, source: Revision, linked: set[Link], old: Source) -> None:
+        def surviving(among: dict[str, list[int]] | None = None) -> list[Annotation]:
+            found = annotations(self.server.read, old.head, among)
+            labels = {end[0] for one in found for end in one.ends if end}
+            return self.guard.surviving(found, doomed_by(source, old, labels))
 
-    def _rebuild(self, source: Revision, linked: set[links.Link]) -> None:
-        old = None if self.old is None else self.old.head
-        if old is not None and not self.force:  # Refuse now what can be told now. All is looked at again at the end.
-            going = {label: ids.tolist() for label, ids in source.removed.items()}
-            if sum(map(len, going.values())) <= _AT_ONCE:
-                self._sorted(annotations.annotations(self.server.read, old, going), source)
-            self._spare(annotations.surplus(self.server.read, old))
+        if not self.guard.force:  # What is quick to tell is refused before anything is written.
+            self._refuse_surplus(old.head)
+            if sum(map(len, source.removed.values())) <= _AT_ONCE:
+                surviving({label: ids.tolist() for label, ids in source.removed.items()})
+        at_once = self._start_build(source, linked, old.head)
+        kept = surviving()
+        if not at_once and len(kept) > _MOVED_AT_ONCE:
+            early = [one for one in kept if (schema.CONTEXT.label, 0) not in one.ends]
+            kept = [one for one in kept if (schema.CONTEXT.label, 0) in one.ends]
+            self.guard.refuse_all(without_twins(self.server.read, early, self.stamp))
+            for text, rows in carrying(early, move=False):
+                self._send_once(0, text, {"rows": rows, "old": old.head["build"]})
+        head = self._finish_build(source, at_once)
+        self.guard.refuse_all(without_twins(self._run, kept, self.stamp))
+        for text, rows in carrying(kept, move=True):
+            self._run(text, rows=rows, old=old.head["build"])
+        self._retire(old.head, at_once)
+        self._commit(head)
+
+    def _start_build(self, source: Revision, linked: set[Link], old: Head | None) -> bool:
+        """Write all but the `:Context` node and its relationships. Tells whether that is in the lock's transaction."""
         at_once = _is_small(source.head) and (old is None or _is_small(old))
         self._mark(at_once)
         if at_once:
@@ -176,44 +190,23 @@ class Neo4jWriter:
             in_parallel(self._statements(source, schema.NODES), self._send, lambda a, b: False, 1)
             in_parallel(self._statements(source, schema.RELATIONSHIPS), self._send, _share_nodes, _AHEAD)
         for text, rows in links.linking(linked):
-            self._run(text, rows=rows) if at_once else self._send_once(0, text, {"rows": rows})
-        kept = [] if old is None else self._sorted(annotations.annotations(self.server.read, old), source)
-        if old is not None and not at_once and len(kept) > _MOVED_AT_ONCE:
-            later = [one for one in kept if (schema.CONTEXT.label, 0) in one.ends]
-            early = [one for one in kept if (schema.CONTEXT.label, 0) not in one.ends]
-            self._spare(annotations.without_twins(self.server.read, early, self.stamp))
-            for text, rows in annotations.carrying(early, move=False):
-                self._send_once(0, text, {"rows": rows, "old": old["build"]})
-            kept = later
+            if at_once:
+                self._run(text, rows=rows)
+            else:
+                self._send_once(0, text, {"rows": rows})
+        return at_once
+
+    def _finish_build(self, source: Revision, at_once: bool) -> Head:
+        """Make the new build the current one, as of the commit."""
         if not at_once:
             self._run(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m")
         ways_in = list(self._statements(source, schema.WAYS_IN))
         head = self._set_head(source, self.sizes)
         self._send_here(ways_in)
-        if old is not None:
-            self._spare(annotations.without_twins(self._run, kept, self.stamp))
-            for text, rows in annotations.carrying(kept, move=True):
-                self._run(text, rows=rows, old=old["build"])
-            self._retire(old, at_once)
-        self._commit(head)
+        return head
 
-    def _sorted(self, found: list[annotations.Annotation], source: Revision) -> list[annotations.Annotation]:
-        """The annotations that a new build takes over. The others are refused, unless forced."""
-        assert self.old is not None
-        doomed: dict[str, set[int] | None] = dict.fromkeys(table.label for table in schema.NODES)
-        doomed |= {label: set(ids.tolist()) for label, ids in source.removed.items()}
-        for label in {end[0] for one in found for end in one.ends if end} & {
-            schema.REDUCT.label,
-            schema.IMPLICATION.label,
-        }:
-            doomed[label] = set(unlike(label, self.old, source))
-        kept, lost = annotations.parted(found, doomed)
-        self._spare(lost + annotations.overwritten(kept))
-        return kept
-
-    def _spare(self, lost: list[str]) -> None:
-        if not self.force:
-            annotations.require_no_loss(self.name, lost)
+    def _refuse_surplus(self, old: Head) -> None:
+        self.guard.refuse(Loss(f"the relationship :{type}") for type in surplus(self.server.read, old))
 
     def _set_head(self, source: Source, sizes: dict[str, int]) -> Head:
         head = schema.stamped(source.head, self.name, self.stamp["build"], sizes)
