@@ -80,6 +80,7 @@ def log_in(page, link, password):
     page.get_by_test_id("connect").click()
     page.get_by_text("You are connected as user").wait_for()
     page.get_by_text(":play start").first.wait_for()
+    page.get_by_text('"autoComplete": false').wait_for()  # The server has Browser run this after the login.
 
 
 def test_browser_draws_our_query_and_takes_our_style_and_favourites(neo4j, browse, cli, page):
@@ -168,7 +169,7 @@ def test_on_the_embedded_store_browse_says_how_to_reach_neo4j(cli, examples):
 def test_every_stored_query_is_a_favourite_that_runs_after_the_first(neo4j, examples, tmp_path):
     with neo4j.connect() as db:
         _, favourites = write_browser_files(db.load(examples / "animals.csv", implications=True), tmp_path)
-    pairs = (line[:-1].removeprefix(":param ").split(" => ") for line in first_commands(tmp_path)[1:])
+    pairs = (line[:-1].removeprefix(":param ").split(" => ") for line in first_commands(tmp_path))
     parameters = {name: json.loads(value) for name, value in pairs}
     with zipfile.ZipFile(favourites) as archive:
         assert {archive.read(name).decode() for name in archive.namelist()} > {query.text for query in queries()}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fcagraph.core.files import StrPath, written_whole
-from fcagraph.store.neo4j.browser.address import NO_EXTRA_EDGES, literal
+from fcagraph.store.neo4j.browser.address import literal
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import queries
 from fcagraph.store.questions import Questions
@@ -21,14 +21,15 @@ def write_browser_files(graph: Questions, folder: StrPath) -> list[Path]:
     """Write the style and the favourites. The first favourite sets every parameter to a value that suits the graph."""
     values = graph.read(_parameters)
     # Given as one map, whole numbers would become floats, which LIMIT refuses.
-    commands = [NO_EXTRA_EDGES, *(f":param {name} => {literal(value)}" for name, value in values.items())]
+    commands = "".join(f":param {name} => {literal(value)};\n" for name, value in values.items())
     Path(folder).mkdir(parents=True, exist_ok=True)
     style, favourites = Path(folder, STYLE), Path(folder, FAVOURITES)
     with written_whole(style) as temporary:
         temporary.write_bytes(files(__package__).joinpath(STYLE).read_bytes())
     with written_whole(favourites) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        first = "// Run this first: it sets the parameters.\n" + "".join(f"{command};\n" for command in commands)
-        archive.writestr("fcagraph pictures/parameters.cypher", first)
+        archive.writestr(
+            "fcagraph pictures/parameters.cypher", f"// Run this first: it sets the parameters.\n{commands}"
+        )
         for query in queries():
             group = "pictures" if query.name.startswith(_PICTURE) else "tables"
             archive.writestr(f"fcagraph {group}/{query.name}.cypher", query.text)
