@@ -5,8 +5,8 @@ import sys
 import textwrap
 from collections.abc import Sequence
 
-from fcagraph.analysis.answers import Answer, Counterexample
 from fcagraph.analysis.exploration import Exploration, RejectedError
+from fcagraph.analysis.exploration.answers import Answer, Counterexample
 from fcagraph.analysis.implication_text import implication_text, names_text, parse_names
 from fcagraph.analysis.statements import Statement
 from fcagraph.cli.terminal import say, visible

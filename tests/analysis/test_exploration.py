@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fcagraph import Context, InputError, NotFoundError, OptionError, implications
-from fcagraph.analysis import pruning
-from fcagraph.analysis.examples import Examples
-from fcagraph.analysis.exploration import Exploration, RejectedError, explore
+from fcagraph.analysis.exploration import Exploration, RejectedError, explore, pruning
+from fcagraph.analysis.exploration.examples import Examples
 from fcagraph.analysis.implication_set import ImplicationSet
 from fcagraph.analysis.statements import Statement
 

@@ -7,7 +7,7 @@ which that example lacks. Those choices make a far smaller tree than all the int
 
 from itertools import islice
 
-from fcagraph.analysis.examples import Examples
+from fcagraph.analysis.exploration.examples import Examples
 from fcagraph.analysis.inference import Inference
 from fcagraph.core.bitsets import members
 

@@ -7,9 +7,9 @@ the order of Next Closure, but lets a set inherit what was found out about its p
 
 from collections.abc import Generator, Iterator
 
-from fcagraph.analysis.examples import Examples
+from fcagraph.analysis.exploration.examples import Examples
+from fcagraph.analysis.exploration.pruning import Candidate, Pruner
 from fcagraph.analysis.inference import Inference
-from fcagraph.analysis.pruning import Candidate, Pruner
 
 Question = tuple[int, int]
 """A premise, and all that the examples with that premise share."""
