@@ -4,7 +4,7 @@ The parent's intent suggests what the child's adds to it. With the canonical bas
 since confidences multiply along a chain of covers.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.statements import (
     BASIS_CONFIDENCE,
     Statement,
@@ -25,7 +26,6 @@ from fcagraph.analysis.statements import (
 from fcagraph.core.arrow import numbers
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array, popcount
-from fcagraph.core.frames import Library, as_frame
 from fcagraph.core.kernel import kernel
 from fcagraph.core.keywords import as_list, option
 from fcagraph.core.memory import require_memory
@@ -51,7 +51,7 @@ class CoverRule(Statement):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CoverRules:
+class CoverRules(Listing[CoverRule]):
     """Rules by falling support, then falling confidence, then the ids of the cover's two concepts."""
 
     lattice: Lattice
@@ -66,23 +66,16 @@ class CoverRules:
     def __len__(self) -> int:
         return len(self.supports)
 
-    def __getitem__(self, index: int) -> CoverRule:
-        index = range(len(self))[index]
-        premise = self.lattice.intents[self.parents[index]]
-        named = sides(self.lattice.context.attributes, premise.tolist(), self.conclusions[index].tolist())
-        return CoverRule(**named, **{name: values.item(index) for name, values in self._numbers.items()})
-
-    def __iter__(self) -> Iterator[CoverRule]:
-        return (self[index] for index in range(len(self)))
+    def at(self, place: int) -> CoverRule:
+        premise = self.lattice.intents[self.parents[place]]
+        named = sides(self.lattice.context.attributes, premise.tolist(), self.conclusions[place].tolist())
+        return CoverRule(**named, **{name: values.item(place) for name, values in self._numbers.items()})
 
     def to_arrow(self) -> Any:
         lattice, premises = self.lattice, self.lattice.intents.take(self.parents)
         names = name_lists(lattice.context.attributes, lattice.kind, premise=premises, conclusion=self.conclusions)
         types = {"confidence": pa.float64(), "lift": pa.float64()}
         return pa.table({key: numbers(of, types.get(key, pa.int64())) for key, of in self._numbers.items()} | names)
-
-    def to_frame(self, library: Library = "pandas") -> Any:
-        return as_frame(self.to_arrow(), library)
 
     @cached_property
     def _numbers(self) -> dict[str, Array]:

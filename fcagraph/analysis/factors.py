@@ -1,7 +1,7 @@
 """Factors: the fewest concepts that cover the table. If that is users and permissions, they are the fewest roles."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -11,7 +11,8 @@ import pyarrow as pa
 from fcagraph.analysis.crosses import Crosses, Rectangle
 from fcagraph.analysis.exact_cover import cover_all, cover_some
 from fcagraph.analysis.greedy_cover import by_gain, greedy_cover, pruned, rows_in_need
-from fcagraph.analysis.statements import in_words, require_plain_extents
+from fcagraph.analysis.listing import Listing
+from fcagraph.analysis.statements import fields_of, in_words, require_plain_extents
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import unknown
@@ -36,9 +37,12 @@ class Factor:
     def __str__(self) -> str:
         return in_words(self.intent, self.negative_intent)
 
+    def to_dict(self) -> dict[str, Any]:
+        return fields_of(self)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Factors(Sequence[Factor]):
+class Factors(Listing[Factor]):
     """Each factor adds at least as many crosses as any after it."""
 
     problem: Problem
@@ -59,9 +63,7 @@ class Factors(Sequence[Factor]):
     def __len__(self) -> int:
         return len(self.supports)
 
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place := range(len(self))[place], range):
-            return [self[one] for one in place]
+    def at(self, place: int) -> Factor:
         names = names_of(self.intents[place].tolist(), self.problem.context.attributes)
         return Factor(place + 1, *names, self.supports.item(place), self.covered.item(place))
 

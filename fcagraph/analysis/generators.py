@@ -1,6 +1,6 @@
 """Minimal generators: the least that it takes to pick out a concept's objects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Unpack
@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from fcagraph.analysis.hitting import HittingSets
+from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.shortest_generator import shortest_generator
-from fcagraph.analysis.statements import MAX_GENERATORS, columns_named, in_words, require_plain_extents
+from fcagraph.analysis.statements import MAX_GENERATORS, columns_named, fields_of, in_words, require_plain_extents
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import from_sets, full, members, minimal_sets
 from fcagraph.core.errors import NotFoundError
@@ -32,9 +33,12 @@ class MinimalGenerator:
     def __str__(self) -> str:
         return in_words(self.generator, self.negative_generator)
 
+    def to_dict(self) -> dict[str, Any]:
+        return fields_of(self)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Generators(Sequence[MinimalGenerator]):
+class Generators(Listing[MinimalGenerator]):
     """Shortest first, and then in the order of the table."""
 
     columns: Sets
@@ -46,9 +50,7 @@ class Generators(Sequence[MinimalGenerator]):
     def __len__(self) -> int:
         return len(self.columns)
 
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place := range(len(self))[place], range):
-            return [self[one] for one in place]
+    def at(self, place: int) -> MinimalGenerator:
         return MinimalGenerator(*names_of(self.columns[place].tolist(), self.attributes))
 
     def to_arrow(self) -> Any:

@@ -1,6 +1,6 @@
 """The canonical basis (Guigues and Duquenne, 1986): the fewest implications from which all valid ones follow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import comb
 from typing import Any, Unpack
@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from fcagraph.analysis.background import beyond_background
 from fcagraph.analysis.implication_set import Background, ImplicationSet, known_from
+from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.pseudo_intents import TooMany, check_size, cure, search
 from fcagraph.analysis.statements import Statement, columns_named, require_negations, require_plain_extents, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError, unknown
-from fcagraph.core.frames import Library, as_frame
 from fcagraph.core.intersections import intersections
 from fcagraph.core.keywords import keywords_of, option
 from fcagraph.core.memory import require_memory
@@ -50,7 +50,7 @@ class Implication(Statement):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Implications:
+class Implications(Listing[Implication]):
     """A basis. Ids run from 0 by falling support, then by the premise's size and columns."""
 
     premises: Sets
@@ -64,13 +64,9 @@ class Implications:
     def __len__(self) -> int:
         return len(self.supports)
 
-    def __getitem__(self, id: int) -> Implication:
-        id = range(len(self))[id]
-        named = sides(self.attributes, self.premises[id].tolist(), self.conclusions[id].tolist())
-        return Implication(id=id, support=self.supports.item(id), **named)
-
-    def __iter__(self) -> Iterator[Implication]:
-        return (self[id] for id in range(len(self)))
+    def at(self, place: int) -> Implication:
+        named = sides(self.attributes, self.premises[place].tolist(), self.conclusions[place].tolist())
+        return Implication(id=place, support=self.supports.item(place), **named)
 
     def leading_to(self, attribute: str, negated: bool = False) -> list[Implication]:
         """Those that conclude an attribute or its negation, less those of support 0, which conclude everything."""
@@ -88,9 +84,6 @@ class Implications:
     def to_arrow(self) -> Any:
         names = name_lists(self.attributes, self.kind, premise=self.premises, conclusion=self.conclusions)
         return pa.table({"id": numbers(np.arange(len(self))), "support": numbers(self.supports)} | names)
-
-    def to_frame(self, library: Library = "pandas") -> Any:
-        return as_frame(self.to_arrow(), library)
 
     def __repr__(self) -> str:
         return f"<Implications: {len(self):,}>"

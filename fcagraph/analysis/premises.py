@@ -1,6 +1,5 @@
 """Minimal premises: the least that implies an attribute. They are the productive rules of confidence 1."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -8,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from fcagraph.analysis.implications import BasisKeywords
+from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.rule_options import Thresholds
 from fcagraph.analysis.rule_search import MAX_MEMBERS, Columns, Found, search
 from fcagraph.analysis.rule_tables import columns_in
@@ -36,7 +36,7 @@ class Premise(Statement):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Premises(Sequence[Premise]):
+class Premises(Listing[Premise]):
     """Shortest first, and then by falling support."""
 
     premises: Sets
@@ -50,9 +50,7 @@ class Premises(Sequence[Premise]):
     def __len__(self) -> int:
         return len(self.supports)
 
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place := range(len(self))[place], range):
-            return [self[one] for one in place]
+    def at(self, place: int) -> Premise:
         named = sides(self.attributes, self.premises[place].tolist(), [self.conclusion])
         return Premise(**named, support=self.supports.item(place))
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.rule_options import Measure, RuleOptions, Thresholds
 from fcagraph.analysis.rule_search import Batch, Found, search
 from fcagraph.analysis.rule_tables import rule_table
@@ -14,7 +15,6 @@ from fcagraph.analysis.statements import Statement, columns_named, require_plain
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
-from fcagraph.core.frames import Library, as_frame
 from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
 from fcagraph.core.notes import progress
@@ -40,7 +40,7 @@ class Rule(Statement):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Rules(Sequence[Rule]):
+class Rules(Listing[Rule]):
     """Best first. Ties go by the other measures, and then the shorter premise comes first."""
 
     premises: Sets
@@ -59,9 +59,7 @@ class Rules(Sequence[Rule]):
     def __len__(self) -> int:
         return len(self.supports)
 
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place := range(len(self))[place], range):
-            return [self[one] for one in place]
+    def at(self, place: int) -> Rule:
         named = sides(self.attributes, self.premises[place].tolist(), [self.conclusions.item(place)])
         return Rule(**named, **{name: values.item(place) for name, values in self._measures.items()})
 
@@ -74,9 +72,6 @@ class Rules(Sequence[Rule]):
         names = name_lists(self.attributes, self.kind, premise=self.premises, conclusion=conclusions)
         shares = {"confidence": numbers(self.confidences, pa.float64()), "lift": numbers(self.lifts, pa.float64())}
         return pa.table(names | {"support": numbers(self.supports)} | shares)
-
-    def to_frame(self, library: Library = "pandas") -> Any:
-        return as_frame(self.to_arrow(), library)
 
     def __repr__(self) -> str:
         return f"<Rules: {len(self):,} with {self.thresholds}>"

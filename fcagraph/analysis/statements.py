@@ -1,7 +1,7 @@
 """What implications, rules and stability share with their stored queries. It imports nothing heavy."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -38,11 +38,14 @@ class Statement:
         return f"{premise} → {in_words(self.conclusion, self.negative_conclusion)}"
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields, with lists of names. The negative parts are left out if both are empty."""
-        row = {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items()}
-        if not self.negative_premise and not self.negative_conclusion:
-            del row["negative_premise"], row["negative_conclusion"]
-        return row
+        return fields_of(self)
+
+
+def fields_of(entry: Any) -> dict[str, Any]:
+    """The fields of a dataclass, with lists for its names. Negative parts are left out if all are empty."""
+    row = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(entry).items()}
+    negative = {key for key in row if key.startswith("negative_")}
+    return row if any(row[key] for key in negative) else {key: row[key] for key in row if key not in negative}
 
 
 def in_words(had: Iterable[str], lacked: Iterable[str] = ()) -> str:
@@ -82,11 +85,6 @@ def require_negations(kind: str, negated: bool) -> None:
     if negated and kind != Kind.OBJECT_THREE_WAY:
         needed = option("kind", Kind.OBJECT_THREE_WAY.value)
         raise OptionError(f"Negated attributes need {needed}, and the kind here is {kind}.")
-
-
-def listed(names: Iterable[str]) -> list[str]:
-    """One name may stand for a list of one."""
-    return [names] if isinstance(names, str) else list(names)
 
 
 def columns_named(context: "Context", kind: str, had: Iterable[str], lacked: Iterable[str]) -> list[int]:

@@ -8,7 +8,6 @@ from fcagraph.cli.options import OutputFormat
 from fcagraph.cli.output import Format, print_rows
 from fcagraph.cli.rounding import rounded
 from fcagraph.cli.source import Source
-from fcagraph.store import short_answers
 
 
 def factors(
@@ -21,5 +20,5 @@ def factors(
 ) -> None:
     """The fewest concepts that cover the table: roles, if it is users and permissions."""
     with source as graph:
-        found = short_answers.factors(graph, coverage, per_object=per_object)
+        found = graph.factors(coverage, per_object=per_object)
     print_rows(list(map(rounded, found)) if format == Format.TABLE else found, format, found.columns)

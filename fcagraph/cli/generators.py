@@ -9,7 +9,6 @@ from fcagraph.cli.asking import Which
 from fcagraph.cli.options import OutputFormat
 from fcagraph.cli.output import Format, print_rows
 from fcagraph.cli.source import Source
-from fcagraph.store import short_answers
 
 
 def generators(
@@ -20,4 +19,4 @@ def generators(
 ) -> None:
     """The minimal generators of a concept, shortest first."""
     with source as graph:
-        print_rows(short_answers.generators(graph, **which, limit=limit), format)
+        print_rows(graph.generators(**which, limit=limit), format)

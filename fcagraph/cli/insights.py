@@ -13,7 +13,6 @@ from fcagraph.cli.rounding import rounded
 from fcagraph.cli.source import LatticeSource, Source
 from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import option
-from fcagraph.store import insights
 from fcagraph.store.result import Result
 
 _NEGATED = "The same for a negation, for the object three-way kind."
@@ -54,14 +53,14 @@ def implications(
             raise OptionError("Ask one thing: what follows from some attributes (--if), or what leads to one (--then).")
         if had or lacked:
             _refuse("--if", limits | for_basis | given(output=output))
-            print_rows(insights.follows_from(graph, had or (), lacked or ()), format)
+            print_rows(graph.follows_from(had or (), lacked or ()), format)
         elif goals:
             _refuse("--then", for_basis | given(output=output))
-            print_rows(insights.premises(graph, *goals[0], **limits), format)
+            print_rows(graph.premises(*goals[0], **limits), format)
         elif output is not None:
-            insights.write_implications(graph, output, **limits, **for_basis)
+            graph.write_implications(output, **limits, **for_basis)
         else:
-            print_rows(insights.implications(graph, **limits, **for_basis), format)
+            print_rows(graph.implications(**limits, **for_basis), format)
 
 
 def _refuse(question: str, options: dict[str, Any]) -> None:
@@ -111,9 +110,7 @@ def rules(
     options = given(given=had, given_not=lacked, min_lift=min_lift, max_length=max_length, by=by, balanced=screenful)
     most = TABLE_ROWS + 1 if screenful else limit
     with source as graph:
-        found = insights.rules(
-            graph, min_confidence, min_support, then or (), then_not or (), most, basis=basis, **options
-        )
+        found = graph.rules(min_confidence, min_support, then or (), then_not or (), most, basis=basis, **options)
     if not basis and format != Format.JSON:
         found = Result(_WORDED, map(_worded, found))
     print_rows(list(map(rounded, found[:TABLE_ROWS])) if format == Format.TABLE else found, format, found.columns)
@@ -141,7 +138,7 @@ def top(
 ) -> None:
     """The concepts worth reading: the most stable, or the largest."""
     with source as graph:
-        found = insights.top(graph, by, limit, exact, min_size=min_size)
+        found = graph.top(by, limit, exact, min_size=min_size)
     if format == Format.TABLE and found:
         hidden = ["depth", *(["stability_min", "stability_max"] if exact or found[0]["stability_min"] is None else [])]
         print_rows(list(map(rounded, found)), format, [column for column in found[0] if column not in hidden])

@@ -30,6 +30,7 @@ from fcagraph.store.result import Result, Row
 if TYPE_CHECKING:
     from fcagraph.analysis.implication_set import Background
     from fcagraph.frames import Tabular
+    from fcagraph.model.lattice import Lattice
     from fcagraph.model.problem import Problem
     from fcagraph.store.questions import Questions
 
@@ -188,7 +189,7 @@ def _basis(
 ) -> Result:
     def stored(snapshot: Snapshot) -> Result | None:
         head, filters = snapshot.head, {"conclusion": then, "negative_conclusion": then_not}
-        require_lattice_covers(bool(head.get("aoc")), "The basis of the rules")
+        require_lattice_covers(head["aoc"], "The basis of the rules")
         require_answerable(head, "rules", filters)
         least, covers = support_count(min_support, head["objects"]), head["covers"] or 0
         if (most := covers if limit is None else min(limit, covers)) > QUERIED_RULES:
@@ -199,7 +200,16 @@ def _basis(
         return found
     from fcagraph.analysis.cover_rules import cover_rules
 
-    return rows_of(cover_rules(graph.lattice(), min_confidence, min_support, then, then_not, limit))
+    lattice = graph.lattice() if graph.path is None else _frequent_lattice(graph, min_support)
+    return rows_of(cover_rules(lattice, min_confidence, min_support, then, then_not, limit))
+
+
+def _frequent_lattice(graph: "Questions", min_support: Support) -> "Lattice":
+    """A file's lattice, mined no further down than that support."""
+    from fcagraph.mining.mine import solve
+
+    problem = _problem(graph, min_support)
+    return solve(problem) if problem.min_support > max(graph.problem().min_support, 1) else graph.lattice()
 
 
 def top(
@@ -216,7 +226,7 @@ def top(
             return ask(snapshot, "top_concepts", by_support=by_support, limit=most, min_size=min_size)
         from fcagraph.analysis.stability import require_exact
 
-        require_exact(head["kind"], head["min_support"], head["max_layer"], bool(head.get("aoc")), head["layers"])
+        require_exact(head["kind"], head["min_support"], head["max_layer"], head["aoc"], head["layers"])
         return None
 
     if graph.path is None and (found := graph.read(stored)) is not None:
@@ -241,7 +251,7 @@ def _stored_support(head: Head, min_support: Support) -> int | None:
 
 
 def _problem(
-    graph: "Questions", min_support: Support, max_implications: int | None, max_concepts: int | None = None
+    graph: "Questions", min_support: Support, max_implications: int | None = None, max_concepts: int | None = None
 ) -> "Problem":
     """The graph's problem, with whichever of these are given in place of its own."""
     problem = graph.problem()

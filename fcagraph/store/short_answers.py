@@ -66,7 +66,7 @@ def stored_generator(snapshot: Snapshot, concept: Row) -> Row:
     head = snapshot.head
     if not has_plain_extents(head["kind"]):
         return {}
-    if head["require"] or head["max_layer"] is not None or head.get("aoc"):
+    if head["require"] or head["max_layer"] is not None or head["aoc"]:
         from fcagraph.graph.restored import graph_of
 
         return table_generator(graph_of(snapshot, with_lattice=False).problem, concept)

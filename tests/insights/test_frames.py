@@ -4,6 +4,8 @@ from dataclasses import asdict
 
 import pytest
 
+from fcagraph.analysis.factors import factors
+from fcagraph.analysis.generators import generators
 from fcagraph.analysis.implications import implications
 from fcagraph.analysis.rules import rules
 from fcagraph.analysis.stability import top
@@ -33,6 +35,12 @@ def test_a_frame_holds_what_iterating_gives(library, kind):
         assert records(result.to_frame(library), library) == wanted != []
     assert records(to_frame(lattice, library), library) == [concept.to_dict() for concept in lattice]
     assert records(to_frame(top(lattice), library), library) == top(lattice)
+
+
+def test_a_slice_of_any_result_makes_a_frame():
+    for result in (implications(BIRDS), rules(BIRDS, 0, 1), factors(BIRDS), generators(BIRDS, "hunts")):
+        whole, first = result.to_frame("pyarrow").to_pylist(), to_frame(result[:1], "pyarrow").to_pylist()
+        assert first == [{key: value for key, value in whole[0].items() if key != "fewest"}]
 
 
 def test_an_empty_result_keeps_its_columns():

@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from fcagraph.analysis import exact_cover
+
 TREES = "tree,broadleaf,conifer,sheds\noak,x,,x\npine,,x,\nlarch,,x,x\nfir,,x,\n"
 
 
@@ -65,6 +67,33 @@ def test_a_screenful_of_rules_shows_every_class(cli, tmp_path):
     cli("load", "t.csv", "--decision", "sick", "--no-lattice")
     shown = cli("rules", "t", "--min-confidence", "0").stdout.splitlines()[1:101]
     assert 49 <= sum("no sick" in line for line in shown) <= 51
+
+
+def test_the_basis_of_a_files_rules_is_mined_only_down_to_their_support(cli, tmp_path):
+    rows = [[m for m in range(40) if m != g] for g in range(40)]
+    (tmp_path / "cube.dat").write_text("".join(" ".join(map(str, row)) + "\n" for row in rows))
+    assert len(json.loads(cli("rules", "cube.dat", "--basis", "--min-support", 39, "--format", "json").stdout)) == 40
+
+
+@pytest.mark.parametrize("source", ["trees.csv", "trees"])
+def test_factors_and_generators_are_listed(cli, ask, source):
+    assert ask("factors", source, "--coverage", "0.5") == [
+        {"factor": 1, "intent": ["conifer"], "support": 3, "covered": 0.5, "fewest": True}
+    ]
+    needed = {row["object"]: row["factors"] for row in ask("factors", source, "--per-object")}
+    assert needed == {"oak": [2], "pine": [1], "larch": [1, 3], "fir": [1]}
+    concept = ask("concept", source, "sheds", "broadleaf")[0]
+    assert ask("generators", source, "--id", concept["id"]) == [{"generator": concept["generator"]}]
+    assert ask("generators", source, "sheds", "broadleaf") == [{"generator": ["broadleaf"]}]
+    assert "For more, raise --limit" in cli("generators", source, "sheds", "--limit", 0).stderr
+
+
+def test_a_cover_that_is_not_proven_smallest_comes_with_its_bound(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(exact_cover, "MAX_CROSSES", 0)
+    (tmp_path / "cube.dat").write_text("".join(" ".join(str(m) for m in range(6) if m != g) + "\n" for g in range(6)))
+    printed = cli("factors", "cube.dat", "--format", "json")
+    assert {row["fewest"] for row in json.loads(printed.stdout)} == {False}
+    assert "fewer may do. It takes at least" in printed.stderr
 
 
 def test_a_table_of_rules_says_when_it_is_cut_and_csv_is_whole(cli, tmp_path):
