@@ -8,11 +8,16 @@ import numpy as np
 
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
+from fcagraph.core.errors import LimitError
 from fcagraph.core.intersections import intersections
+from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
 
+MAX_AREA, MAX_OVERLAP = 1 << 28, 32
+"""The rectangles of a cover may together have so many cells, or so many times the table's crosses."""
+
 _BATCH = 1 << 22
-_COMPARED_ROWS = 1 << 28  # The search for essential crosses compares this many pairs of rows at most.
+_COMPARED_CROSSES = 1 << 29  # The most that the search for essential crosses reads, in each direction.
 
 
 class Rectangle(NamedTuple):
@@ -59,8 +64,19 @@ class Crosses:
     def _keys(self) -> Array:
         return self.owners.astype(np.int64) << 32 | self.rows.members
 
+    @cached_property
+    def _grid(self) -> Array | None:
+        """The cross in each cell, unless the table is too sparse for that."""
+        if len(self.rows) * self.width > 8 * len(self):
+            return None
+        grid = np.zeros((len(self.rows), self.width), np.int32)
+        grid[self.owners, self.rows.members] = np.arange(len(self))
+        return grid
+
     def inside(self, rectangle: Rectangle) -> Array:
         """The crosses of a rectangle, as a matrix with a row for each row of its extent."""
+        if self._grid is not None:
+            return self._grid[rectangle.extent[:, None], rectangle.intent]
         return self._keys.searchsorted(rectangle.extent.astype(np.int64)[:, None] << 32 | rectangle.intent)
 
     def in_rows(self, rows: Array) -> Sets:
@@ -75,6 +91,11 @@ class Crosses:
         """The concept that each set of columns generates, if it has a cross."""
         extents = intersections(self.columns, len(self.rows), generators)
         intents = intersections(self.rows, self.width, extents)
+        if (area := int(extents.sizes @ intents.sizes)) > max(MAX_AREA, MAX_OVERLAP * len(self)):
+            raise LimitError(
+                f"This table's factors overlap too much: they have {area:,} cells, and the limit is {MAX_AREA:,}. "
+                f"Use fewer cuts, or leave out attributes with {option('ignore')}."
+            )
         return [Rectangle(extents[i], intents[i]) for i in np.flatnonzero(extents.sizes * intents.sizes)]
 
     @cached_property
@@ -98,7 +119,8 @@ class Crosses:
         in_row, count = np.zeros(self.width, bool), 0
         for cross in places[np.argsort(rivals, kind="stable")].tolist():
             if free[cross]:
-                row, near = self.rows[self.owners[cross]], self.in_rows(self.columns[self.rows.members[cross]]).members
+                row = self.rows[self.owners.item(cross)]
+                near = self.in_rows(self.columns[self.rows.members.item(cross)]).members
                 in_row[row] = True
                 free[near[in_row[self.rows.members[near]]]] = False
                 in_row[row] = False
@@ -111,12 +133,13 @@ def _inherited(rows: Sets, columns: Sets) -> Array:
     keys, inherited = rows.owners.astype(np.int64) << 32 | rows.members, np.zeros(len(rows.members), bool)
     order = np.argsort(rows.sizes, kind="stable")
     order = order[(rows.sizes[order] > 0) & (rows.sizes[order] < rows.sizes.max(initial=0))]
-    rarest = -rows.maxima(-columns.sizes[rows.members])[order]
-    for start, stop in batches(rarest[np.cumsum(rarest) <= _COMPARED_ROWS], _BATCH):
+    costs = (-rows.maxima(-columns.sizes[rows.members]) * rows.sizes)[
+        order
+    ]  # The rarest column bounds the larger rows.
+    for start, stop in batches(costs[np.cumsum(costs) <= _COMPARED_CROSSES], max(_BATCH, len(keys))):
         around = intersections(columns, len(rows), rows.take(order[start:stop]))
         smaller, larger = order[start:stop][around.owners], around.members.astype(np.int64)
         smaller, larger = smaller[smaller != larger], larger[smaller != larger]
-        for first, last in batches(rows.sizes[smaller], _BATCH):
-            passed = rows.where(~inherited).take(smaller[first:last])  # What a row inherits was passed on already.
-            inherited[keys.searchsorted(larger[first:last][passed.owners] << 32 | passed.members)] = True
+        passed = rows.where(~inherited).take(smaller)  # What a row inherits has been passed on already.
+        inherited[keys.searchsorted(larger[passed.owners] << 32 | passed.members)] = True
     return inherited

@@ -44,7 +44,7 @@ class Solution(NamedTuple):
     lower_bound: int
 
 
-class _Graph:
+class _CrossGraph:
     def __init__(self, crosses: Crosses, places: Array) -> None:
         self.crosses, self.steps = crosses, 0
         self.rows, self.columns = crosses.owners[places].tolist(), crosses.rows.members[places].tolist()
@@ -74,7 +74,7 @@ def cover_all(crosses: Crosses, essential: Array) -> Solution:
     """The fewest concepts that cover the marked crosses."""
     if (count := int(essential.sum())) > MAX_CROSSES:
         return Solution([], 0)
-    graph = _Graph(crosses, np.flatnonzero(essential))
+    graph = _CrossGraph(crosses, np.flatnonzero(essential))
     left, followers = _reduced(graph, full(count))
     chosen, listed, unlisted = list[int](), list[int](), 0
     for component in sorted(_components(graph, left), key=int.bit_count):
@@ -93,13 +93,13 @@ def cover_some(crosses: Crosses, needed: int) -> Solution:
     """The fewest concepts whose crosses weigh `needed`. No cross is essential here, so only small tables are solved."""
     if len(crosses) > MAX_CROSSES // 20:
         return Solution([], 0)
-    graph = _Graph(crosses, np.arange(len(crosses)))
+    graph = _CrossGraph(crosses, np.arange(len(crosses)))
     cliques = _maximal_cliques(graph, full(len(crosses)), MAX_ENTRIES // 20)
     picked, bound = _solved(cliques, len(crosses), crosses.weights, needed) if cliques else ([], 0)
     return Solution(graph.concepts(picked), bound)
 
 
-def _reduced(graph: _Graph, left: int) -> tuple[int, list[tuple[int, int]]]:
+def _reduced(graph: _CrossGraph, left: int) -> tuple[int, list[tuple[int, int]]]:
     """The crosses that are left, and for each removal the cross that stayed and those that follow it.
 
     A cross that neighbours all the neighbours of another can join whichever clique that one gets.
@@ -127,7 +127,7 @@ def _with_followers(clique: int, followers: list[tuple[int, int]]) -> int:
     return clique
 
 
-def _components(graph: _Graph, left: int) -> Iterator[int]:
+def _components(graph: _CrossGraph, left: int) -> Iterator[int]:
     while left:
         component = fresh = left & -left
         while fresh:
@@ -140,7 +140,7 @@ def _components(graph: _Graph, left: int) -> Iterator[int]:
         left ^= component
 
 
-def _maximal_cliques(graph: _Graph, among: int, room: int) -> list[int]:
+def _maximal_cliques(graph: _CrossGraph, among: int, room: int) -> list[int]:
     """Bron and Kerbosch's search with a pivot. It gives none if they hold over `room` crosses, or the steps run out."""
     cliques, stack = [], [(0, among, 0)]
     while stack:

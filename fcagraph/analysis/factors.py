@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -15,7 +16,7 @@ from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.statements import fields_of, in_words, require_plain_extents
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import unknown
+from fcagraph.core.errors import LimitError, unknown
 from fcagraph.core.keywords import keywords_of
 from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
@@ -139,7 +140,8 @@ def _whole_cover(crosses: Crosses, essential: Array) -> tuple[list[Rectangle], i
         return exact, bound
     covers = [exact + greedy_cover(crosses, missed, int(missed.sum())), crosses.attribute_concepts]
     if len(crosses.rows) < 2 * crosses.width:
-        covers.append(crosses.concepts(crosses.rows))
+        with suppress(LimitError):
+            covers.append(crosses.concepts(crosses.rows))
     return min((pruned(crosses, cover) for cover in covers), key=len), max(bound, crosses.independent(essential))
 
 

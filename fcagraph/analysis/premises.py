@@ -9,7 +9,7 @@ import pyarrow as pa
 from fcagraph.analysis.implications import BasisKeywords
 from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.rule_options import Thresholds
-from fcagraph.analysis.rule_search import MAX_MEMBERS, Columns, Found, search
+from fcagraph.analysis.rule_search import MAX_MEMBERS, FoundRules, RuleColumns, search
 from fcagraph.analysis.rule_tables import columns_in
 from fcagraph.analysis.statements import Statement, columns_named, require_plain_extents, sides
 from fcagraph.core.arrow import numbers
@@ -88,8 +88,8 @@ def premises_of(problem: Problem, attribute: str, negated: bool = False) -> Prem
     return Premises(sets.take(order), found.supports[order], goal, table.attributes, problem.kind, up_to)
 
 
-def _deepened(columns: Columns, goal: int, min_support: int, most: int) -> tuple[Found, int | None]:
-    whole, up_to, spent = Found.joined([]), 0, 0
+def _deepened(columns: RuleColumns, goal: int, min_support: int, most: int) -> tuple[FoundRules, int | None]:
+    whole, up_to, spent = FoundRules.joined([]), 0, 0
     for length in _LENGTHS:
         parts, count, is_cut = [], 0, False
         for found, steps, cut in search(columns, Thresholds(min_support, 1.0, 1.0, length), [], goal):
@@ -98,7 +98,7 @@ def _deepened(columns: Columns, goal: int, min_support: int, most: int) -> tuple
             progress(f"{count:,} premises of up to {length} attributes")
             if count > most or spent > MAX_STEPS:
                 return whole, up_to
-        whole, up_to = Found.joined(parts), length
+        whole, up_to = FoundRules.joined(parts), length
         if not is_cut:
             return whole, None
     return whole, up_to

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.rule_options import Measure, RuleOptions, Thresholds
-from fcagraph.analysis.rule_search import Batch, Found, search
+from fcagraph.analysis.rule_options import RuleMeasure, RuleOptions, Thresholds
+from fcagraph.analysis.rule_search import FoundRules, RuleBatch, search
 from fcagraph.analysis.rule_tables import rule_table
 from fcagraph.analysis.statements import Statement, columns_named, require_plain_extents, sides
 from fcagraph.core.arrow import numbers
@@ -85,16 +85,19 @@ class _Ranking(NamedTuple):
     counts: Array
     """The support of each column."""
 
-    def measures(self, found: Found) -> tuple[Array, Array, Array]:
+    def measures(self, found: FoundRules) -> tuple[Array, Array, Array]:
         """Each is one division of whole numbers, so that equal fractions tie."""
         supports, bases = found.supports.astype(np.int64), found.premise_supports.astype(np.int64)
         return supports, supports / bases, supports * self.objects / (bases * self.counts[found.conclusions])
 
-    def best(self, found: Found) -> Found:
+    def best(self, found: FoundRules) -> FoundRules:
         """The rules in order, as far as the limit allows. What ties in all stays as it came."""
         supports, confidences, lifts = self.measures(found)
-        keys = {Measure.LIFT: (lifts, supports, confidences), Measure.CONFIDENCE: (confidences, supports, lifts)}
-        first, second, third = keys.get(Measure(self.by), (supports, lifts, confidences))
+        keys = {
+            RuleMeasure.LIFT: (lifts, supports, confidences),
+            RuleMeasure.CONFIDENCE: (confidences, supports, lifts),
+        }
+        first, second, third = keys.get(RuleMeasure(self.by), (supports, lifts, confidences))
         order = _falling([first, second, third, -np.count_nonzero(found.premises >= 0, axis=1)])
         if self.balanced and self.limit is not None:
             conclusions, turns = found.conclusions[order], np.empty(len(order), np.int64)
@@ -111,21 +114,22 @@ def productive_rules(problem: Problem, asked: RuleOptions) -> Rules:
     objects, kind = len(table.context.objects), problem.kind
     least, given = asked.thresholds(objects), columns_named(table.context, kind, asked.given, asked.given_not)
     ranking = _Ranking(asked.by, asked.limit, asked.balanced and table.for_classes, objects, table.columns.counts)
-    parts, held, total = list[Found](), 0, 0
-    for found in _bounded(search(table.columns, least, given, goal) for goal in table.conclusions or [None]):
+    parts, held, total = list[FoundRules](), 0, 0
+    goals: Sequence[int | None] = table.conclusions or (None,)
+    for found in _bounded(search(table.columns, least, given, goal) for goal in goals):
         parts.append(found)
         held, total = held + len(found.supports), total + len(found.supports)
         progress(f"{total:,} rules")
         if asked.limit is not None and held > 2 * asked.limit:
-            parts, held = [ranking.best(Found.joined(parts))], asked.limit
+            parts, held = [ranking.best(FoundRules.joined(parts))], asked.limit
         require_memory(held * (100 + 8 * found.premises.shape[1]), "The list of rules", _cure("limit"))
-    found = ranking.best(Found.joined(parts))
+    found = ranking.best(FoundRules.joined(parts))
     return Rules(
         found.premise_sets(), found.conclusions, *ranking.measures(found), table.context.attributes, kind, least, total
     )
 
 
-def _bounded(searches: Iterable[Iterator[Batch]]) -> Iterator[Found]:
+def _bounded(searches: Iterable[Iterator[RuleBatch]]) -> Iterator[FoundRules]:
     spent = 0
     for batches in searches:
         for found, steps, _ in batches:

@@ -17,7 +17,7 @@ MAX_LENGTH = 3
 DEFAULT_SUPPORT = "1% of the objects, but from 2 to 100"
 
 
-class Measure(StrEnum):
+class RuleMeasure(StrEnum):
     LIFT = "lift"
     CONFIDENCE = "confidence"
     SUPPORT = "support"
@@ -65,7 +65,7 @@ class RuleOptions:
     min_lift: float = 1
     max_length: int = MAX_LENGTH
     """The most attributes in a premise."""
-    by: str = Measure.LIFT
+    by: str = RuleMeasure.LIFT
     balanced: bool = False
     """Whether the classes share the `limit` evenly, so that the best rules of each are among those given."""
 
@@ -73,7 +73,7 @@ class RuleOptions:
         for name in ("then", "then_not", "given", "given_not"):
             object.__setattr__(self, name, tuple(as_list(getattr(self, name))))
         object.__setattr__(self, "limit", checked_limit(self.limit))
-        choose(Measure, self.by, "by")
+        choose(RuleMeasure, self.by, "by")
         if not isinstance(self.min_lift, int | float) or not 0 <= self.min_lift < math.inf:
             raise OptionError(f"{option('min_lift', self.min_lift)} is out of range. Give a number such as 1.5.")
         if (count := len({*self.given}) + len({*self.given_not})) > self.thresholds(0).length:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fcagraph.analysis.conditions import Classes, Condition, classes_of, condition_table, conditions_of
 from fcagraph.analysis.rule_options import RuleOptions
-from fcagraph.analysis.rule_search import Columns
+from fcagraph.analysis.rule_search import RuleColumns
 from fcagraph.analysis.source_columns import condition_columns, source_columns
 from fcagraph.analysis.statements import columns_named
 from fcagraph.core.bits import Array
@@ -27,7 +27,7 @@ RARE_SHARE, MAX_RARE = 0.05, 200
 
 class RuleTable(NamedTuple):
     context: Context
-    columns: Columns
+    columns: RuleColumns
     conclusions: list[int]
     """The columns that are asked for; none if any will do."""
     for_classes: bool
@@ -46,12 +46,12 @@ def rule_table(problem: Problem, asked: RuleOptions) -> RuleTable:
     return RuleTable(table, columns_in(table, kind, _origins(table)), conclusions, False)
 
 
-def columns_in(context: Context, kind: Kind, origins: Array | None = None) -> Columns:
+def columns_in(context: Context, kind: Kind, origins: Array | None = None) -> RuleColumns:
     """By default each column is an origin of its own. With `origins`, a negation has that of its attribute."""
     rows, _, width = rows_of(context, kind)
     each = np.arange(width)
     counts = np.bincount(rows.members, minlength=width)
-    return Columns(rows, counts, each if origins is None else origins[decoded(each, context.attributes)[0]])
+    return RuleColumns(rows, counts, each if origins is None else origins[decoded(each, context.attributes)[0]])
 
 
 def _origins(context: Context) -> Array:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from fcagraph.analysis.rule_options import DEFAULT_SUPPORT, MAX_LENGTH, MIN_CONFIDENCE, Measure
+from fcagraph.analysis.rule_options import DEFAULT_SUPPORT, MAX_LENGTH, MIN_CONFIDENCE, RuleMeasure
 from fcagraph.analysis.statements import BASIS_CONFIDENCE, Ranking, in_words
 from fcagraph.cli.explore import Background
 from fcagraph.cli.options import OutputFormat, given
@@ -93,7 +93,7 @@ def rules(
     max_length: Annotated[
         int | None, Option(metavar="N", help=f"The most attributes in a premise. By default, {MAX_LENGTH}.")
     ] = None,
-    by: Annotated[Measure | None, Option(help="What makes a rule come first. By default, lift.")] = None,
+    by: Annotated[RuleMeasure | None, Option(help="What makes a rule come first. By default, lift.")] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N rules.")] = None,
     basis: Annotated[
         bool,

@@ -60,7 +60,7 @@ def implications(
         return found
     from fcagraph.analysis.implications import canonical_basis
 
-    return rows_of(canonical_basis(_problem(graph, min_support, max_implications, max_concepts), background))
+    return result_of(canonical_basis(_problem(graph, min_support, max_implications, max_concepts), background))
 
 
 def write_implications(
@@ -129,7 +129,7 @@ def premises(
             f"These are the premises of up to {counted(found.up_to, 'attribute')}, and there may be longer ones. "
             f"The search goes further with a higher {option('min_support')}."
         )
-    return rows_of(found)
+    return result_of(found)
 
 
 def follows_from(graph: "Questions", attributes: Iterable[str] = (), without: Iterable[str] = ()) -> Result:
@@ -176,7 +176,7 @@ def rules(
     found = productive_rules(graph.problem(), asked)
     cure = "" if found.total else f" For some, lower {option('min_support')} or {option('min_confidence')}."
     note(f"{counted(found.total, 'rule')} with {found.thresholds}.{cure}")
-    return rows_of(found)
+    return result_of(found)
 
 
 def _basis(
@@ -201,7 +201,7 @@ def _basis(
     from fcagraph.analysis.cover_rules import cover_rules
 
     lattice = graph.lattice() if graph.path is None else _frequent_lattice(graph, min_support)
-    return rows_of(cover_rules(lattice, min_confidence, min_support, then, then_not, limit))
+    return result_of(cover_rules(lattice, min_confidence, min_support, then, then_not, limit))
 
 
 def _frequent_lattice(graph: "Questions", min_support: Support) -> "Lattice":
@@ -236,7 +236,7 @@ def top(
     return stability.top(graph.lattice(), by, limit, exactly, min_size=min_size)
 
 
-def rows_of(result: "Tabular") -> Result:
+def result_of(result: "Tabular") -> Result:
     """A result that is in memory, as the rows that a stored query would give."""
     table = result.to_arrow()
     pages = (zip(*(column.to_pylist() for column in page.columns), strict=True) for page in table.to_batches(10_000))

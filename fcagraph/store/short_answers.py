@@ -10,7 +10,7 @@ from fcagraph.core.notes import note
 from fcagraph.core.text import counted
 from fcagraph.model.options import Kind, share_of, whole_number
 from fcagraph.store.answers import ask, find_concept, require_one_way
-from fcagraph.store.insights import rows_of
+from fcagraph.store.insights import result_of
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.result import Result, Row
 
@@ -29,7 +29,7 @@ def factors(graph: "Questions", coverage: float | str = 1, *, per_object: bool =
         bound = f" It takes at least {found.lower_bound:,}." if found.lower_bound > 1 else ""
         note(f"These {len(found):,} factors are the fewest that were found, but fewer may do.{bound}")
     if not per_object:
-        return rows_of(found)
+        return result_of(found)
     ranks = ([place + 1 for place in places] for places in found.needed)
     return Result(["object", "factors"], zip(found.problem.context.objects, ranks, strict=True))
 
@@ -55,7 +55,7 @@ def generators(
     if not found.complete:
         more = f"For more, raise {option('limit')}" if len(found) == limit else "The search for more took too long"
         note(f"The list ends after {counted(len(found), 'generator')}. {more}.")
-    return rows_of(found)
+    return result_of(found)
 
 
 def stored_generator(snapshot: Snapshot, concept: Row) -> Row:

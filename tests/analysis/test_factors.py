@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fcagraph.analysis import crosses, exact_cover, greedy_cover
 from fcagraph.analysis.factors import factors
-from fcagraph.core.errors import NotFoundError, OptionError
+from fcagraph.core.errors import LimitError, NotFoundError, OptionError
 from fcagraph.model.context import Context
 
 
@@ -86,7 +86,7 @@ def test_the_cliques_that_are_left_to_solve_give_the_minimum(seed):
         (exact_cover, "MAX_STEPS", 30),
         (exact_cover, "MAX_ENTRIES", 20),
         (exact_cover, "MAX_NODE_ENTRIES", 0),
-        (crosses, "_COMPARED_ROWS", 6),
+        (crosses, "_COMPARED_CROSSES", 12),
         (crosses, "_BATCH", 2),
         (greedy_cover, "_NARROWING_STEPS", 0),
     ],
@@ -118,6 +118,13 @@ def test_roles_that_were_planted_are_found_in_a_long_table(both_forms):
     found = factors(Context.from_array(cells))
     check(found, cells)
     assert (len(found), found.fewest) == (12, True)
+
+
+def test_factors_that_overlap_past_the_limit_are_refused(monkeypatch):
+    monkeypatch.setattr(crosses, "MAX_AREA", 0)
+    assert len(factors(Context.from_array(np.tri(90)))) == 90
+    with pytest.raises(LimitError, match="overlap too much"):
+        factors(Context.from_array(np.tri(100)))
 
 
 def test_an_object_is_given_its_factors_by_name():

@@ -139,5 +139,5 @@ def test_a_graph_without_a_lattice_has_all_that_needs_only_the_table(db):
     for asking in (lambda g: insights.rules(g, basis=True), insights.top, lambda g: insights.top(g, exactly=True)):
         with pytest.raises(NotFoundError, match=r"no-lattice|lattice=False"):
             asking(graph)
-    with pytest.raises(NotFoundError, match="has no stored basis"):
+    with pytest.raises(NotFoundError, match="has no stored implications"):
         graph.query("leads_to", attribute="a")
