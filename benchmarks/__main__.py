@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.chart import chart
 
-USUAL = ["mining", "shapes", "stores", "commands", "reading", "papers", "implications", "drawing", "growth"]
-USUAL += ["changing", "from_cypher", "classifying", "exploration"]
+USUAL = ["mining", "shapes", "stores", "changing", "from_cypher", "commands", "reading", "papers", "implications"]
+USUAL += ["rules", "factors", "classifying", "exploration", "drawing", "growth"]
 LONG = ["large"]
 
 

@@ -5,6 +5,7 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,7 +35,6 @@ connection.close(), database.close()
 
 USUAL_RECIPE = """
 import os, sys
-sys.modules["neo4j._rust"] = None  # The plain driver.
 import neo4j, pyarrow as pa
 nodes = "UNWIND $rows AS row MERGE (c:Concept {context: row.context, id: row.id}) SET c += row"
 covers = '''UNWIND $rows AS row MATCH (c:Concept {context: 'usual', id: row.source})
@@ -72,7 +72,8 @@ def embedded(name: str, file: Path, graph: Graph, folder: Path) -> Comparison:
                 statements.append((f"COPY `{table.label}` FROM $rows{ends}", f"{table.name}.arrow"))
     (folder / "statements.json").write_text(json.dumps(statements))
     theirs, _ = best_of(4, lambda: command(sys.executable, "-c", BARE_COPY, folder))
-    ours, peak = best_of(4, lambda: fcagraph("load", file, "--replace", "--db", folder / "store"))
+    stores = (folder / f"store{number}" for number in count())
+    ours, peak = best_of(4, lambda: fcagraph("load", file, "--db", next(stores)))
     return Comparison(
         f"load {name}, embedded", ours, "a bare COPY from Arrow files", theirs, f"peak {peak / 1e6:.0f} MB"
     )
