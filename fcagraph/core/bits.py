@@ -10,8 +10,11 @@ from fcagraph.core.kernel import Instruction, inline_kernel
 Array = NDArray[Any]
 Word = Any  # An int64 that holds a set of up to 64 members.
 Integer = Any  # A Python or NumPy integer: kernels choose widths and signs to suit the compiler.
+Lanes = Any  # `LANES` words side by side in a vector register. They take `&`, `|`, `^`, `+` and `<<` with their like.
 
 LANES = 8
+ALL_LANES = (1 << LANES) - 1
+_LANE_BITS = 1 << np.arange(LANES, dtype=np.int64)
 
 
 @inline_kernel
@@ -69,33 +72,89 @@ def extract(word: Word, mask: Word) -> Word:
 
 
 @Instruction
-def lanes_holding(words: Array, start: int, word: Word) -> Word:
-    """Bit i says whether `words[start + i]` holds all of `word`, for `LANES` places."""
-    return sum(bit(lane) for lane in range(LANES) if not word & ~words[start + lane])
+def load(array: Array, start: Integer) -> Lanes:
+    """`LANES` neighbours in an array of integers. They must all lie within it, so arrays are padded."""
+    return span(array, start, LANES).astype(np.int64)
 
 
 @Instruction
-def lanes_inside(words: Array, start: int, word: Word) -> Word:
-    """Bit i says whether `word` holds all of `words[start + i]`, for `LANES` places."""
-    return sum(bit(lane) for lane in range(LANES) if not words[start + lane] & ~word)
+def store(array: Array, start: Integer, lanes: Lanes) -> None:
+    """The inverse of `load`."""
+    span(array, start, LANES)[:] = lanes
 
 
 @Instruction
-def lanes_fuller(words: Array, start: int, count: int) -> Word:
-    """Bit i says whether `words[start + i]` has more than `count` members, for `LANES` places."""
-    return sum(bit(lane) for lane in range(LANES) if popcount(words[start + lane]) > count)
+def load_some(array: Array, start: Integer, count: Integer) -> Lanes:
+    """`load`, but it reads at most `count` places, and gives zeros for the rest."""
+    lanes = np.zeros(LANES, np.int64)
+    lanes[:count] = span(array, start, min(count, LANES))
+    return lanes
 
 
 @Instruction
-def lanes_above(values: Array, start: int, value: int) -> Word:
-    """Bit i says whether `values[start + i] > value`, for `LANES` places of an int64 array."""
-    return sum(bit(lane) for lane in range(LANES) if values[start + lane] > value)
+def store_some(array: Array, start: Integer, count: Integer, lanes: Lanes) -> None:
+    """`store`, but it writes at most `count` places."""
+    span(array, start, min(count, LANES))[:] = lanes[:count]
 
 
 @Instruction
-def lanes_within(words: Array, start: int, other: int) -> Word:
-    """Bit i says whether `words[other + i]` holds all of `words[start + i]`, for `LANES` places."""
-    return sum(bit(lane) for lane in range(LANES) if not words[start + lane] & ~words[other + lane])
+def repeated(word: Word) -> Lanes:
+    """One word in every lane."""
+    return np.full(LANES, word, np.int64)
+
+
+@Instruction
+def counting(first: Integer) -> Lanes:
+    """The numbers from `first` on."""
+    return np.arange(first, first + LANES, dtype=np.int64)
+
+
+@Instruction
+def popcounts(lanes: Lanes) -> Lanes:
+    """The number of members in each lane."""
+    return np.bitwise_count(lanes.view(np.uint64)).astype(np.int64)
+
+
+@Instruction
+def total(lanes: Lanes) -> Word:
+    """The sum of the lanes."""
+    return lanes.sum()
+
+
+@Instruction
+def union(lanes: Lanes) -> Word:
+    """All the lanes ORed."""
+    return np.bitwise_or.reduce(lanes)
+
+
+@Instruction
+def equal(lanes: Lanes, others: Lanes) -> Word:
+    """Bit i says whether lane i is the same in both."""
+    return (lanes == others) @ _LANE_BITS
+
+
+@Instruction
+def above(lanes: Lanes, others: Lanes) -> Word:
+    """Bit i says whether lane i is greater than that of the others."""
+    return (lanes > others) @ _LANE_BITS
+
+
+@Instruction
+def chosen(lanes: Lanes, which: Word) -> Lanes:
+    """The lanes whose bits are set, moved together at the front. What follows them is of no use."""
+    return lanes[np.argsort(which & _LANE_BITS == 0, kind="stable")]
+
+
+@Instruction
+def masked(lanes: Lanes, which: Word) -> Lanes:
+    """The lanes whose bits are set, and zeros in place of the others."""
+    return lanes * (which & _LANE_BITS != 0)
+
+
+@Instruction
+def gather(array: Array, places: Lanes, which: Word) -> Lanes:
+    """An int64 array's entries at the places whose bits are set, and zeros for the others."""
+    return masked(array[masked(places, which)], which)
 
 
 @Instruction

@@ -1,5 +1,6 @@
 """The word operations of `bits.py` as LLVM instructions. Imported only when a kernel is about to run compiled."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -7,12 +8,40 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
 from numba.core.imputils import impl_ret_borrowed
-from numba.extending import intrinsic
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from fcagraph.core.bits import LANES
 
 _WORD = ir.IntType(64)
 _LANES = ir.VectorType(_WORD, LANES)
+_VECTOR = f"v{LANES}i64"
+_UNALIGNED = ir.IntType(32)(1)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    """Numba's type for `Lanes`."""
+
+
+_lanes = _LanesType("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, type: Any) -> None:
+        super().__init__(manager, type, _LANES)
+
+
+def _give_lanes(operators: list[Any], instruction: Callable[..., Any]) -> None:
+    for function in operators:
+        type_callable(function)(lambda typing: lambda left, right: _lanes if left == right == _lanes else None)
+        lower_builtin(function, _lanes, _lanes)(lambda context, builder, signature, args: instruction(builder, *args))
+
+
+_give_lanes([operator.and_, operator.iand], ir.IRBuilder.and_)
+_give_lanes([operator.or_, operator.ior], ir.IRBuilder.or_)
+_give_lanes([operator.xor], ir.IRBuilder.xor)
+_give_lanes([operator.add, operator.iadd], ir.IRBuilder.add)
+_give_lanes([operator.lshift], ir.IRBuilder.shl)
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -20,34 +49,17 @@ def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
+def _plain(signature: Any, emit: Callable[..., Any]) -> Any:
+    """An intrinsic that needs only the builder and its arguments."""
+    return signature, lambda context, builder, signature, args: emit(builder, *args)
+
+
 def _on_words(count: int, emit: Callable[..., Any]) -> Any:
-    return types.int64(*[types.int64] * count), lambda context, builder, signature, args: emit(builder, *args)
+    return _plain(types.int64(*[types.int64] * count), emit)
 
 
 def _address(context: Any, builder: Any, signature: Any, array: Any, index: Any) -> Any:
     return builder.gep(context.make_array(signature.args[0])(context, builder, array).data, [index])
-
-
-def _on_lanes(array: Any, test: Callable[[Any, Any, Any], Any], *, both_loaded: bool = False) -> Any:
-    """Compare the lanes from the second argument on with the third argument, or with the lanes from there on."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def load(index: Any) -> Any:
-            address = _address(context, builder, signature, args[0], index)
-            return builder.load(builder.bitcast(address, _LANES.as_pointer()), align=8)
-
-        def repeat(word: Any) -> Any:
-            first = builder.insert_element(_LANES(None), word, _WORD(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-        marks = test(builder, load(args[1]), (load if both_loaded else repeat)(args[2]))
-        return builder.zext(builder.bitcast(marks, ir.IntType(LANES)), _WORD)
-
-    return types.int64(array, types.int64, types.int64), emit
-
-
-def _holds(builder: Any, larger: Any, smaller: Any) -> Any:
-    return builder.icmp_signed("==", builder.and_(larger, smaller), smaller)
 
 
 @intrinsic
@@ -90,32 +102,144 @@ _features = vars(config)["CPU_FEATURES"]
 extract = _pext if "+bmi2" in (codegen.get_host_cpu_features() if _features is None else _features) else None
 
 
-@intrinsic
-def lanes_holding(typing: Any, words: Any, start: Any, word: Any) -> Any:
-    return _on_lanes(words, _holds)
+def _lanes_at(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
+    """The vector type that an array's lanes have in memory, and their address."""
+    vector = ir.VectorType(ir.IntType(signature.args[0].dtype.bitwidth), LANES)
+    return vector, builder.bitcast(_address(context, builder, signature, args[0], args[1]), vector.as_pointer())
+
+
+def _widened(builder: Any, array: Any, lanes: Any) -> Any:
+    return (builder.sext if array.dtype.signed else builder.zext)(lanes, _LANES)
+
+
+def _repeated(builder: Any, word: Any) -> Any:
+    first = builder.insert_element(_LANES(None), word, _WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _first(builder: Any, count: Any) -> Any:
+    return builder.icmp_signed("<", _LANES(list(range(LANES))), _repeated(builder, count))
+
+
+def _compared(name: str) -> Any:
+    def emit(builder: Any, lanes: Any, others: Any) -> Any:
+        return builder.zext(builder.bitcast(builder.icmp_signed(name, lanes, others), ir.IntType(LANES)), _WORD)
+
+    return _plain(types.int64(_lanes, _lanes), emit)
 
 
 @intrinsic
-def lanes_within(typing: Any, words: Any, start: Any, other: Any) -> Any:
-    return _on_lanes(words, lambda builder, smaller, larger: _holds(builder, larger, smaller), both_loaded=True)
+def load(typing: Any, array: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _widened(builder, array, builder.load(_lanes_at(context, builder, signature, args)[1], align=1))
+
+    return _lanes(array, types.int64), emit
 
 
 @intrinsic
-def lanes_inside(typing: Any, words: Any, start: Any, word: Any) -> Any:
-    return _on_lanes(words, lambda builder, lanes, word: _holds(builder, word, lanes))
+def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, address = _lanes_at(context, builder, signature, args)
+        builder.store(builder.trunc(args[2], vector), address, align=1)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, _lanes), emit
 
 
 @intrinsic
-def lanes_fuller(typing: Any, words: Any, start: Any, count: Any) -> Any:
-    def test(builder: Any, lanes: Any, count: Any) -> Any:
-        return builder.icmp_signed(">", _call(builder, f"llvm.ctpop.v{LANES}i64", _LANES, lanes), count)
+def load_some(typing: Any, array: Any, start: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, address = _lanes_at(context, builder, signature, args)
+        name, mask = f"llvm.masked.load.v{LANES}{vector.element}.p0", _first(builder, args[2])
+        return _widened(builder, array, _call(builder, name, vector, address, _UNALIGNED, mask, vector(None)))
 
-    return _on_lanes(words, test)
+    return _lanes(array, types.int64, types.int64), emit
 
 
 @intrinsic
-def lanes_above(typing: Any, values: Any, start: Any, value: Any) -> Any:
-    return _on_lanes(values, lambda builder, lanes, value: builder.icmp_signed(">", lanes, value))
+def store_some(typing: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector, address = _lanes_at(context, builder, signature, args)
+        name, mask = f"llvm.masked.store.v{LANES}{vector.element}.p0", _first(builder, args[2])
+        _call(builder, name, ir.VoidType(), builder.trunc(args[3], vector), address, _UNALIGNED, mask)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64, _lanes), emit
+
+
+@intrinsic
+def repeated(typing: Any, word: Any) -> Any:
+    return _plain(_lanes(types.int64), _repeated)
+
+
+@intrinsic
+def counting(typing: Any, first: Any) -> Any:
+    return _plain(
+        _lanes(types.int64), lambda builder, first: builder.add(_repeated(builder, first), _LANES(list(range(LANES))))
+    )
+
+
+@intrinsic
+def popcounts(typing: Any, lanes: Any) -> Any:
+    return _plain(_lanes(_lanes), lambda builder, lanes: _call(builder, f"llvm.ctpop.{_VECTOR}", _LANES, lanes))
+
+
+@intrinsic
+def total(typing: Any, lanes: Any) -> Any:
+    return _reduced("add")
+
+
+@intrinsic
+def union(typing: Any, lanes: Any) -> Any:
+    return _reduced("or")
+
+
+def _reduced(name: str) -> Any:
+    name = f"llvm.vector.reduce.{name}.{_VECTOR}"
+    return _plain(types.int64(_lanes), lambda builder, lanes: _call(builder, name, _WORD, lanes))
+
+
+@intrinsic
+def equal(typing: Any, lanes: Any, others: Any) -> Any:
+    return _compared("==")
+
+
+@intrinsic
+def above(typing: Any, lanes: Any, others: Any) -> Any:
+    return _compared(">")
+
+
+def _mask(builder: Any, which: Any) -> Any:
+    return builder.bitcast(builder.trunc(which, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES))
+
+
+@intrinsic
+def chosen(typing: Any, lanes: Any, which: Any) -> Any:
+    def emit(builder: Any, lanes: Any, which: Any) -> Any:
+        name = f"llvm.experimental.vector.compress.{_VECTOR}"
+        return _call(builder, name, _LANES, lanes, _mask(builder, which), _LANES(ir.Undefined))
+
+    return _plain(_lanes(_lanes, types.int64), emit)
+
+
+@intrinsic
+def masked(typing: Any, lanes: Any, which: Any) -> Any:
+    def emit(builder: Any, lanes: Any, which: Any) -> Any:
+        return builder.select(_mask(builder, which), lanes, _LANES(None))
+
+    return _plain(_lanes(_lanes, types.int64), emit)
+
+
+@intrinsic
+def gather(typing: Any, array: Any, places: Any, which: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, places = _LANES(None), builder.select(_mask(builder, args[2]), args[1], _LANES(None))
+        for lane in map(_WORD, range(LANES)):  # The processors' own instruction is no quicker.
+            address = _address(context, builder, signature, args[0], builder.extract_element(places, lane))
+            lanes = builder.insert_element(lanes, builder.load(address), lane)
+        return builder.select(_mask(builder, args[2]), lanes, _LANES(None))
+
+    return _lanes(array, _lanes, types.int64), emit
 
 
 @intrinsic

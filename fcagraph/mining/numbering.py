@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import Array, span
+from fcagraph.core.bits import LANES, Array, load_some, span, store_some
 from fcagraph.core.kernel import kernel
 from fcagraph.core.sets import Sets, from_arrow, offsets_of
 from fcagraph.model.lattice import Lattice
@@ -203,9 +203,9 @@ def _place(run: Run, levels: Array, ids: Array, cursors: Array, out: _Numbered) 
         if layer >= 0:
             id, intent_to, child_to = cursors[layer, 0], cursors[layer, 1], cursors[layer, 2]
             out.supports[id], out.layers[id], out.depths[id] = run.supports[concept], layer, levels[concept, 1]
-            intent, children = span(out.intents, intent_to, size), span(out.children, child_to, count)
-            for i, column in enumerate(span(run.intents, intent_at, size)):
-                intent[i] = column
+            for i in range(0, size, LANES):
+                store_some(out.intents, intent_to + i, size - i, load_some(run.intents, intent_at + i, size - i))
+            children = span(out.children, child_to, count)
             for i, child in enumerate(span(run.children, child_at, count)):
                 children[i] = ids[np.uint64(child)]
             cursors[layer, 0] = id + 1

@@ -26,6 +26,21 @@ def compiled_and_restless(monkeypatch):
     monkeypatch.setattr(searcher, "_QUOTA", 500)
 
 
+def nearly_full(seed, objects, attributes):
+    """The rows differ only in some further columns, which are rare, so that they are not merged."""
+    chance = np.random.default_rng(seed)
+    cells = chance.random((objects, attributes)) > np.linspace(0.004, 0.12, attributes)
+    cells[:, 0] &= cells[:, 1]
+    return Context.from_array(np.hstack([cells, chance.random((objects, 14)) < 0.3]))
+
+
+def nested(seed):
+    """Thresholds on two numbers, with some columns repeated: over 64 live columns, many of them inside others."""
+    values = np.random.default_rng(seed).random((700, 2))
+    cells = np.hstack([values[:, [k]] > np.linspace(0, 0.9, 40) for k in range(2)])
+    return Context.from_array(np.hstack([cells, cells[:, ::7]]))
+
+
 def past_16_bits():
     rows = [[0, 65_535, 65_536], [65_535, 65_536, 69_999], [0, 65_536, 69_999], [0, 1, 69_999], [1, 65_536]] * 2
     return Context(numbered(10), numbered(70_000), Sets.of(rows))
@@ -68,6 +83,9 @@ SHAPES = {
     "weighted and sparse": (fuzzy_table(16, 400, 100, 0.025), {}),
     "wide top layers": (random_table(17, 40, 150, 0.3), {"max_layer": 1}),
     "deep top layers": (repeated_rows(18), {"max_layer": 6, "min_support": 20}),
+    "full rows hidden": (nearly_full(19, 1500, 11), {"min_support": 1050}),
+    "full rows hidden, to none": (nearly_full(20, 200, 9), {"min_support": 101}),
+    "many columns in many words": (nested(21), {"min_support": 150}),
     "a chain": (Context.from_array(np.tri(200, dtype=bool)), {}),
     "a deep tree": (Context.from_array(np.tri(90, dtype=bool)), {"require": " & ".join(map(str, range(1, 60)))}),
 }
@@ -94,9 +112,11 @@ def forms(shape, depth=3):
 
 def test_the_tables_cross_the_switches_that_they_are_named_for():
     (top, _), (child, _), (grandchild, _) = forms("many words in a column")
-    assert top == child > grandchild > 1
+    assert top > grandchild > 1 and child in (top, grandchild)
     assert [stride > 0 for stride, _ in forms("sparse under sparse")] == [False, False, True]
     assert forms("weighted rows")[0][1] > 1
+    context, options = SHAPES["full rows hidden"]
+    assert searcher.Searcher(plan_of(Problem.of(context, Options(**options)), 0)).enter((0,))["hidden"] > 0
 
 
 def test_a_wide_table_is_transposed_and_threads_share_the_work(monkeypatch):

@@ -9,7 +9,7 @@ from hashlib import shake_128
 
 import numpy as np
 
-from fcagraph.core.bits import Array, Word, prefetch, shift_down
+from fcagraph.core.bits import LANES, Array, Word, equal, load, lowest, prefetch, repeated, shift_down
 from fcagraph.core.kernel import inline_kernel, kernel
 
 _AHEAD = 24
@@ -29,7 +29,9 @@ class KeyTable:
     """Numbers keys from 0 in the order in which they first come."""
 
     def __init__(self, capacity: int) -> None:
-        self.slots = np.zeros(capacity * 5 // 2 + 2, np.int64)
+        self.homes = capacity * 2 + 2
+        self.slots = np.zeros(self.homes + capacity + LANES, np.int64)
+        """A key goes in at its home or soon after. Those after the last home are seldom touched, and cost no memory."""
         self.count = 0
 
     @classmethod
@@ -44,11 +46,11 @@ class KeyTable:
 
     def add(self, keys: Array) -> None:
         """Replace each key by its number, which is new if the key is."""
-        self.count = _number.sized(len(self.slots))(self.slots, keys, self.count)
+        self.count = _number.sized(self.homes * 8)(self.slots, self.homes, keys, self.count)
 
     def look_up(self, keys: Array) -> None:
         """Replace each key by its number, or by -1."""
-        _number.sized(len(self.slots) + len(keys))(self.slots, keys, -1)
+        _number.sized((self.homes + len(keys)) * 8)(self.slots, self.homes, keys, -1)
 
 
 @inline_kernel
@@ -58,23 +60,27 @@ def mixed(key: Word) -> Word:
 
 
 @inline_kernel
-def _home(slots: Array, key: Word) -> int:
-    return shift_down(shift_down(mixed(key), 32) * len(slots), 32)
+def _home(homes: int, key: Word) -> int:
+    return shift_down(shift_down(mixed(key), 32) * homes, 32)
 
 
 @kernel
-def _number(slots: Array, keys: Array, count: int) -> int:
+def _number(slots: Array, homes: int, keys: Array, count: int) -> int:
     """Linear probing. A slot holds the low half of a key and 1 + its number. New keys go in unless `count` is -1.
 
     A look-up passes only slots that the key passed when it went in, so half a key is enough.
     """
     for i in range(len(keys)):
-        prefetch(slots, _home(slots, keys[min(i + _AHEAD, len(keys) - 1)]))
-        at, tag = _home(slots, keys[i]), keys[i] << 32
+        ahead = _home(homes, keys[np.uint64(min(i + _AHEAD, len(keys) - 1))])
+        prefetch(slots, ahead)
+        prefetch(slots, ahead + LANES - 1)
+        at, tag, ends = _home(homes, keys[i]) - LANES, keys[i] << 32, np.int64(0)
+        while not ends:
+            at += LANES
+            seen = load(slots, at)
+            ends = equal(seen & repeated(~_LOW), repeated(tag)) | equal(seen, repeated(0))
+        at += lowest(ends)
         slot = slots[np.uint64(at)]
-        while (slot & ~_LOW) != tag and slot:
-            at = at + 1 if at + 1 < len(slots) else 0
-            slot = slots[np.uint64(at)]
         if count >= 0 and not slot:
             count += 1
             slots[at] = slot = tag | count

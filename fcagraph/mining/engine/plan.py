@@ -4,14 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import LANES, Array
+from fcagraph.core.bits import Array
 from fcagraph.core.kernel import Kernel
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.keys import random_keys
 from fcagraph.mining.engine.sparse import DENSE_FROM, SparseTable, project_sparse
-from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Settings, Stack, copied, new_stack, with_shared_top
+from fcagraph.mining.engine.stack import (
+    NO_STEP,
+    SLACK,
+    TOP_LEVEL,
+    Settings,
+    Stack,
+    copied,
+    new_stack,
+    stride_for,
+    with_shared_top,
+)
 from fcagraph.model.kinds import Rows
 
 
@@ -49,9 +59,11 @@ def is_dense(sets: Sets, width: int) -> bool:
 
 def _sparse_top(settings: Settings, rows: Rows, ranks: Array, steps: float) -> Stack:
     sets, weights, width = rows
-    require_memory(24 * len(sets.members), "Searching this table", "Use fewer objects.")
-    table = SparseTable(sets.offsets.astype(np.int32), ranks[sets.members], weights, np.argsort(ranks).astype(np.int32))
-    stack = new_stack(width, words=0, lists=4 * (width + len(sets.members) + len(sets)))
+    require_memory(32 * len(sets.members), "Searching this table", "Use fewer objects.")
+    cells = np.empty(len(sets.members) + SLACK, np.int32)
+    ranks.take(sets.members, out=cells[:-SLACK], mode="clip")
+    table = SparseTable(sets.offsets.astype(np.int32), cells, weights, np.argsort(ranks).astype(np.int32))
+    stack = new_stack(len(sets), width, lists=4 * (width + len(cells) + len(sets)), crosses=len(cells))
     project, every_row = project_sparse.sized(steps), np.arange(len(sets), dtype=np.int32)
     while not project(settings, stack, stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL], NO_STEP, table, every_row):
         stack = copied(stack, TOP_LEVEL - 1)
@@ -69,15 +81,16 @@ def _dense_top(settings: Settings, rows: Rows, ranks: Array) -> Stack:
     frequent = (sizes > 0) & ((supports if count else sizes) >= settings.min_support)
     intent, by_rank = np.flatnonzero(sizes == len(sets)), np.argsort(ranks)
     live = by_rank[(frequent & (sizes < len(sets)))[by_rank]]
-    table = np.concatenate([words[live], planes]).reshape(-1)
+    stride = stride_for(len(sets))
+    table = np.pad(np.concatenate([words[live], planes]), [(0, 0), (0, stride - words.shape[1])]).reshape(-1)
 
-    stack = new_stack(width, words=len(table) + LANES, lists=width)
+    stack = new_stack(len(sets), width, words=len(table), lists=width)
     stack.words[: len(table)], stack.lists[: len(intent)] = table, intent
     stack.columns[: len(live)], stack.sizes[: len(live)] = live, sizes[live]
     stack.marks[: len(live)] = np.bitwise_or.reduce(words, axis=1)[live]
     top = stack.nodes[TOP_LEVEL]
     top["key"], top["support"], top["intent_size"] = settings.keys[intent].sum(), weights.sum(), len(intent)
-    top["width"], top["stride"], top["planes"], top["words_end"] = len(live), words.shape[1], count, len(table)
+    top["width"], top["stride"], top["planes"], top["words_end"] = len(live), stride, count, len(table)
     return stack
 
 

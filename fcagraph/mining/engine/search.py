@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import LANES, Array, span
+from fcagraph.core.bits import LANES, Array, load, repeated, span, store
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
 from fcagraph.mining.engine.inclusion import classify_dense
@@ -138,7 +138,7 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 @inline_kernel
 def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: int, lists: bool | None) -> bool:
-    child["step"], child["covers"] = step, -1
+    child["step"], child["covers"], child["folded"], parent["folded"] = step, -1, 0, 0
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
         return _open_bottom(settings, stack, parent, child)
@@ -175,20 +175,18 @@ def _record(settings: Settings, stack: Stack, node: Node, cursor: Array, out: Fo
     concept, size, width = cursor[CONCEPTS], node["intent_size"], node["width"]
     if (
         concept == len(out.keys)
-        or cursor[MEMBERS] + size > len(out.intents)
-        or cursor[COVERS] + width >= len(out.children)
+        or cursor[MEMBERS] + size + LANES > len(out.intents)
+        or cursor[COVERS] + width + LANES > len(out.children)
     ):
         return False
-    intent, copy = span(stack.lists, node["intent"], size), span(out.intents, cursor[MEMBERS], size)
-    for i in range(size):
-        copy[i] = intent[i]
-    count, class_keys = node["covers"], span(stack.class_keys, node["live"], width)
-    children, key = span(out.children, cursor[COVERS], count + 1), node["key"]
-    for i, column in enumerate(span(stack.covers, node["live"], count)):
-        children[i] = key + class_keys[np.uint32(column)]
+    count, key, members, covers = node["covers"], node["key"], cursor[MEMBERS], cursor[COVERS]
+    for i in range(0, size, LANES):
+        store(out.intents, members + i, load(stack.lists, node["intent"] + i))
+    for i in range(0, count, LANES):
+        store(out.children, covers + i, load(stack.class_keys, node["live"] + i) + repeated(key))
     # With no live column and no least support, the one child is the bottom.
     if width == 0 and settings.min_support == 0 and size < len(settings.keys):
-        children[0], count = settings.whole_key, 1
+        out.children[covers], count = settings.whole_key, 1
     if len(out.leads) and count:
         _record_leads(settings, stack, node, out.leads, cursor[COVERS])
     out.keys[concept], out.supports[concept] = key, node["support"]
@@ -203,5 +201,8 @@ def _record(settings: Settings, stack: Stack, node: Node, cursor: Array, out: Fo
 def _record_leads(settings: Settings, stack: Stack, node: Node, leads: Array, at: int) -> None:
     leads[at, 0], leads[at, 1], leads[at, 2] = BOTTOM, 0, len(settings.keys) - node["intent_size"]
     for i, step in enumerate(span(stack.covers, node["live"], node["covers"])):
-        live = node["live"] + step
-        leads[at + i, 0], leads[at + i, 1], leads[at + i, 2] = step, stack.columns[live], stack.class_sizes[live]
+        leads[at + i, 0], leads[at + i, 1], leads[at + i, 2] = (
+            step,
+            stack.columns[node["live"] + step],
+            stack.class_sizes[node["live"] + i],
+        )

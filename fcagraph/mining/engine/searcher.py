@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import Array
+from fcagraph.core.bits import LANES, Array
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.plan import Plan as Plan
@@ -23,7 +23,7 @@ from fcagraph.model.problem import Terms
 
 Path = tuple[int, ...]
 
-_QUOTA = 1 << 18  # Steps between two looks at the other threads.
+_QUOTA = 1 << 20  # Steps between two looks at the other threads.
 _INTERPRETED_QUOTA = 1 << 12
 _PART_CONCEPTS = 1 << 15
 _SLAB = 1 << 22
@@ -163,7 +163,7 @@ class Searcher:
 
     def _renew_output(self) -> None:
         """Parts are cut from large slabs, which the system maps with far fewer page faults."""
-        width = len(self.plan.settings.keys) + 1
+        width = len(self.plan.settings.keys) + LANES
         short = [len(array) < least for array, least in zip(self.free, [1] * 4 + [width] * 2, strict=False)]
         if any(short):
             self.slab_size = min(_SLAB, 32 * self.slab_size)

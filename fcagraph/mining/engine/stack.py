@@ -28,11 +28,14 @@ NODE = np.dtype(
             "live",  # Where the live columns are in the arrays that describe them.
             "width",  # How many there are.
             "first",  # The first of them that ranks after `step`. Only those from here on lead to new concepts.
+            "kept",  # Dense: which of its parent's live columns they are, as a bit set; 0 if it has over 64.
             "covers",  # How many of them lead to covers; -1 until they are classified.
             "next",  # The search has yet to visit the children from `stop` up to `next`. It goes downwards.
             "stop",
             "stride",  # Words in a dense column; 0 if the table is sparse.
             "planes",  # Dense: how many bit sets, after the columns, spell out the rows' weights. 0 if all are 1.
+            "folded",  # Dense: whether `folds` has its columns. That holds only until another node is made.
+            "hidden",  # Dense: how many rows are left out of the table, because they have every live column.
             "rows",  # Sparse: the numbers of rows and of crosses.
             "crosses",
             "table",  # Where the table is in `words` or `lists`.
@@ -68,12 +71,15 @@ class Stack(NamedTuple):
     sizes: Array
     """How many rows have it, whatever their weights."""
     marks: Array
-    """Dense: all its words ORed, which refutes most inclusions at once. Sparse: where its occurrences are."""
+    """Its rows folded into one word, which refutes most inclusions at once."""
+    holders: Array
+    """Some columns that are known to hold it, as a bit set. Dense: if there are at most 64. Sparse: of the last 64."""
+    starts: Array
+    """Sparse: where its occurrences are."""
     covers: Array
-    """A list of live columns, one for each cover."""
     class_keys: Array
     class_sizes: Array
-    """For those: the sum of the keys, and the number, of the columns that the cover adds."""
+    """For each cover: a live column that leads to it, and the sum of the keys and the number of those that it adds."""
     canonical: Array
     """From `first` on: whether no earlier column holds it, so that the search first meets its concept here."""
 
@@ -86,18 +92,49 @@ class Stack(NamedTuple):
     renamed: Array
     """Left as zeros."""
     spare: Array
+    folds: Array
+    """The newest node's columns, each folded into one vector: a mark that is far finer, and slower to try."""
+    lanes: Array
+    """Room to look into a few vectors."""
+    filled: Array
+    """A place for each word of a dense column."""
+
+    # Scratch space for a sparse table, which is never copied.
+    cells: Array
+    owners: Array
+    """The crosses of some rows in one run: each one's column, and the place of its row among those rows."""
+    row_words: Array
+    """A word for each of those rows."""
 
 
-_PER_LIVE_COLUMN = ("columns", "sizes", "marks", "covers", "class_keys", "class_sizes", "canonical")
+_PER_LIVE_COLUMN = (
+    "columns",
+    "sizes",
+    "marks",
+    "holders",
+    "starts",
+    "covers",
+    "class_keys",
+    "class_sizes",
+    "canonical",
+)
+
+
+_SCRATCH = ("filled", "cells", "owners", "row_words")
+
+FOLDS = 32
+SLACK = 4 * LANES  # Vectors may read and write this far past the end of what is used.
 
 
 def padded(size: int, dtype: Any) -> Array:
-    """Zeros that share no cache line with another array, which another thread may be writing."""
-    return np.zeros(size + 256, dtype)[128:-128]
+    """Zeros that start a cache line, and share none with another array, which another thread may be writing."""
+    size *= np.dtype(dtype).itemsize
+    space = np.zeros(size + 256, np.uint8)
+    return space[64 + -space.ctypes.data % 64 :][:size].view(dtype)
 
 
-def new_stack(width: int, words: int, lists: int) -> Stack:
-    """Room that is never used is never touched, and so costs no memory."""
+def new_stack(rows: int, width: int, *, words: int = 0, lists: int = 0, crosses: int = 0) -> Stack:
+    """A stack with room for the top. Room that is never used is never touched, and so costs no memory."""
     live, nodes = 4 * width + 256, padded(32, NODE)
     nodes[TOP_LEVEL]["step"], nodes[TOP_LEVEL]["covers"] = NO_STEP, -1
     return Stack(
@@ -108,24 +145,32 @@ def new_stack(width: int, words: int, lists: int) -> Stack:
         columns=padded(live, np.int32),
         sizes=padded(live, np.int64),
         marks=padded(live, np.int64),
+        holders=padded(live, np.int64),
+        starts=padded(live, np.int64),
         covers=padded(live, np.int32),
         class_keys=padded(live, np.int64),
         class_sizes=padded(live, np.int32),
-        canonical=padded(live, np.bool_),
-        added=padded(width + 1, np.int32),
+        canonical=padded(live, np.int8),
+        added=padded(width + SLACK, np.int32),
         tallies=padded(width + 64, np.int64),
-        touched=padded(width // 64 + LANES, np.int64),
+        touched=padded(width // 64 + SLACK, np.int64),
         renamed=padded(width + 1, np.int32),
         spare=padded(width + 1, np.int32),
+        folds=padded((FOLDS + 1) * LANES, np.int64),
+        lanes=padded(2 * LANES, np.int64),
+        filled=padded(rows // 64 + SLACK, np.int32),
+        cells=padded(crosses + SLACK, np.int32),
+        owners=padded(crosses + SLACK, np.int32),
+        row_words=padded(rows if crosses else 0, np.int64),
     )
 
 
 def copied(stack: Stack, level: int) -> Stack:
     """A copy of the stack down to a level, with twice the room that the next node asks for."""
     node, asking = stack.nodes[level], stack.nodes[level + 1]
-    room = dict.fromkeys(_PER_LIVE_COLUMN, asking["live"] + asking["width"] + LANES)
-    room |= {"nodes": level + 3, "words": asking["words_end"] + LANES, "lists": asking["lists_end"]}
-    used = {"words": node["words_end"], "lists": node["lists_end"]}
+    room = dict.fromkeys(_PER_LIVE_COLUMN, asking["live"] + asking["width"] + SLACK)
+    room |= {"nodes": level + 3, "words": asking["words_end"] + SLACK, "lists": asking["lists_end"] + SLACK}
+    used = {"words": node["words_end"], "lists": node["lists_end"]} | dict.fromkeys(_SCRATCH, 0)
     arrays = {}
     for name, array in stack._replace(shared=stack.shared[:0])._asdict().items():
         arrays[name] = padded(len(array) if room.get(name, 0) <= len(array) else 2 * room[name], array.dtype)
@@ -141,12 +186,25 @@ def with_shared_top(stack: Stack) -> Stack:
 
 
 @inline_kernel
+def whole_lanes(words: int) -> int:
+    """A number of words, rounded up to whole vectors."""
+    return (words + LANES - 1) & -LANES
+
+
+@inline_kernel
+def stride_for(rows: int) -> int:
+    """The words of a dense column. A long one takes whole vectors, so that each vector lies in one cache line."""
+    words = max((rows + 63) >> 6, 1)
+    return words if words < LANES else whole_lanes(words)
+
+
+@inline_kernel
 def has_room(stack: Stack, node: Node) -> bool:
     """Whether the arrays reach as far as a node asks. If not, its fields tell the caller how far they must."""
     return (
-        node["words_end"] + LANES <= len(stack.words)
-        and node["lists_end"] <= len(stack.lists)
-        and node["live"] + node["width"] + LANES <= len(stack.columns)
+        node["words_end"] + SLACK <= len(stack.words)
+        and node["lists_end"] + SLACK <= len(stack.lists)
+        and node["live"] + node["width"] + SLACK <= len(stack.columns)
     )
 
 
