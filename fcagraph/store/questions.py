@@ -96,7 +96,8 @@ class Questions(ABC):
         stored = None if self.path or max_reducts else self.read(lambda snapshot: _stored_reducts(snapshot, all))
         members, complete = stored or _reducts_of(self.problem(), max_reducts)
         if (all or max_reducts) and not complete:
-            note(f"There are more reducts than these {len(members):,}. For more, raise {option('max_reducts')}.")
+            more = f"To look further, raise {option('max_reducts')}, which also raises the bound of work."
+            note(f"There may be more reducts than these {len(members):,}. {more}")
         return Result(["reduct", "members"], enumerate(members[: None if all or max_reducts else 1], 1))
 
     def topology(self) -> Result:

@@ -44,7 +44,7 @@ def test_not_names_a_negated_attribute(cli, place, examples):
     assert (concept["intent"], concept["negative_intent"], concept["extent"]) == (["b", "c", "d"], ["a"], ["4"])
 
 
-@pytest.mark.slow
+@pytest.mark.huge
 def test_mushroom_and_retail_give_the_same_right_answers_from_both_stores(cli, neo4j, datasets):
     """Neo4j has a 512 MB heap here."""
     expected = json.loads((datasets / "data/expected.json").read_text())

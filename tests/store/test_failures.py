@@ -17,8 +17,15 @@ import servers
 import fcagraph
 from fcagraph import Context, Graph, NotFoundError, StoreError
 from fcagraph.formats import join, write_context
+from fcagraph.store.neo4j import patch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, fork servers and mounts")
+
+
+@pytest.fixture(autouse=True)
+def by_a_new_build(monkeypatch):
+    """The tables here are small enough to be changed in place, which leaves nothing behind to test."""
+    monkeypatch.setattr(patch, "MOST_WEIGHT", -1)
 
 
 def table(seed, objects=70, first=0):
@@ -30,6 +37,8 @@ OLD, NEW, MORE = table(1), table(2), table(3, objects=5, first=70)
 OPERATIONS = {
     "load": (None, NEW),
     "replace": (OLD, NEW),
+    "rebuild": (OLD, NEW),
+    "remove": (OLD, OLD.without(objects=["g1", "g2"])),
     "append": (OLD, join(OLD, MORE)),
     "copy": (OLD, NEW),
     "drop": (OLD, None),
@@ -40,8 +49,12 @@ place, operation, scratch = sys.argv[1:]
 db, new = fcagraph.connect(place), fcagraph.Context.from_file(scratch + "/new.cxt")
 fcagraph.mine(new)
 print(flush=True)
-if operation in ("load", "replace"):
+if operation == "rebuild":
+    fcagraph.store.neo4j.patch.MOST_WEIGHT = -1
+if operation in ("load", "replace", "rebuild"):
     db.load(new, "t", replace=True)
+elif operation == "remove":
+    db.remove("t", ["g1", "g2"])
 elif operation == "append":
     db.append("t", scratch + "/more.cxt")
 elif operation == "copy":
@@ -73,14 +86,19 @@ def assert_only_this_is_stored(db, *contexts):
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_a_killed_writer_leaves_the_old_graph_or_the_new(db, place, tmp_path, operation):
-    """Six seeded points in each of five operations. FCAGRAPH_KILLS asks for more."""
+    """Six seeded points in each operation. FCAGRAPH_KILLS asks for more."""
     before, after = OPERATIONS[operation]
     write_context(NEW, tmp_path / "new.cxt")
     write_context(MORE, tmp_path / "more.cxt")
     fcagraph.connect(tmp_path / "origin").load(NEW, "t")
     db.load(MORE, "bystander")
+    annotated = hasattr(db.store, "server") and before is not None and after is not None
+    if annotated:
+        db.load(before, "t")
+        db.store.server.write("MATCH (c:Concept {context: 't', layer: 0}) SET c:Top CREATE (:Team)-[:LIKES]->(c)")
 
     def run(kill_after):
         if before is not None:
@@ -103,6 +121,9 @@ def test_a_killed_writer_leaves_the_old_graph_or_the_new(db, place, tmp_path, op
     for point in range(kills):
         run(whole * (point + chance.random()) / kills)
         assert held(db) in (before, after)
+        if annotated:
+            liked = "MATCH (x:Context {context: 't'}), (:Team)-[:LIKES]->(c:Top {build: x.build}) RETURN count(c)"
+            assert db.store.server.read(liked) == [[1]]
     assert db["bystander"].check() == []
 
 
@@ -120,6 +141,7 @@ class Pausing:
 
 
 def die_while_writing(place):
+    patch.MOST_WEIGHT = -1
     fcagraph.connect(place).save(Pausing(NEW, lambda: os.kill(os.getpid(), signal.SIGKILL)), "t", replace=True)
 
 
@@ -259,15 +281,17 @@ def unreliable(server, lost_commits):
         listener.shutdown(socket.SHUT_RDWR)
 
 
-def test_a_commit_whose_answer_is_lost_neither_loses_nor_doubles_anything(neo4j, monkeypatch):
+@pytest.mark.parametrize(("weight", "least"), [(-1, 10), (patch.MOST_WEIGHT, 2)], ids=["by a new build", "in place"])
+def test_a_commit_whose_answer_is_lost_neither_loses_nor_doubles_anything(neo4j, monkeypatch, weight, least):
     """Each commit of a replacement in turn, with small tables taken the way of large ones."""
     monkeypatch.setattr("fcagraph.store.neo4j.writer._AT_ONCE", 0)
+    monkeypatch.setattr(patch, "MOST_WEIGHT", weight)
     tables = [table(seed, objects=3) for seed in (1, 2)]
     with neo4j.connect() as db:
         db.load(tables[1], "t")
         with unreliable(neo4j, lambda commit: False) as (address, commits), fcagraph.connect(address) as through:
             through.load(tables[0], "t", replace=True)
-        assert len(commits) > 10
+        assert len(commits) > least
         for lost in range(1, len(commits) + 1):
             with unreliable(neo4j, lost.__eq__) as (address, _), fcagraph.connect(address) as through:
                 through.load(tables[lost % 2], "t", replace=True)
