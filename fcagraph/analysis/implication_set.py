@@ -16,7 +16,7 @@ from fcagraph.core.keywords import as_list
 from fcagraph.core.notes import warn
 from fcagraph.core.text import listed
 from fcagraph.model import negations
-from fcagraph.model.context import Names
+from fcagraph.model.incidence import Names
 
 _FIELDS = "premise", "conclusion", "negative_premise", "negative_conclusion"
 

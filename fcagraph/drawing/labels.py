@@ -21,7 +21,6 @@ from fcagraph.drawing.focus import row_intents
 from fcagraph.drawing.selection import Selection
 from fcagraph.drawing.text import balanced, paragraph, shortened, text_width
 from fcagraph.model import negations
-from fcagraph.model.extents import extent_batches
 from fcagraph.model.labelling import extents
 from fcagraph.model.options import Kind
 from fcagraph.model.scales import number_text
@@ -51,7 +50,7 @@ class NodeLabels:
     @cached_property
     def extents(self) -> list[Extent]:
         found = []
-        for batch in extent_batches(self.drawn):
+        for batch in self.drawn.extent_batches():
             degrees = np.ones(len(batch.objects.members)) if batch.degrees is None else batch.degrees
             for i, (start, stop) in enumerate(pairwise(batch.objects.offsets.tolist())):
                 first = slice(start, min(stop, start + MOST_LISTED))

@@ -9,10 +9,9 @@ import pyarrow as pa
 
 from fcagraph.core import csv_rows
 from fcagraph.core.arrow import named, numbers, texts
-from fcagraph.core.batches import batches
 from fcagraph.core.sets import Sets
 from fcagraph.graph.tables import concept_batches
-from fcagraph.model.extents import Extents, extent_batches
+from fcagraph.model.extents import Extents
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind
 
@@ -20,36 +19,32 @@ _ROWS_AT_ONCE = 1 << 14
 
 
 def write_csv(lattice: Lattice, path: Path) -> None:
-    rows = (row for batch in _concept_rows(lattice) for row in batch.to_pylist())
+    rows = (row for batch in _batches(lattice) for row in batch.to_pylist())
     with path.open("w", encoding="utf-8", newline="") as file:
         csv_rows.write_csv(rows, [*_columns(lattice), "parents"], file)
 
 
 def write_graphml(lattice: Lattice, path: Path) -> None:
-    from fcagraph.export import graphml
+    from fcagraph.export import graphml  # xml.sax imports all of urllib, which slows every start.
 
     columns = _columns(lattice)
     keys = {key: "string" if key == "name" or key.endswith("intent") else "long" for key in columns[1:]}
     nodes = (
-        row
-        for batch in _concept_rows(lattice)
-        for row in zip(*(batch[key].to_pylist() for key in columns), strict=True)
+        row for batch in _batches(lattice) for row in zip(*batch.select(columns).to_pydict().values(), strict=True)
     )
-    graphml.write(path, keys, nodes, {}, _covers(lattice))
+    edges = (edge for covers in lattice.cover_batches() for edge in zip(*covers.T.tolist(), strict=True))
+    graphml.write(path, keys, nodes, {}, edges)
 
 
 def write_parquet(lattice: Lattice, path: Path) -> None:
     """The columns of the CSV, and the extents."""
     from pyarrow import parquet
 
-    objects, coming = texts(lattice.context.objects), _concept_rows(lattice)
+    objects, coming = texts(lattice.context.objects), _batches(lattice)
     waiting = pa.Table.from_batches([], _schema(lattice))
-    none = Sets.of([])
-    sample = Extents(0, 0, none, np.zeros(0) if lattice.kind == Kind.FUZZY else None, None)
-    if lattice.kind == Kind.ATTRIBUTE_THREE_WAY:
-        sample = sample._replace(negative=none)
-    with parquet.ParquetWriter(path, _with_extents(waiting, sample, objects).schema, compression="zstd") as writer:
-        for extents in extent_batches(lattice):
+    schema = _with_extents(waiting, _no_extents(lattice.kind), objects).schema
+    with parquet.ParquetWriter(path, schema, compression="zstd") as writer:
+        for extents in lattice.extent_batches():
             count = extents.stop - extents.start
             while len(waiting) < count:
                 waiting = pa.Table.from_batches([*waiting.to_batches(), next(coming)])
@@ -68,21 +63,19 @@ def _schema(lattice: Lattice) -> Any:
     return pa.schema([(key, types.get(key, pa.int64())) for key in [*_columns(lattice), "parents"]])
 
 
-def _concept_rows(lattice: Lattice) -> Iterator[Any]:
+def _batches(lattice: Lattice) -> Iterator[Any]:
     start = 0
     for whole in concept_batches(lattice):
         for first in range(0, len(whole), _ROWS_AT_ONCE):
             batch = whole.select(_columns(lattice))[first : first + _ROWS_AT_ONCE]
             parents = lattice.parents.span(start, start + len(batch))
-            batch = batch.set_column(0, "id", numbers(lattice.ids[start : start + len(batch)]))
             yield batch.append_column("parents", _lists(parents, numbers(lattice.ids[parents.members])))
             start += len(batch)
 
 
-def _covers(lattice: Lattice) -> Iterator[tuple[int, int]]:
-    for start, stop in batches(lattice.parents.sizes, _ROWS_AT_ONCE):
-        parents = lattice.parents.span(start, stop)
-        yield from zip(*(lattice.ids[end].tolist() for end in (parents.owners + start, parents.members)), strict=True)
+def _no_extents(kind: Kind) -> Extents:
+    degrees = np.zeros(0) if kind == Kind.FUZZY else None
+    return Extents(0, 0, Sets.of([]), degrees, Sets.of([]) if kind == Kind.ATTRIBUTE_THREE_WAY else None)
 
 
 def _with_extents(concepts: Any, extents: Extents, objects: Any) -> Any:

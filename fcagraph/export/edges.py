@@ -29,7 +29,7 @@ def write_parquet(topology: Topology, path: Path) -> None:
 
 
 def write_graphml(topology: Topology, path: Path) -> None:
-    from fcagraph.export import graphml
+    from fcagraph.export import graphml  # xml.sax imports all of urllib, which slows every start.
 
     names = topology.context.attributes
     nodes = zip(names, names, topology.supports.tolist(), topology.top.tolist(), strict=True)

@@ -20,7 +20,7 @@ _IN_ATTRIBUTES = {'"': "&quot;", "\r": "&#13;", "\n": "&#10;", "\t": "&#9;"}
 
 
 def write(
-    path: Path, node_keys: Keys, nodes: Iterable[Sequence[Any]], edge_keys: Keys, edges: Iterable[Sequence[Any]]
+    path: Path, node_keys: Keys, nodes: Iterable[Sequence[Any]], edge_keys: Keys, edges: Iterable[tuple[Any, ...]]
 ) -> None:
     """A directed graph. A node is its id and its properties; an edge is two ids and its properties, all `escaped`."""
     node, edge = _template("node", ["id"], node_keys), _template("edge", ["source", "target"], edge_keys)
@@ -34,7 +34,7 @@ def write(
                 xml.endElement("key")
         _start(xml, "graph", {"edgedefault": "directed"})
         file.writelines(node % tuple(map(escaped, values)) for values in nodes)
-        file.writelines(map(edge.__mod__, edges))
+        file.writelines(edge % values for values in edges)
         xml.endElement("graph")
         xml.endElement("graphml")
         xml.characters("\n")

@@ -18,7 +18,7 @@ from fcagraph.core.sets import Sets
 from fcagraph.graph.mined import Graph
 from fcagraph.model import negations
 from fcagraph.model.context import Context
-from fcagraph.model.extents import BATCH_NAMES, extent_batches
+from fcagraph.model.extents import BATCH_NAMES
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind
 from fcagraph.model.scales import number_text
@@ -27,8 +27,6 @@ Fields = dict[str, Sequence[Any]]
 """For each key, every record's value as JSON in bytes, or as an int."""
 Streamed = dict[str, Iterable[bytes]]
 """For each key, its value as JSON in pieces."""
-
-_COVERS_AT_ONCE = 1 << 18
 
 
 def write(graph: Graph, path: Path) -> None:
@@ -99,7 +97,7 @@ def _rows(context: Context) -> Iterator[bytes]:
 def _concepts(lattice: Lattice) -> Iterator[bytes]:
     context = lattice.context
     objects, attributes = _items(context.objects), _items(context.attributes)
-    for extents in extent_batches(lattice):
+    for extents in lattice.extent_batches():
         part, intents = slice(extents.start, extents.stop), lattice.intents.span(extents.start, extents.stop)
         had, lacked = negations.split(intents, context.attributes)
         fields: Fields = {"id": lattice.ids[part].tolist(), "intent": _lists(had, attributes)}
@@ -116,9 +114,7 @@ def _concepts(lattice: Lattice) -> Iterator[bytes]:
 
 
 def _covers(lattice: Lattice) -> Iterator[bytes]:
-    for start, stop in batches(lattice.parents.sizes, _COVERS_AT_ONCE):
-        parents = lattice.parents.span(start, stop)
-        pairs = lattice.ids[np.column_stack([parents.owners + start, parents.members])]
+    for pairs in lattice.cover_batches():
         yield b", ".join([b"[%d, %d]"] * len(pairs)) % tuple(pairs.ravel().tolist())
 
 
@@ -128,9 +124,7 @@ def _edges(topology: Topology) -> Iterator[bytes]:
     names, kinds = (np.array([as_json(n).encode() for n in some], object) for some in (context.attributes, EDGE_KINDS))
     for start, stop in batches(topology.weights + 8, BATCH_NAMES):
         sources, targets = topology.sources[start:stop], topology.targets[start:stop]
-        ends = Sets(
-            2 * np.arange(stop - start + 1), np.sort(np.column_stack([sources, targets])).astype(np.int32).ravel()
-        )
+        ends = Sets.from_pairs(np.tile(np.arange(stop - start), 2), np.concatenate([sources, targets]), stop - start)
         yield _records(
             {
                 "from": names[sources].tolist(),
@@ -143,8 +137,9 @@ def _edges(topology: Topology) -> Iterator[bytes]:
 
 
 def _records(fields: Fields) -> bytes:
-    places = (f'"{key}": {"%d" if isinstance(values[0], int) else "%b"}' for key, values in fields.items())
-    return b",\n".join(map(("{" + ", ".join(places) + "}").encode().__mod__, zip(*fields.values(), strict=True)))
+    slots = (f'"{key}": {"%d" if isinstance(values[0], int) else "%b"}' for key, values in fields.items())
+    template = ("{" + ", ".join(slots) + "}").encode()
+    return b",\n".join([template % record for record in zip(*fields.values(), strict=True)])
 
 
 def _items(names: Iterable[str], ending: str = ", ") -> Any:

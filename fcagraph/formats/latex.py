@@ -7,7 +7,7 @@ from fcagraph.core.latex import latex_document, latex_text
 from fcagraph.core.text import counted
 from fcagraph.model import cross_table
 from fcagraph.model.arrows import BOTH, DOWN, UP, Arrows
-from fcagraph.model.context import Context
+from fcagraph.model.incidence import Incidence
 
 MOST_OBJECTS, MOST_ATTRIBUTES, MOST_CELLS = 1_000, 400, 10_000  # TeX's largest page, and pdfTeX's memory.
 
@@ -20,7 +20,7 @@ _SIGNS = {
 }
 
 
-def write(context: Context, path: Path, arrows: Arrows | None = None) -> None:
+def write(context: Incidence, path: Path, arrows: Arrows | None = None) -> None:
     height, width = len(context.objects), len(context.attributes)
     if height > MOST_OBJECTS or width > MOST_ATTRIBUTES or height * width > MOST_CELLS:
         raise LimitError(

@@ -8,7 +8,7 @@ Most empty cells of a sparse table have an arrow, so they are worked out for the
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,7 @@ from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
 from fcagraph.model import cross_table
 from fcagraph.model.column_order import ColumnOrder, first_of_each
-
-if TYPE_CHECKING:
-    from fcagraph.model.context import Context, Name
+from fcagraph.model.incidence import Incidence, Name
 
 DOWN, UP, BOTH = "↙", "↗", "↕"
 
@@ -32,7 +30,7 @@ _BYTES_PER_PAIR = 80
 class Arrows:
     """A crisp context with its arrows. `arrows[object, attribute]` is "×", "↙", "↗", "↕" for both, or ""."""
 
-    def __init__(self, context: "Context") -> None:
+    def __init__(self, context: Incidence) -> None:
         if not context.is_crisp:
             raise OptionError(
                 f"Arrows need marks, and this table has degrees. Cut them into marks with {option('scale', 'ordinal')}."
@@ -49,7 +47,7 @@ class Arrows:
         """Each (object, attribute) with g ↗ m. An attribute is irreducible exactly if it is in one."""
         return self._pairs(self._up)
 
-    def __getitem__(self, cell: "tuple[Name, Name]") -> str:
+    def __getitem__(self, cell: tuple[Name, Name]) -> str:
         (row,), (column,) = self.context.object_numbers([cell[0]]), self.context.attribute_numbers([cell[1]])
         return self.signs(row, row + 1).item(0, column)
 

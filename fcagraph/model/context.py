@@ -1,33 +1,27 @@
-"""`Context`: objects, attributes, and which has which, to what degree."""
+"""`Context`: the ways to make a formal context, and to make one from another."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import InputError, unknown
+from fcagraph.core.errors import InputError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import as_list, keywords_of
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
 from fcagraph.model import cross_table, editing, reducing
 from fcagraph.model.arrows import Arrows
+from fcagraph.model.incidence import GradedNames, Incidence, Name, Names, graded
 from fcagraph.model.reading import Reading, ReadingKeywords
-from fcagraph.model.scales import Scale
-
-Name = str | int
-"""A number stands for the name that was made from it."""
-Names = Iterable[Name] | Name
-GradedNames = Mapping[Any, float] | Names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Context:
+class Context(Incidence):
     """A formal context, crisp or fuzzy.
 
     >>> trees = Context.from_dict({"oak": ["broadleaf", "sheds"], "pine": ["conifer"], "larch": ["conifer", "sheds"]})
@@ -43,21 +37,6 @@ class Context:
 
     A context never changes: each operation gives a new one.
     """
-
-    objects: tuple[str, ...]
-    attributes: tuple[str, ...]
-    rows: Sets
-    """For each object, the numbers of the attributes that it has to a degree above 0."""
-    degrees: Array | None = None
-    """The degree of each entry of `rows.members`; None on a crisp context."""
-    scales: tuple[Scale, ...] = ()
-    """How the columns of a many-valued table became attributes, as plain JSON values."""
-    reading: Reading = field(default_factory=Reading)
-    """The options that it was read with, under which further rows are read."""
-
-    def __post_init__(self) -> None:
-        if self.degrees is not None and (self.degrees == 1).all():
-            object.__setattr__(self, "degrees", None)
 
     @classmethod
     @keywords_of(Reading)
@@ -131,97 +110,6 @@ class Context:
             raise InputError(f'Row "{row}", column "{column}": {self.degrees[wrong[0]]} is not a degree from 0 to 1.')
         return self
 
-    @property
-    def is_crisp(self) -> bool:
-        return self.degrees is None
-
-    @property
-    def crosses(self) -> int:
-        """The number of cells with a degree above 0."""
-        return len(self.rows.members)
-
-    @cached_property
-    def columns(self) -> Sets:
-        """For each attribute, the numbers of the objects that have it to a degree above 0."""
-        return self.rows.transposed(len(self.attributes))
-
-    @cached_property
-    def column_degrees(self) -> Array:
-        """The degree of each entry of `columns.members`."""
-        if self.degrees is None:
-            return np.ones(self.crosses)
-        return self.degrees[np.argsort(self.rows.members, kind="stable")]
-
-    @cached_property
-    def _attribute_numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.attributes)}
-
-    @cached_property
-    def _object_numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.objects)}
-
-    def attribute_numbers(self, names: Names) -> list[int]:
-        """The place of each name among the attributes."""
-        return _numbers("attribute", names, self._attribute_numbers)
-
-    def object_numbers(self, names: Names) -> list[int]:
-        """The place of each name among the objects."""
-        return _numbers("object", names, self._object_numbers)
-
-    def holders(self, attributes: Iterable[int]) -> tuple[Array, Array]:
-        """The objects that have all of these attributes, and the least degree to which each has them."""
-        starts = self.columns.offsets
-        rarest_first = sorted(attributes, key=lambda attribute: starts[attribute + 1] - starts[attribute])
-        objects = self.columns[rarest_first[0]] if rarest_first else np.arange(len(self.objects))
-        least = np.ones(len(objects))
-        for attribute in rarest_first if len(objects) else ():
-            column = self.columns[attribute]
-            places = column.searchsorted(objects)
-            held = column.take(places, mode="clip") == objects
-            objects, least = objects[held], least[held]
-            if self.degrees is not None:
-                least = np.minimum(least, self.column_degrees[starts[attribute] + places[held]])
-        return objects, least
-
-    def shared_degrees(self, attributes: Iterable[int]) -> Array:
-        """For each object, the least degree to which it has these attributes; 1 if there are none."""
-        objects, least = self.holders(attributes)
-        degrees = np.zeros(len(self.objects))
-        degrees[objects] = least
-        return degrees
-
-    def extent(self, attributes: Names) -> tuple[str, ...]:
-        """The objects that have all of these attributes, to a degree above 0."""
-        return tuple(self.objects[g] for g in self.holders(self.attribute_numbers(attributes))[0].tolist())
-
-    def fuzzy_extent(self, attributes: Names) -> dict[str, float]:
-        """The same objects, each with the least degree to which it has the attributes."""
-        objects, degrees = self.holders(self.attribute_numbers(attributes))
-        return dict(zip([self.objects[g] for g in objects.tolist()], degrees.tolist(), strict=True))
-
-    def membership(self, objects: GradedNames) -> Array:
-        """For each object, the degree to which it is in a set of names, or in a mapping from names to degrees."""
-        wanted = _graded(objects)
-        degrees = np.zeros(len(self.objects))
-        for row, (name, degree) in zip(self.object_numbers(wanted), wanted.items(), strict=True):
-            degrees[row] = editing.checked_degree(degree, f"Object {quoted(name)}")
-        return degrees
-
-    def intent(self, objects: GradedNames) -> tuple[str, ...]:
-        """The attributes that all of these objects have: fully or, given a mapping, each to at least its degree."""
-        least = self.membership(objects)
-        chosen = np.flatnonzero(least)
-        cells = self.rows.take(chosen)
-        members = cells.members
-        if self.degrees is not None:
-            members = members[self.degrees[np.repeat(least > 0, self.rows.sizes)] >= least[chosen][cells.owners]]
-        common = np.flatnonzero(np.bincount(members, minlength=len(self.attributes)) == len(chosen))
-        return tuple(self.attributes[m] for m in common.tolist())
-
-    def transpose(self) -> "Context":
-        """The objects as attributes, and the attributes as objects."""
-        return editing.transposed(self)
-
     def complement(self) -> "Context":
         """A cross wherever there was none. A degree d becomes 1 − d."""
         return editing.complement(self)
@@ -269,18 +157,17 @@ class Context:
 
     def with_object(self, name: Name, attributes: GradedNames = ()) -> "Context":
         """One more row, with these of the table's attributes: names, or a mapping from names to degrees."""
-        return editing.with_object(self, str(name), _graded(attributes))
+        return editing.with_object(self, str(name), graded(attributes))
 
     def with_attribute(self, name: Name, objects: GradedNames = ()) -> "Context":
         """One more column, had by these of the table's objects: names, or a mapping from names to degrees."""
-        return editing.with_attribute(self, str(name), _graded(objects))
+        return editing.with_attribute(self, str(name), graded(objects))
 
     def rename(
         self, *, objects: Mapping[Any, Name] | None = None, attributes: Mapping[Any, Name] | None = None
     ) -> "Context":
         """New names for some rows or columns, as mappings from the old ones."""
-        new = ({str(old): str(new) for old, new in (names or {}).items()} for names in (objects, attributes))
-        return editing.renamed(self, *new)
+        return editing.renamed(self, _as_text(objects or {}), _as_text(attributes or {}))
 
     def to_arrow(self) -> Any:
         """The cross table: the objects' names, then a column of Booleans or of degrees for each attribute."""
@@ -289,17 +176,6 @@ class Context:
     def to_array(self) -> Array:
         """The table as a matrix: Booleans if it is crisp, else degrees."""
         return cross_table.cells(self, 0, len(self.objects))
-
-    def with_crosses(self, keep: Array) -> "Context":
-        """The same table with only the entries of `rows.members` that `keep` marks."""
-        return replace(self, rows=self.rows.where(keep), degrees=None if self.degrees is None else self.degrees[keep])
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Context)
-            and (self.objects, self.attributes, self.rows) == (other.objects, other.attributes, other.rows)
-            and np.array_equal(self.column_degrees, other.column_degrees)
-        )
 
     def __str__(self) -> str:
         return cross_table.to_text(self)
@@ -319,17 +195,8 @@ def numbered(count: int, first: int = 1) -> tuple[str, ...]:
     return tuple(map(str, range(first, first + count)))
 
 
-def _numbers(what: str, names: Names, numbers: Mapping[str, int]) -> list[int]:
-    try:
-        return [numbers[name] for name in as_list(names)]
-    except KeyError as error:
-        raise unknown(what, error.args[0], numbers) from None
-
-
-def _graded(names: GradedNames) -> dict[str, float]:
-    if isinstance(names, Mapping):
-        return {str(name): degree for name, degree in names.items()}
-    return dict.fromkeys(as_list(names), 1.0)
+def _as_text(names: Mapping[Any, Name]) -> dict[str, str]:
+    return {str(old): str(new) for old, new in names.items()}
 
 
 def _names(what: str, given: Iterable[object] | None, count: int) -> tuple[str, ...]:

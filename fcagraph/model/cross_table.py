@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -10,11 +10,8 @@ from fcagraph.core.bits import Array
 from fcagraph.core.markup import one_line
 from fcagraph.core.memory import require_memory
 from fcagraph.core.text import counted
+from fcagraph.model.incidence import Incidence
 from fcagraph.model.scales import number_text
-
-if TYPE_CHECKING:
-    from fcagraph.model.arrows import Arrows
-    from fcagraph.model.context import Context
 
 CROSS = "×"
 SHOWN_OBJECTS, SHOWN_ATTRIBUTES, LINE_WIDTH = 100, 60, 120
@@ -23,7 +20,13 @@ _BLANK = "·"
 _CELLS_AT_ONCE = 1 << 20
 
 
-def headings(context: "Context") -> list[str]:
+class WithSigns(Protocol):
+    """A table that has more to show in its cells than crosses, as `Arrows` has."""
+
+    def signs(self, start: int, stop: int) -> Array: ...
+
+
+def headings(context: Incidence) -> list[str]:
     """One for the objects' names, which no attribute has, and then the attributes."""
     heading = "object"
     while heading in context.attributes:
@@ -31,13 +34,13 @@ def headings(context: "Context") -> list[str]:
     return [heading, *context.attributes]
 
 
-def row_spans(context: "Context") -> Iterator[tuple[int, int]]:
+def row_spans(context: Incidence) -> Iterator[tuple[int, int]]:
     """(start, stop) of blocks of rows that are small enough to spell out."""
     height, step = len(context.objects), _CELLS_AT_ONCE // (len(context.attributes) + 1) + 1
     return ((start, min(start + step, height)) for start in range(0, height, step))
 
 
-def cells(context: "Context", start: int, stop: int) -> Array:
+def cells(context: Incidence, start: int, stop: int) -> Array:
     """Some rows as a matrix of Booleans, or of degrees."""
     rows = context.rows.span(start, stop)
     matrix = rows.to_matrix(len(context.attributes))
@@ -48,7 +51,7 @@ def cells(context: "Context", start: int, stop: int) -> Array:
     return degrees
 
 
-def signs(context: "Context", start: int, stop: int, arrows: "Arrows | None" = None) -> Array:
+def signs(context: Incidence, start: int, stop: int, arrows: WithSigns | None = None) -> Array:
     """The same as text: a cross, an arrow, a degree, or nothing."""
     if arrows is not None:
         return arrows.signs(start, stop)
@@ -59,7 +62,7 @@ def signs(context: "Context", start: int, stop: int, arrows: "Arrows | None" = N
     return np.array([number_text(value) for value in values.tolist()], str)[codes].reshape(block.shape)
 
 
-def to_rows(context: "Context", arrows: "Arrows | None" = None) -> Iterator[dict[str, Any]]:
+def to_rows(context: Incidence, arrows: WithSigns | None = None) -> Iterator[dict[str, Any]]:
     """The rows of `to_arrow`, one by one."""
     keys = headings(context)
     for start, stop in row_spans(context):
@@ -68,14 +71,14 @@ def to_rows(context: "Context", arrows: "Arrows | None" = None) -> Iterator[dict
             yield dict(zip(keys, [name, *row], strict=True))
 
 
-def to_arrow(context: "Context", arrows: "Arrows | None" = None) -> Any:
+def to_arrow(context: Incidence, arrows: WithSigns | None = None) -> Any:
     import pyarrow as pa
 
     from fcagraph.core.arrow import numbers, texts
 
     height, width = len(context.objects), len(context.attributes)
-    size = height * width * (96 if arrows else 1 if context.is_crisp else 64) // 8
-    require_memory(size, "The table with all its empty cells", "Take a part of it first, with subcontext().")
+    bits_per_cell = 96 if arrows else 1 if context.is_crisp else 64
+    require_memory(height * width * bits_per_cell // 8, "The table with all its empty cells", "Take a part of it.")
     if arrows is not None:
         columns = [texts(column.tolist()) for column in arrows.signs(0, height).T]
     else:
@@ -84,7 +87,7 @@ def to_arrow(context: "Context", arrows: "Arrows | None" = None) -> Any:
     return pa.Table.from_arrays([texts(context.objects), *columns], headings(context))
 
 
-def to_text(context: "Context", arrows: "Arrows | None" = None, width: int = LINE_WIDTH) -> str:
+def to_text(context: Incidence, arrows: WithSigns | None = None, width: int = LINE_WIDTH) -> str:
     """Columns that do not fit in `width` go on below. Of a large table only the first rows and columns are shown."""
     objects, attributes = context.objects[:SHOWN_OBJECTS], context.attributes[:SHOWN_ATTRIBUTES]
     block = signs(context, 0, len(objects), arrows)[:, : len(attributes)]
@@ -103,7 +106,7 @@ def to_text(context: "Context", arrows: "Arrows | None" = None, width: int = LIN
     return "\n\n".join(texts)
 
 
-def is_cut(context: "Context") -> bool:
+def is_cut(context: Incidence) -> bool:
     """Whether `to_text` leaves something out."""
     return len(context.objects) > SHOWN_OBJECTS or len(context.attributes) > SHOWN_ATTRIBUTES
 
@@ -112,9 +115,8 @@ def _aligned(texts: Sequence[str], centred: bool) -> list[str]:
     lines = list(map(one_line, texts))
     widths = list(map(_width, lines))
     gaps = [max(widths) - width for width in widths]
-    return [
-        " " * (left := gap // 2 * centred) + line + " " * (gap - left) for line, gap in zip(lines, gaps, strict=True)
-    ]
+    lefts = [gap // 2 if centred else 0 for gap in gaps]
+    return [" " * left + line + " " * (gap - left) for line, gap, left in zip(lines, gaps, lefts, strict=True)]
 
 
 def _width(text: str) -> int:

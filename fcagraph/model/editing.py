@@ -8,8 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import compress
-from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -20,11 +19,10 @@ from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.model import cross_table
+from fcagraph.model.incidence import Incidence, checked_degree
 from fcagraph.model.scales import Scale, with_gaps_of, without_objects
 
-if TYPE_CHECKING:
-    from fcagraph.model.context import Context
-
+AnyContext = TypeVar("AnyContext", bound=Incidence)
 Scales = tuple[Scale, ...]
 
 
@@ -34,13 +32,7 @@ def marked(numbers: Sequence[int], count: int) -> Array:
     return marks
 
 
-def checked_degree(degree: object, place: str) -> float:
-    if not isinstance(degree, Real | np.bool_) or not 0 <= float(degree) <= 1:
-        raise InputError(f"{place}: {degree!r} is neither True, False nor a degree from 0 to 1.")
-    return float(degree)
-
-
-def only_objects(context: "Context", kept: Array) -> "Context":
+def only_objects(context: AnyContext, kept: Array) -> AnyContext:
     """The rows that `kept` marks."""
     if kept.all():
         return context
@@ -52,7 +44,7 @@ def only_objects(context: "Context", kept: Array) -> "Context":
     )
 
 
-def only_attributes(context: "Context", kept: Array) -> "Context":
+def only_attributes(context: AnyContext, kept: Array) -> AnyContext:
     """The columns that `kept` marks."""
     if kept.all():
         return context
@@ -61,7 +53,7 @@ def only_attributes(context: "Context", kept: Array) -> "Context":
     return replace(blanked, attributes=tuple(compress(context.attributes, kept.tolist())), rows=rows)
 
 
-def warn_of_gaps(context: "Context", what: str) -> None:
+def warn_of_gaps(context: Incidence, what: str) -> None:
     """For work that draws conclusions from what objects lack."""
     present = set(context.attributes)
     gaps = [s["gaps"]["cells"] for s in context.scales if "gaps" in s and not present.isdisjoint(s["attributes"])]
@@ -69,12 +61,7 @@ def warn_of_gaps(context: "Context", what: str) -> None:
         warn(f'The table has {counted(sum(gaps), "missing cell")}, which {what} takes for "does not have".')
 
 
-def transposed(context: "Context") -> "Context":
-    degrees = None if context.is_crisp else context.column_degrees
-    return type(context)(context.attributes, context.objects, context.columns, degrees)
-
-
-def complement(context: "Context") -> "Context":
+def complement(context: AnyContext) -> AnyContext:
     height, width = len(context.objects), len(context.attributes)
     size = (height * width - context.crosses) * 8 if context.is_crisp else height * width * 32
     require_memory(size, "The complement", "Take a part of the table first.")
@@ -85,12 +72,12 @@ def complement(context: "Context") -> "Context":
         cells = np.ones((height, width))
         opposites = np.array([float(1 - Decimal(repr(value))) for value in values.tolist()])
         cells[context.rows.owners, context.rows.members] = opposites[codes]
-        return context.from_array(cells, context.objects, context.attributes)
+        return type(context)(context.objects, context.attributes, Sets.from_matrix(cells > 0), cells[cells > 0])
     parts = [Sets.from_matrix(~cross_table.cells(context, *span)) for span in cross_table.row_spans(context)]
     return type(context)(context.objects, context.attributes, Sets.joined(parts))
 
 
-def apposition(left: "Context", right: "Context") -> "Context":
+def apposition(left: AnyContext, right: AnyContext) -> AnyContext:
     _require_same("object", left.objects, right.objects, "side by side")
     _require_new("attribute", left.attributes, right.attributes)
     owners = np.array(left.object_numbers(right.objects), np.int32)[right.rows.owners]
@@ -102,7 +89,7 @@ def apposition(left: "Context", right: "Context") -> "Context":
     return replace(joined, scales=own + others)
 
 
-def subposition(upper: "Context", lower: "Context") -> "Context":
+def subposition(upper: AnyContext, lower: AnyContext) -> AnyContext:
     _require_same("attribute", upper.attributes, lower.attributes, "one under the other")
     _require_new("object", upper.objects, lower.objects)
     members = np.array(upper.attribute_numbers(lower.attributes), np.int32)[lower.rows.members]
@@ -113,31 +100,29 @@ def subposition(upper: "Context", lower: "Context") -> "Context":
     return replace(joined, scales=tuple(with_gaps_of(a, b) for a, b in pairs if _terms(a) == _terms(b)))
 
 
-def with_cells(context: "Context", cells: Sequence[tuple[str, str, object]]) -> "Context":
+def with_cells(context: AnyContext, cells: Sequence[tuple[str, str, object]]) -> AnyContext:
     """The context with some distinct (object, attribute, degree) set."""
     rows = np.array(context.object_numbers([g for g, _, _ in cells]), np.int64)
     columns = np.array(context.attribute_numbers([m for _, m, _ in cells]), np.int64)
     degrees = np.array([checked_degree(degree, f"Row {quoted(g)}, column {quoted(m)}") for g, m, degree in cells])
     replaced = np.isin(context.rows.owners.astype(np.int64) << 32 | context.rows.members, rows << 32 | columns)
     had = degrees > 0
-    filled = tuple(
-        without_objects([scale], (g for g, m, _ in cells if [m] == scale["attributes"]))[0] for scale in context.scales
-    )
+    filled = tuple(_filled(scale, cells) for scale in context.scales)
     return _with_more(replace(context.with_crosses(~replaced), scales=filled), rows[had], columns[had], degrees[had])
 
 
-def with_object(context: "Context", name: str, attributes: Mapping[str, object]) -> "Context":
+def with_object(context: AnyContext, name: str, attributes: Mapping[str, object]) -> AnyContext:
     longer = subposition(context, type(context)((name,), context.attributes, Sets.of([[]])))
     return with_cells(longer, [(name, m, degree) for m, degree in attributes.items()])
 
 
-def with_attribute(context: "Context", name: str, objects: Mapping[str, object]) -> "Context":
-    wider = apposition(context, transposed(type(context)((name,), context.objects, Sets.of([[]]))))
+def with_attribute(context: AnyContext, name: str, objects: Mapping[str, object]) -> AnyContext:
+    wider = apposition(context, type(context)((name,), context.objects, Sets.of([[]])).transpose())
     return with_cells(wider, [(g, name, degree) for g, degree in objects.items()])
 
 
-def renamed(context: "Context", objects: Mapping[str, str], attributes: Mapping[str, str]) -> "Context":
-    context.object_numbers(objects)
+def renamed(context: AnyContext, objects: Mapping[str, str], attributes: Mapping[str, str]) -> AnyContext:
+    context.object_numbers(objects)  # These raise for an unknown name.
     context.attribute_numbers(attributes)
     scales = tuple(
         _renamed_scale(scale, objects, attributes)
@@ -149,6 +134,12 @@ def renamed(context: "Context", objects: Mapping[str, str], attributes: Mapping[
         attributes=_renamed("attribute", context.attributes, attributes),
         scales=scales,
     )
+
+
+def _filled(scale: Scale, cells: Sequence[tuple[str, str, object]]) -> Scale:
+    """A value is no longer missing once the only cell that stands for it is set."""
+    (filled,) = without_objects([scale], (g for g, m, _ in cells if scale["attributes"] == [m]))
+    return filled
 
 
 def _renamed_scale(scale: Scale, objects: Mapping[str, str], attributes: Mapping[str, str]) -> Scale:
@@ -165,11 +156,11 @@ def _renamed(what: str, names: Sequence[str], new: Mapping[str, str]) -> tuple[s
     return tuple(new.get(name, name) for name in names)
 
 
-def _degrees(context: "Context") -> Array:
+def _degrees(context: Incidence) -> Array:
     return np.ones(context.crosses) if context.degrees is None else context.degrees
 
 
-def _with_more(context: "Context", owners: Array, members: Array, degrees: Array) -> "Context":
+def _with_more(context: AnyContext, owners: Array, members: Array, degrees: Array) -> AnyContext:
     """The context with further cells, in any order. Its names may already list more rows than it has."""
     owners, members = np.concatenate([context.rows.owners, owners]), np.concatenate([context.rows.members, members])
     rows = Sets.from_pairs(owners, members, len(context.objects))

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.intersections import intersections
-from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
+from fcagraph.model import negations
 from fcagraph.model.context import Context
 from fcagraph.model.options import Kind
-
-if TYPE_CHECKING:
-    from fcagraph.model.lattice import Lattice
+from fcagraph.model.problem import Problem
 
 BATCH_NAMES = 1 << 21
 
@@ -31,46 +29,37 @@ class Extents(NamedTuple):
     negative: Sets | None
     """On an attribute three-way lattice, the objects that have none of the intent."""
 
+    def named(self, names: Array) -> Iterator[dict[str, Any]]:
+        """Each extent under its `row_keys`. A fuzzy one maps each object to its degree."""
+        for at, (first, last) in enumerate(pairwise(self.objects.offsets.tolist())):
+            extent = names[self.objects.members[first:last]].tolist()
+            if self.degrees is not None:
+                extent = dict(zip(extent, self.degrees[first:last].tolist(), strict=True))
+            negative = {} if self.negative is None else {"negative_extent": names[self.negative[at]].tolist()}
+            yield {"extent": extent} | negative
+
 
 def row_keys(kind: str) -> list[str]:
-    """The keys of `concept_rows`."""
+    """The keys of `Lattice.to_rows`."""
     intents = ["intent", "negative_intent"] if kind == Kind.OBJECT_THREE_WAY else ["intent"]
     extents = ["extent", "negative_extent"] if kind == Kind.ATTRIBUTE_THREE_WAY else ["extent"]
     return ["id", "layer", "depth", "support", *intents, *extents]
 
 
-def concept_rows(lattice: "Lattice") -> Iterator[dict[str, Any]]:
-    """Each concept with its extent. A fuzzy one maps each object to its degree."""
-    names = np.array(lattice.context.objects, object)
-    for start, _, objects, degrees, negative in _extent_batches(lattice):
-        for at, (first, last) in enumerate(pairwise(objects.offsets.tolist())):
-            extent = names[objects.members[first:last]].tolist()
-            row = lattice.at(start + at).to_dict()
-            row["extent"] = extent if degrees is None else dict(zip(extent, degrees[first:last].tolist(), strict=True))
-            yield row if negative is None else row | {"negative_extent": names[negative[at]].tolist()}
-
-
-def extent_batches(lattice: "Lattice") -> Iterator[Extents]:
-    """The batches in the order of the places, with a report of progress."""
-    for extents in _extent_batches(lattice):
-        progress(f"Listing extents: {extents.start:,} of {len(lattice):,}")
-        yield extents
-
-
-def _extent_batches(lattice: "Lattice") -> Iterator[Extents]:
-    context, rows, count = lattice.context, lattice.problem.rows, len(lattice.context.objects)
-    fuzzy, two_sided = lattice.kind == Kind.FUZZY, lattice.kind == Kind.ATTRIBUTE_THREE_WAY
+def extents_in_batches(problem: Problem, intents: Sets, supports: Array) -> Iterator[Extents]:
+    """The extents of these intents, in their order."""
+    context, rows, count = problem.context, problem.rows, len(problem.context.objects)
+    fuzzy, two_sided = problem.kind == Kind.FUZZY, problem.kind == Kind.ATTRIBUTE_THREE_WAY
     columns = context.columns if fuzzy else rows.sets.transposed(rows.width)
-    names = (np.full(len(lattice), count) if two_sided else lattice.supports) + lattice.intents.sizes + 16
+    names = (count if two_sided else supports) + intents.sizes + 16
     for start, stop in batches(names, BATCH_NAMES):
-        intents = lattice.intents.span(start, stop)
-        found = intersections(columns, 2 * count if two_sided else count, intents)
+        some = intents.span(start, stop)
+        found = intersections(columns, 2 * count if two_sided else count, some)
         if two_sided:
-            lacking = found.where(found.members >= count)
-            negative = Sets(lacking.offsets, lacking.members - count)
-            yield Extents(start, stop, found.where(found.members < count), None, negative)
+            had, lacking = negations.split(found, context.objects)
+            yield Extents(start, stop, had, None, lacking)
         else:
-            yield Extents(start, stop, found, _least_degrees(context, intents, found) if fuzzy else None, None)
+            yield Extents(start, stop, found, _least_degrees(context, some, found) if fuzzy else None, None)
 
 
 def _least_degrees(context: Context, intents: Sets, extents: Sets) -> Array:

@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.core.keywords import option
+from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.model import negations
-from fcagraph.model.context import Context, GradedNames, Names
-from fcagraph.model.extents import concept_rows
+from fcagraph.model.context import Context
+from fcagraph.model.extents import Extents, extents_in_batches
+from fcagraph.model.incidence import GradedNames, Names
 from fcagraph.model.labelling import Labels, closures
 from fcagraph.model.options import Kind, Options
 from fcagraph.model.order import Order
 from fcagraph.model.problem import Problem
+
+_COVERS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,12 +109,12 @@ class Lattice:
     @property
     def top(self) -> "Concept":
         """The concept above all the others."""
-        return self._end(self._order.greatest, "top")
+        return self._end(self.order.greatest, "top")
 
     @property
     def bottom(self) -> "Concept":
         """The concept below all the others."""
-        return self._end(self._order.least, "bottom")
+        return self._end(self.order.least, "bottom")
 
     def concept(self, attributes: Names = (), without: Names = ()) -> "Concept":
         """The concept that these attributes generate. For the object three-way kind, `without` names negations."""
@@ -146,8 +151,12 @@ class Lattice:
         return self._with_intent(sorted(set.intersection(*intents)), "the join of these concepts")
 
     @cached_property
-    def _order(self) -> Order:
+    def order(self) -> Order:
         return Order(self.intents, self.problem.rows.width)
+
+    def place_generated_by(self, columns: Iterable[int]) -> int | None:
+        """That of the highest concept with these columns; None if it was left out."""
+        return self.order.place_of(self._closure(columns))
 
     def _columns(self, concept: "Concept") -> set[int]:
         if concept.lattice is not self:
@@ -162,7 +171,7 @@ class Lattice:
         return set(range(len(self.context.attributes))).difference(had.tolist())
 
     def _with_intent(self, intent: Array | Sequence[int], what: str) -> "Concept":
-        if (place := self._order.place_of(intent)) is None:
+        if (place := self.order.place_of(intent)) is None:
             raise self._left_out(what)
         return self.at(place)
 
@@ -182,7 +191,22 @@ class Lattice:
 
     def to_rows(self) -> Iterator[dict[str, Any]]:
         """Each concept's `to_dict`, with its extent. Extents are found a batch at a time, and are never all held."""
-        return concept_rows(self)
+        names = np.array(self.context.objects, object)
+        for batch in extents_in_batches(self.problem, self.intents, self.supports):
+            for place, extent in enumerate(batch.named(names), batch.start):
+                yield self.at(place).to_dict() | extent
+
+    def extent_batches(self) -> Iterator[Extents]:
+        """The extents in the order of the places, with a report of progress."""
+        for batch in extents_in_batches(self.problem, self.intents, self.supports):
+            progress(f"Listing extents: {batch.start:,} of {len(self):,}")
+            yield batch
+
+    def cover_batches(self) -> Iterator[Array]:
+        """The rows of `covers`, some at a time."""
+        for start, stop in batches(self.parents.sizes, _COVERS_AT_ONCE):
+            parents = self.parents.span(start, stop)
+            yield self.ids[np.column_stack([parents.owners + start, parents.members])]
 
     def to_arrow(self) -> Any:
         """A row for each concept, without its extent."""
@@ -283,12 +307,12 @@ class Concept:
     @property
     def ancestors(self) -> list["Concept"]:
         """Every concept strictly above this one, in layer order."""
-        return list(map(self.lattice.at, self.lattice._order.above(self.place).tolist()))
+        return list(map(self.lattice.at, self.lattice.order.above(self.place).tolist()))
 
     @property
     def descendants(self) -> list["Concept"]:
         """Every concept strictly below this one, in layer order."""
-        return list(map(self.lattice.at, self.lattice._order.below(self.place).tolist()))
+        return list(map(self.lattice.at, self.lattice.order.below(self.place).tolist()))
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the extent, under the names that the stores use."""

@@ -4,38 +4,35 @@ Both keep the lattice of a fuzzy table too, where a row or column is reducible i
 """
 
 from itertools import compress
-from typing import TYPE_CHECKING
 
 from fcagraph.core.bits import Array
 from fcagraph.core.notes import note
 from fcagraph.core.text import counted, listed
-from fcagraph.model import editing
 from fcagraph.model.column_order import ColumnOrder, equal_columns, first_of_each
+from fcagraph.model.editing import AnyContext, only_attributes, only_objects
+from fcagraph.model.incidence import Incidence
 
-if TYPE_CHECKING:
-    from fcagraph.model.context import Context
 
-
-def clarified(context: "Context") -> "Context":
+def clarified(context: AnyContext) -> AnyContext:
     _, attributes = equal_columns(context)
     _, objects = equal_columns(context.transpose())
     return _only(context, objects, attributes, "equal to an earlier one")
 
 
-def reduced(context: "Context") -> "Context":
+def reduced(context: AnyContext) -> AnyContext:
     attributes = _irreducible(context)
-    objects = _irreducible(editing.only_attributes(context, attributes).transpose())
+    objects = _irreducible(only_attributes(context, attributes).transpose())
     return _only(context, objects, attributes, "reducible or repeated")
 
 
-def _irreducible(context: "Context") -> Array:
+def _irreducible(context: Incidence) -> Array:
     """Marks the first of each class of equal irreducible columns."""
     order = ColumnOrder.of(context)
     return first_of_each(order.classes) & order.irreducible[order.classes]
 
 
-def _only(context: "Context", objects: Array, attributes: Array, reason: str) -> "Context":
+def _only(context: AnyContext, objects: Array, attributes: Array, reason: str) -> AnyContext:
     for what, names, kept in ("object", context.objects, objects), ("attribute", context.attributes, attributes):
         if gone := list(compress(names, (~kept).tolist())):
             note(f"Left out {counted(len(gone), what)} as {reason}: {listed(gone)}.")
-    return editing.only_objects(editing.only_attributes(context, attributes), objects)
+    return only_objects(only_attributes(context, attributes), objects)

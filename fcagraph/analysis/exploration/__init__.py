@@ -22,8 +22,9 @@ from fcagraph.core.keywords import as_list, option
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import listed, quoted
-from fcagraph.model.context import Context, Name, Names
+from fcagraph.model.context import Context
 from fcagraph.model.editing import warn_of_gaps
+from fcagraph.model.incidence import Name, Names
 from fcagraph.model.options import Kind
 
 Expert = Callable[[Statement], Literal[True] | tuple[Name, Names]]
