@@ -27,6 +27,7 @@ def against_pyfim(job: str, context: Context, support: int, runs: int = 5) -> tu
     _require_agreement(lattice, listed)
     job += f" ≥ {support}" if support else ""
     remark = f"{len(lattice):,} concepts, {len(lattice.children.members):,} covers; {one:.3f} s on one thread"
+    remark += f", which is {theirs / one:.2f} times as fast as pyfim"
     return Comparison(job, two, "pyfim", theirs, remark), one
 
 
@@ -74,6 +75,15 @@ def kinds(name: str, context: Context) -> Iterator[Comparison]:
         yield Comparison(f"a million covers: {job}", rate(table, **options), "our classic", rate(base))
 
 
+def aoc_posets(datasets: Path | None) -> Iterator[Comparison]:
+    """The AOC-poset beside a lattice of the same table."""
+    for name, context, support in tables.workloads(datasets):
+        ours, poset = best_of(5, lambda context=context: mine(context, aoc=True))
+        theirs, _ = best_of(3, lambda context=context, support=support: mine(context, min_support=support))
+        peer = f"our lattice ≥ {support}" if support else "our whole lattice"
+        yield Comparison(f"--aoc, {name}", ours, peer, theirs, f"{len(poset):,} concepts, {len(poset.covers):,} covers")
+
+
 def memory(context: Context, support: int) -> str:
     """The peak above the interpreter and the input, beside 250 bytes a concept and 16 a cover."""
     peak, (concepts, covers) = peak_memory(
@@ -97,5 +107,7 @@ def run(datasets: Path | None) -> Iterator[Comparison]:
     yield Comparison(
         "geometric mean", two, "pyfim", theirs, f"{one:.3f} s on one thread, {one / two:.2f} times as long"
     )
+    yield Comparison("geometric mean, one thread each", one, "pyfim on one thread", theirs)
     yield against_caspailleur(*tables.usual(datasets))
+    yield from aoc_posets(datasets)
     yield from kinds(*tables.usual(datasets))

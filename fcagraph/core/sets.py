@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.kernel import kernel
 
+BATCH_MEMBERS = 1 << 18  # NumPy's temporary arrays for so many members stay in the processor's cache.
 _NUMPY_MEMBERS = 1 << 19  # NumPy sets this many bits in a few milliseconds, with nothing to load or compile.
 
 
@@ -93,11 +95,26 @@ class Sets:
         starts = self.offsets[indexes]
         sizes = self.offsets[indexes + 1] - starts
         offsets = offsets_of(sizes)
-        return Sets(offsets, self.members[np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])])
+        members = np.empty(offsets[-1], self.members.dtype)
+        for start, stop in batches(sizes, BATCH_MEMBERS):
+            places = np.repeat(starts[start:stop] - offsets[start:stop], sizes[start:stop])
+            places += np.arange(offsets[start], offsets[stop])
+            members[offsets[start] : offsets[stop]] = self.members.take(places)
+        return Sets(offsets, members)
 
     def where(self, keep: Array) -> "Sets":
         """The same sets with only the entries of `members` that `keep` marks."""
         return Sets(offsets_of(keep)[self.offsets], self.members[keep])
+
+    def renumbered(self, numbers: Array) -> "Sets":
+        """The same sets with each member m replaced by `numbers[m]`. No two of a set may get the same number."""
+        members = np.empty(len(self.members), np.int32)
+        for start, stop in batches(self.sizes, BATCH_MEMBERS):
+            some = self.span(start, stop)
+            pairs = some.owners.astype(np.int64) << 32 | numbers.take(some.members)
+            pairs.sort()
+            members[self.offsets[start] : self.offsets[stop]] = pairs
+        return Sets(self.offsets, members)
 
     def holding(self, members: Iterable[int]) -> Array:
         """Marks the sets that hold all of these members."""

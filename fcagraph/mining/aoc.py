@@ -97,7 +97,7 @@ def _candidates(problem: Problem) -> tuple[Sets, _Candidates]:
     order = lectic_order(given.take(firsts), ranks)
     intents, places = given.take(firsts[order]), np.argsort(order)[copies]
 
-    ranked = Sets.from_pairs(intents.owners, ranks[intents.members], len(intents))
+    ranked = intents.renumbered(ranks)
     holders, first_marked = ranked.transposed(rows.width), max(0, rows.width - _MARKED_COLUMNS)
     marked = ranked.where(ranked.members >= first_marked) if first_marked else ranked
     marks = Sets(marked.offsets, marked.members - np.int32(first_marked)).to_words(rows.width - first_marked)

@@ -41,20 +41,26 @@ def assemble(problem: Problem, intents: Sets, supports: Array, covers: Array) ->
     They must already keep to `--min-support`, `--require` and `--max-layer`. Those whose intent `--ignore` forbids are
     dropped here.
     """
+    pairs = np.asarray(covers, np.int32).reshape(-1, 2)
+    return assemble_children(problem, intents, supports, Sets.from_pairs(pairs[:, 1], pairs[:, 0], len(intents)))
+
+
+def assemble_children(problem: Problem, intents: Sets, supports: Array, children: Sets) -> Lattice:
+    """`assemble`, given each concept's children."""
     order = lectic_order(intents, problem.ranks)
     place = np.empty(len(order), np.int64)
     place[order] = np.arange(len(order))
-    pairs = place[np.asarray(covers, np.int64).reshape(-1, 2)]
-    children, intents = Sets.from_pairs(pairs[:, 1], pairs[:, 0], len(order)), intents.take(order)
+    children, intents = children.take(order), intents.take(order)
     sizes, counts = intents.sizes.astype(np.int32), children.sizes.astype(np.int32)
-    run = Run(np.asarray(supports, np.int32)[order], sizes, intents.members, counts, children.members.astype(np.int64))
+    run = Run(np.asarray(supports, np.int32)[order], sizes, intents.members, counts, place.take(children.members))
     return number(problem, [run], levels_of([run]))
 
 
 def lectic_keys(intents: Sets, ranks: Array) -> Any:
     """Byte strings that sort intents: of two, the one with the first-ranked column that the other lacks is later."""
-    ranked = Sets.from_pairs(intents.owners, ranks[intents.members], len(intents))
-    return Sets(ranked.offsets, (len(ranks) - ranked.members).astype(">u4")).to_bytes()
+    ranked = intents.renumbered(ranks)
+    np.subtract(len(ranks), ranked.members, out=ranked.members)
+    return Sets(ranked.offsets, ranked.members.astype(">u4")).to_bytes()
 
 
 def lectic_order(intents: Sets, ranks: Array) -> Array:
@@ -124,7 +130,7 @@ def number(problem: Problem, runs: Sequence[Run], levels: Array, spread: Spread 
 def _measured(runs: Sequence[Run]) -> tuple[list[int], int]:
     """Where each run starts, and the steps in one pass over them all."""
     starts = offsets_of(np.array([len(run.supports) for run in runs], np.int64)).tolist()
-    return starts, sum(len(run.intents) + len(run.children) for run in runs)
+    return starts, sum(3 * len(run.supports) + len(run.intents) // 8 + len(run.children) // 3 for run in runs)
 
 
 def in_layer_order(tallies: Array) -> Array:

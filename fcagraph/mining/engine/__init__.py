@@ -20,7 +20,7 @@ from fcagraph.mining.engine.search import FoundConcepts
 from fcagraph.mining.engine.searcher import Path, Searcher
 from fcagraph.mining.engine.small import SmallLattice
 from fcagraph.mining.engine.threads import Threads, useful_threads
-from fcagraph.mining.numbering import Run, assemble, levels_of, number
+from fcagraph.mining.numbering import Run, assemble, assemble_children, levels_of, number
 from fcagraph.mining.sampling import Sampler
 from fcagraph.model.kinds import Rows
 from fcagraph.model.lattice import Lattice
@@ -130,7 +130,7 @@ def _build(census: Census, attempt: int) -> Lattice:
     with _threads(problem) as threads:
         if problem.options.max_layer is not None:
             searcher = Searcher(census.plan(problem.min_support, attempt))
-            return assemble(
+            return assemble_children(
                 problem, *top_layers(searcher, threads, problem.required, problem.options.max_layer, budget)
             )
         if (

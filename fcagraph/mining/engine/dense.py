@@ -1,11 +1,11 @@
-"""The dense form: a bit set of rows for each live column. The rows are packed again whenever half have gone."""
+"""The dense form: a bit set of rows for each live column. The rows are packed again when half have gone."""
 
 import numpy as np
 
 from fcagraph.core.bits import (
+    ALL_LANES,
     LANES,
     Array,
-    Word,
     above,
     below,
     chosen,
@@ -14,12 +14,14 @@ from fcagraph.core.bits import (
     extract,
     load,
     load_some,
+    lowest,
     popcount,
     popcounts,
     repeated,
     shift_down,
     span,
     store,
+    store_some,
     total,
     union,
 )
@@ -30,7 +32,7 @@ _STEPS_TO_HIDE = 3  # A node with fewer steps to take has too few concepts under
 
 
 @inline_kernel
-def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, step: int) -> bool:
+def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, step: int, pack: bool) -> bool:
     """Make the child that a live column generates. False if the stack lacks room.
 
     The parent's columns are first only counted within the new extent, so that just the live ones need be written.
@@ -63,9 +65,9 @@ def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, s
     is_full = 2 * settings.min_support > child["support"]
     if is_full and stride > 1 and planes == 0 and child["width"] - child["first"] >= _STEPS_TO_HIDE:
         rows -= _hide_full_rows(stack, parent, child, extent)
-    if 2 * stride_for(rows) <= stride:
+    if pack and (rows <= 64 or (stride > LANES and 2 * stride_for(rows) <= stride)):
         child["stride"] = stride_for(rows)
-    _write_columns(stack, parent, child, extent, is_full)
+    _write_columns(stack, parent, child, extent, rows, is_full)
     child["words_end"] = child["table"] + (child["width"] + child["planes"]) * child["stride"]
     extend_intent(settings, stack, parent, child, added)
     return True
@@ -159,7 +161,7 @@ def _hide_full_rows(stack: Stack, parent: Node, child: Node, extent: int) -> int
 
 
 @inline_kernel
-def _write_columns(stack: Stack, parent: Node, child: Node, extent: int, is_full: bool) -> None:
+def _write_columns(stack: Stack, parent: Node, child: Node, extent: int, rows: int, is_full: bool) -> None:
     """Write the live columns and then the planes, cut down to the extent, and give each column its mark.
 
     The mark of a column inside another must be inside the other's. It is the words ORed; but if the table `is_full`, so
@@ -183,57 +185,53 @@ def _write_columns(stack: Stack, parent: Node, child: Node, extent: int, is_full
     for new in range(width if new_stride > 1 else 0):
         known = stack.holders[np.uint64(parent["live"] + marks[new])]
         stack.holders[np.uint64(child["live"] + new)] = extract(known, child["kept"])
-    if new_stride < stride:
-        filled = _filled_words(span(words, extent, stride), stack.filled)
-        for new in range(len(marks)):
-            column = span(words, parent["table"] + marks[new] * stride, stride)
-            out = span(words, child["table"] + new * new_stride, new_stride)
-            marks[new] = _pack(column, span(words, extent, stride), span(stack.filled, 0, filled), out)
-            if is_full and new_stride > 1:
-                marks[new] = out[0] & out[1]
+    packed, source = new_stride < stride, parent["table"]
+    if packed:
+        _pack(stack, parent, child, extent, marks)
+        for at in range(new_stride):
+            words[np.uint64(extent + at)] = below(rows - 64 * at)
+        store_some(words, extent + new_stride, whole_lanes(new_stride) - new_stride, repeated(0))
+    if new_stride == 1:
+        for new in range(0, width, LANES):
+            store(stack.marks, child["live"] + new, load(words, child["table"] + new))
         return
     flip = -np.int64(is_full)
     for new in range(len(marks)):
-        column, out, mark = parent["table"] + marks[new] * stride, child["table"] + new * stride, repeated(0)
-        for at in range(0, stride, LANES):
-            held, rows = load(words, column + at), load(words, extent + at)
-            store(words, out + at, held & rows)
-            mark |= (held ^ repeated(flip)) & rows
+        out, mark = child["table"] + new * new_stride, repeated(0)
+        column = out if packed else source + marks[new] * stride
+        for at in range(0, new_stride, LANES):
+            held, within = load(words, column + at), load(words, extent + at)
+            if not packed:
+                store(words, out + at, held & within)
+            mark |= (held ^ repeated(flip)) & within
         marks[new] = union(mark) ^ flip
         store(stack.folds, min(new, FOLDS) * LANES, mark ^ repeated(flip))
-    child["folded"] = stride > LANES and width <= FOLDS
+    child["folded"] = new_stride > LANES and width <= FOLDS
 
 
 @inline_kernel
-def _filled_words(extent: Array, places: Array) -> int:
-    """List the places of the words that are not empty. Returns their number."""
-    count = 0
-    for at in range(0, len(extent), LANES):
-        filled = above(popcounts(load_some(extent, at, len(extent) - at)), repeated(0))
-        store(places, count, chosen(counting(at), filled))
-        count += popcount(filled)
-    return count
+def _pack(stack: Stack, parent: Node, child: Node, extent: int, olds: Array) -> None:
+    """Write these columns' bits for the rows of an extent, with no gaps.
 
-
-@inline_kernel
-def _pack(column: Array, extent: Array, filled: Array, out: Array) -> Word:
-    """Write a column's bits for the rows of an extent, with no gaps. Returns the words ORed."""
-    word, mark, used = np.int64(0), np.int64(0), 0
-    if len(out) == 1:
-        for i in filled:
-            word |= extract(column[np.uint64(i)], extent[np.uint64(i)]) << used
-            used += popcount(extent[np.uint64(i)])
-        out[0] = word
-        return word
-    for i in filled:
-        mask = extent[np.uint64(i)]
-        bits, shift = extract(column[np.uint64(i)], mask), used & 63
-        out[np.uint64(used >> 6)] = word = word | bits << shift
-        mark |= word
-        used += popcount(mask)
-        if shift + popcount(mask) >= 64:
-            word = shift_down(shift_down(bits, 1), 63 - shift)
-    mark |= word
-    for at in range(used >> 6, len(out)):
-        out[np.uint64(at)], word = word, np.int64(0)
-    return mark
+    It goes word by word through the extent, since where a word's bits go is the same for every column.
+    """
+    words, stride, new_stride, used = stack.words, parent["stride"], child["stride"], 0
+    for at in range(0, len(olds) * new_stride, LANES):
+        store(words, child["table"] + at, repeated(0))
+    for new in range(len(olds)):
+        olds[new] = parent["table"] + olds[new] * stride
+    for start in range(0, stride, LANES):
+        filled = ~equal(load(words, extent + start), repeated(0)) & ALL_LANES
+        while filled:
+            at = start + lowest(filled)
+            filled &= filled - 1
+            mask, shift, out = words[np.uint64(extent + at)], used & 63, child["table"] + (used >> 6)
+            used += popcount(mask)
+            if shift + popcount(mask) <= 64:
+                for new in range(len(olds)):
+                    words[np.uint64(out + new * new_stride)] |= extract(words[np.uint64(olds[new] + at)], mask) << shift
+            else:
+                for new in range(len(olds)):
+                    bits = extract(words[np.uint64(olds[new] + at)], mask)
+                    words[np.uint64(out + new * new_stride)] |= bits << shift
+                    words[np.uint64(out + new * new_stride + 1)] = shift_down(bits, 64 - shift)

@@ -2,6 +2,10 @@
 
 Here a cover's key need not belong to a concept that is found, so a match in the key table proves nothing. Each cover
 that is kept is therefore checked against the intents.
+
+The last layer is most of the work, and there no column is tried against a larger one. A class of equal columns leads
+to a cover exactly if it makes an intent with the concept's own, and only a cover that is kept already is of interest.
+So every class is looked up.
 """
 
 from collections.abc import Callable
@@ -12,6 +16,7 @@ from fcagraph.core.bits import Array, span
 from fcagraph.core.kernel import kernel
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.mining.engine.budget import Budget
+from fcagraph.mining.engine.inclusion import CLASSES, COVERS
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.search import BOTTOM, FoundConcepts
 from fcagraph.mining.engine.searcher import Searcher
@@ -23,8 +28,8 @@ _BATCH = 1 << 12
 
 def top_layers(
     first: Searcher, threads: Threads, required: Terms, max_layer: int, budget: Budget
-) -> tuple[Sets, Array, Array]:
-    """The intents, supports and (child, parent) covers of layers 0 to `max_layer`."""
+) -> tuple[Sets, Array, Sets]:
+    """The intents, supports and children of layers 0 to `max_layer`."""
     searchers = [Searcher(first.plan, with_leads=True) for _ in range(threads.size)]
     budget.copies, count = 4, budget.charge
     paths = first.highest(required)
@@ -44,7 +49,7 @@ def top_layers(
     intents = Sets(offsets_of(whole.intent_sizes), whole.intents)
     parents = np.repeat(np.arange(len(intents)), whole.child_counts)
     check_covers(intents, parents, intents, whole.children, whole.leads)
-    return intents, whole.supports, np.column_stack([whole.children, parents])
+    return intents, whole.supports, Sets(offsets_of(whole.child_counts), whole.children)
 
 
 def joined(parts: list[FoundConcepts]) -> FoundConcepts:
@@ -64,7 +69,7 @@ def _visit(
 
     def visit(start: int) -> list[FoundConcepts]:
         searcher, parts = searchers.pop(), []
-        for part in searcher.visit(paths[start : start + _BATCH]):
+        for part in searcher.visit(paths[start : start + _BATCH], CLASSES if last else COVERS):
             if threads.stopped:
                 break
             if part:
@@ -80,7 +85,7 @@ def _known_children(part: FoundConcepts, table: KeyTable) -> FoundConcepts:
     table.look_up(part.children)
     known = np.flatnonzero(part.children >= 0)
     counts = np.diff(np.searchsorted(known, offsets_of(part.child_counts))).astype(np.int32)
-    return part._replace(child_counts=counts, children=part.children[known], leads=part.leads[known])
+    return part._replace(child_counts=counts, children=part.children[known], leads=part.leads.take(known, axis=0))
 
 
 def _next_layer(table: KeyTable, paths: Array, layer: FoundConcepts) -> tuple[Array, Array]:
@@ -89,7 +94,7 @@ def _next_layer(table: KeyTable, paths: Array, layer: FoundConcepts) -> tuple[Ar
     table.add(numbers)
     firsts = np.flatnonzero(numbers > np.maximum.accumulate(np.concatenate([[known - 1], numbers[:-1]])))
     parents = np.searchsorted(offsets_of(layer.child_counts), firsts, "right") - 1
-    return np.column_stack([paths[parents], layer.leads[firsts, 0]]), layer.children[firsts]
+    return np.hstack([paths.take(parents, axis=0), layer.leads.take(firsts, axis=0)[:, :1]]), layer.children[firsts]
 
 
 def check_covers(uppers: Sets, parents: Array, lowers: Sets, children: Array, leads: Array) -> None:

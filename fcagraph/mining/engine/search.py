@@ -16,7 +16,7 @@ import numpy as np
 from fcagraph.core.bits import LANES, Array, load, repeated, span, store
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
-from fcagraph.mining.engine.inclusion import classify_dense
+from fcagraph.mining.engine.inclusion import CLASSES, classify_dense
 from fcagraph.mining.engine.sparse import classify_sparse, occurrences, project_sparse, table_of
 from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Settings, Stack, has_room
 
@@ -30,7 +30,8 @@ BASE = 1  # The level of the node whose subtree is being searched.
 CONCEPTS, MEMBERS, COVERS = 2, 3, 4  # How much of the output is filled.
 WORK = 5  # Steps taken so far.
 VISITED = 6  # Paths done so far.
-CURSOR_SIZE = 7
+WANTED = 7  # What to find out about each concept.
+CURSOR_SIZE = 8
 
 
 class FoundConcepts(NamedTuple):
@@ -81,8 +82,10 @@ def _advance(
                 return DONE
         if step != NO_STEP:
             cursor[LEVEL] = level
+            # Packing repays the search for inclusions, or further steps. A concept may be wanted for neither.
+            pack = cursor[WANTED] != CLASSES or level - TOP_LEVEL + 1 < paths.shape[1]
             if level + 2 >= len(stack.nodes) or not _descend(
-                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, lists
+                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, pack, lists
             ):
                 return STACK_FULL
             cursor[WORK] += _cost(stack, stack.nodes[level], step)
@@ -95,7 +98,7 @@ def _advance(
             if lists is not None and not node["stride"]:
                 classify_sparse(settings, stack, node)
             else:
-                classify_dense(settings, stack, node)
+                classify_dense(settings, stack, node, cursor[WANTED])
         cursor[WORK] += 32 + node["width"] * (8 + node["width"] // LANES)
         if not (on_path and cursor[BASE]) and not _record(settings, stack, node, cursor, out):
             return OUTPUT_FULL
@@ -104,6 +107,7 @@ def _advance(
             cursor[VISITED] += 1
             if cursor[BASE]:
                 return PAUSED  # The caller now sets which of the node's children are its task.
+            node["covers"] = -1  # Another task may want more.
         else:
             stack.nodes[level - 1]["next"] = step
             node["next"], node["stop"] = node["width"], node["first"]
@@ -137,7 +141,9 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 
 @inline_kernel
-def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: int, lists: bool | None) -> bool:
+def _descend(
+    settings: Settings, stack: Stack, parent: Node, child: Node, step: int, pack: bool, lists: bool | None
+) -> bool:
     child["step"], child["covers"], child["folded"], parent["folded"] = step, -1, 0, 0
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
@@ -145,7 +151,7 @@ def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: 
     if lists is not None and not parent["stride"]:
         rows = occurrences(stack, parent, step)
         return project_sparse(settings, stack, parent, child, step, table_of(stack, parent), rows)
-    return project_dense(settings, stack, parent, child, step)
+    return project_dense(settings, stack, parent, child, step, pack)
 
 
 @inline_kernel

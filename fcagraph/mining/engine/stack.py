@@ -96,8 +96,6 @@ class Stack(NamedTuple):
     """The newest node's columns, each folded into one vector: a mark that is far finer, and slower to try."""
     lanes: Array
     """Room to look into a few vectors."""
-    filled: Array
-    """A place for each word of a dense column."""
 
     # Scratch space for a sparse table, which is never copied.
     cells: Array
@@ -120,7 +118,7 @@ _PER_LIVE_COLUMN = (
 )
 
 
-_SCRATCH = ("filled", "cells", "owners", "row_words")
+_SCRATCH = ("cells", "owners", "row_words")
 
 FOLDS = 32
 SLACK = 4 * LANES  # Vectors may read and write this far past the end of what is used.
@@ -158,7 +156,6 @@ def new_stack(rows: int, width: int, *, words: int = 0, lists: int = 0, crosses:
         spare=padded(width + 1, np.int32),
         folds=padded((FOLDS + 1) * LANES, np.int64),
         lanes=padded(2 * LANES, np.int64),
-        filled=padded(rows // 64 + SLACK, np.int32),
         cells=padded(crosses + SLACK, np.int32),
         owners=padded(crosses + SLACK, np.int32),
         row_words=padded(rows if crosses else 0, np.int64),
