@@ -1,9 +1,10 @@
 """CSV and its kin: text with commas, semicolons or tabs between the cells. Arrow is its parser."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,11 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from fcagraph.core import arrow
+from fcagraph.core.bits import Array
 from fcagraph.core.csv_rows import guarded, write_rows
 from fcagraph.core.errors import InputError
+from fcagraph.core.sets import Sets, from_arrow, offsets_of
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.limits import check_cells
 from fcagraph.formats.tables.grid import Grid, Record
@@ -26,7 +30,10 @@ _SAMPLE_BYTES = 20_000
 _SEPARATOR_LINE = re.compile(rb'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
 _FENCED = re.compile(rb"\s*```[a-z]*(\n.*\n)```\s*", re.DOTALL)
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+_QUOTED_IN_LINE = rb'"[^"\n]*+(?:""[^"\n]*+)*+"'
 _CELLS_AT_ONCE = 1 << 22
+_LARGEST_BLOCK = 1 << 28
+_BYTES_PER_CELL = 12
 
 
 @dataclass(frozen=True)
@@ -38,59 +45,90 @@ class DelimitedSheet(Sheet):
         """The rows, parsed in ever longer pieces, so that a look at the first few costs little."""
         start, size, number = 0, SMALL_BYTES, 1
         while start < len(self.text):
-            stop = self._row_end(start, start + size, number)
-            rows = _ragged_rows(self.text[start:stop], self.separator)
-            yield from enumerate(rows, number)
+            stop = self._row_end(start, start + size)
+            texts, rows = _ragged_rows(self.text[start:stop], self.separator)
+            cells = np.array(texts.to_pylist(), object)[rows.members].tolist()
+            yield from enumerate((cells[first:last] for first, last in pairwise(rows.offsets.tolist())), number)
             start, size, number = stop, min(2 * size, 1 << 22), number + len(rows)
 
+    def rows_from(self, start: int) -> tuple[Any, Sets]:
+        """The rows from this byte on, as `_ragged_rows` gives them."""
+        return _ragged_rows(self.text[start : self._row_end(start, len(self.text))], self.separator)
+
     def grid(self, header: Sequence[str] | None, first_line: int, only: Sequence[int] = ()) -> Grid:
-        grid = self._regular_grid(header, first_line, only) or super().grid(header, first_line, only)
+        start = 0
+        for _ in range(1, first_line):
+            start = self._row_end(start, start)
+        if len(self.text) - start < SMALL_BYTES:
+            grid = super().grid(header, first_line, only)
+        else:
+            names = self.chosen_names(header, only)
+            least_width = max(only) + 1 if only else len(header or ())
+            if columns := self._regular_columns(start, least_width, only):
+                grid = Grid.of_arrow(self.place, names, columns, first_line)
+            else:
+                columns, lengths = self._ragged_columns(start, least_width, only)
+                grid = replace(Grid.of_arrow(self.place, names, columns, first_line), lengths=lengths)
         return replace(grid, usual_decimal=None if self.separator in ";\t" else ".")
 
-    def _row_end(self, start: int, least: int, number: int) -> int:
-        """The first end of a row from `least` on. Row `number` begins at `start`."""
-        stop = self.text.find(b"\n", least) + 1 or len(self.text)
-        if self.text.find(b'"', start, stop) < 0:
+    def _row_end(self, start: int, least: int) -> int:
+        """The first end of a row from `least` on. A row begins at `start`.
+
+        An open quote is refused: Arrow would take it to the end of the file, or to the next one that opens.
+        """
+        text, between = self.text, re.escape(self.separator).encode()
+        stop = text.find(b"\n", least) + 1 or len(text)
+        if text.find(b'"', start, stop) < 0:
             return stop
-        # Arrow would take an open quote to the end of the file, or to the next one that opens.
-        between = re.escape(self.separator).encode()
-        cell = rb'%s(?=[\n%s]|\Z)|"[^"\n]*+(?:""[^"\n]*+)*+"[^\n%s]*+|(?!")[^\n%s]*+' % (_QUOTED, *[between] * 3)
-        row = re.compile(rb"(?>%s)(?:%s(?>%s))*+(?:\n|\Z)" % (cell, between, cell))
-        while start < stop:
-            if not (match := row.match(self.text, start)):
+        whole_cell, inside_cell = rb"%s(?![^\n%s])" % (_QUOTED, between), rb'(?<=[^\n%s])"' % between
+        closed = re.compile(rb'(?:[^"]++|%s|%s|%s)*+' % (inside_cell, whole_cell, _QUOTED_IN_LINE))
+        while (match := closed.match(text, start, stop)) and match.end() < stop:
+            if not (several_lines := re.compile(whole_cell).match(text, match.end())):
+                line = text.count(b"\n", 0, match.end()) + 1
                 raise InputError(
-                    f"{self.place}, row {number}: a quote is not closed. "
+                    f"{self.place}, row {line}: a quote is not closed. "
                     'Put the cell in quotes, and write each " inside it twice.'
                 )
-            start, number = match.end(), number + 1
-        return start
+            start = several_lines.end()
+            stop = text.find(b"\n", start) + 1 or len(text)
+        return stop
 
-    def _regular_grid(self, header: Sequence[str] | None, first_line: int, only: Sequence[int]) -> Grid | None:
-        """The rows from `first_line` on, in one pass on all cores, if each is one line and all are equally long."""
-        text, start, stop = self.text, 0, len(self.text)
-        for number in range(1, first_line):
-            start = self._row_end(start, start, number)
+    def _regular_columns(self, start: int, least_width: int, only: Sequence[int]) -> list[Any] | None:
+        """The columns from this byte on, in one pass on all cores, if each row is one line and all are equally long."""
+        text, stop = self.text, len(self.text)
         while stop > start and text[stop - 1] == ord("\n"):
             stop -= 1
-        if stop - start < SMALL_BYTES:
-            return None
-        first = text[start : self._row_end(start, start, first_line)]
+        first = text[start : self._row_end(start, start)]
         width = re.sub(_QUOTED, b"", first).count(self.separator.encode()) + 1
-        if width < max(2, len(header or ()), max(only, default=0) + 1):
+        if width < max(2, least_width):
             return None
         body = np.frombuffer(text, np.uint8)[start:stop]
-        height = 1 + sum(int(np.count_nonzero(body[at : at + (1 << 20)] == 10)) for at in range(0, len(body), 1 << 20))
+        blocks = (body[at : at + (1 << 20)] for at in range(0, len(body), 1 << 20))
+        height = 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
         check_cells(self.place, height, width, 0)
-        self._row_end(text.rfind(b"\n", 0, stop) + 1, stop, first_line + height - 1)
         try:
             columns = _parsed(body, self.separator, width, only)
         except pa.ArrowInvalid:
             return None
-        names = self.chosen_names(header, only)
-        return Grid.of_arrow(self.place, names, columns, first_line) if len(columns[0]) == height else None
+        if len(columns[0]) != height:
+            return None
+        self._row_end(text.rfind(b"\n", 0, stop) + 1, stop)  # An open quote in any other row has changed the height.
+        return columns
+
+    def _ragged_columns(self, start: int, least_width: int, only: Sequence[int]) -> tuple[list[Any], Array]:
+        """The columns from this byte on, with blanks where a row has ended, and the length of each row."""
+        texts, rows = self.rows_from(start)
+        lengths = rows.sizes
+        places = only or range(max(least_width, lengths.max(), 1))
+        check_cells(self.place, len(rows), len(places), _BYTES_PER_CELL)
+        cells, columns = np.append(rows.members, np.int32(0)), []
+        for place in places:
+            codes = cells.take(rows.offsets[:-1] + place, mode="clip") * (place < lengths)
+            columns.append(pa.chunked_array([texts.take(arrow.numbers(codes))]))
+        return columns, np.full(len(rows), len(only)) if only else lengths
 
 
-def sheet(file: InputFile) -> Sheet:
+def sheet(file: InputFile) -> DelimitedSheet:
     text, separator = separated(file)
     between = re.escape(separator).encode()
     if separator == " ":
@@ -147,46 +185,37 @@ def _single_spaced(text: bytes) -> bytes:
     return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
 
 
-def _ragged_rows(text: bytes, separator: str) -> list[Sequence[str]]:
-    """Rows of any lengths. Arrow wants one length, so it first sets aside the rows of several cells, and counts them.
+def _ragged_rows(text: bytes, separator: str) -> tuple[Any, Sets]:
+    """Rows of any lengths: the distinct texts in an Arrow array, from the blank on, and the numbers of each row's.
 
-    Those are then parsed in groups of about one length, each row filled up to the longest of its group.
+    Arrow wants rows of one length, so it is given one column: a cell to a line, and a NUL after each row. The lines
+    end in carriage returns. `InputFile.utf8` holds neither sign, so both can be turned back inside quoted cells.
     """
-    if b'"' not in text:  # Without quotes there is nothing to parse.
-        return [line.split(separator) if line else [] for line in text.decode().removesuffix("\n").split("\n")]
-    longer: dict[int, list[Any]] = defaultdict(list)
+    import pyarrow.compute as pc
 
-    def set_aside(row: Any) -> str:
-        longer[1 << (row.actual_columns - 1).bit_length()].append(row)
-        return "skip"
-
-    single = _parsed(b"\n" + text, separator, 1, on_other_length=set_aside)[0].to_pylist()[1:]
-    rows: dict[int, Sequence[str]] = {}
-    for group in longer.values():
-        width = max(row.actual_columns for row in group)
-        filled = "".join(f"{row.text}{separator * (width - row.actual_columns)}\n" for row in group).encode()
-        columns = _parsed(filled, separator, width, on_other_length=set_aside)
-        for row, texts in zip(group, zip(*(column.to_pylist() for column in columns), strict=True), strict=True):
-            rows[row.number - 2] = texts[: row.actual_columns]
-    rest = ([cell] if cell else [] for cell in single)
-    return [rows[number] if number in rows else next(rest) for number in range(len(single) + len(rows))]
+    row_end = b"\r\0\r"
+    lines = (text.removesuffix(b"\n") + b"\n").replace(separator.encode(), b"\r").replace(b"\n", row_end)
+    # The opening gives the blank the number 0, and the end of a row the number 1.
+    encoded = _parsed(row_end + lines, separator, 1)[0].combine_chunks().dictionary_encode()
+    texts, codes = encoded.dictionary, from_arrow(encoded.indices)[2:]
+    if b'"' in text:
+        texts = pc.replace_substring(pc.replace_substring(texts, row_end, "\n"), "\r", separator)
+    ends = np.flatnonzero(codes == 1)
+    sizes = np.diff(ends, prepend=-1) - 1
+    empty = (sizes == 1) & (codes[ends - 1] == 0)  # An empty line has no cell, and not a blank one.
+    is_cell = codes != 1
+    is_cell[ends[empty] - 1] = False
+    return texts, Sets(offsets_of(sizes - empty), codes[is_cell])
 
 
-def _parsed(
-    text: Any, separator: str, width: int, only: Sequence[int] = (), on_other_length: Callable[[Any], str] | None = None
-) -> list[Any]:
-    """Arrow columns of text. With `on_other_length` it is one block: rows keep their numbers, and may span lines."""
-    names, whole = list(map(str, range(width))), on_other_length is not None
-    block_size = len(text) + 1 if whole else max(1 << 22, min(width << 13, 1 << 28))
+def _parsed(text: Any, separator: str, width: int, only: Sequence[int] = ()) -> list[Any]:
+    """Arrow columns of text. Only the cells of a single column may span lines, or be empty lines."""
+    names = list(map(str, range(width)))
+    block_size = min(len(text) + 1, _LARGEST_BLOCK) if width == 1 else max(1 << 22, min(width << 13, _LARGEST_BLOCK))
     return csv.read_csv(
         pa.py_buffer(text),
-        csv.ReadOptions(column_names=names, block_size=block_size, use_threads=not whole),
-        csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=whole,
-            ignore_empty_lines=not whole,
-            invalid_row_handler=on_other_length,
-        ),
+        csv.ReadOptions(column_names=names, block_size=block_size, use_threads=width > 1),
+        csv.ParseOptions(delimiter=separator, newlines_in_values=width == 1, ignore_empty_lines=width > 1),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), include_columns=list(map(str, only)), check_utf8=False
         ),

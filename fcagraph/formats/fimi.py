@@ -17,7 +17,7 @@ from fcagraph.core.sets import Sets, from_arrow, offsets_of
 from fcagraph.formats import delimited
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.tables.baskets import Baskets
-from fcagraph.formats.tables.cells import degree
+from fcagraph.formats.tables.cells import degree, trimmed
 from fcagraph.formats.tables.columns import first_seen
 from fcagraph.formats.tables.refusals import together
 from fcagraph.model.context import Context, numbered
@@ -86,7 +86,9 @@ def _worded_items(file: InputFile) -> Baskets:
     by_spaces = separator == " " or (separator.encode() not in text and file.suffix not in (".csv", ".tsv"))
     if (by_spaces and b'"' not in text) or not re.search(rb"[^0-9\s]", text):
         return Baskets.of(map(str.split, lines))
-    return Baskets.of(row for _, row in delimited.sheet(file).records())
+    texts, rows = delimited.sheet(file).rows_from(0)
+    found = Baskets(texts.to_pylist(), rows).with_items(rows)
+    return found.renamed(list(map(trimmed, found.names)))
 
 
 def _numbered_items(text: bytes) -> Baskets | None:
