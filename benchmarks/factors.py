@@ -33,10 +33,10 @@ def _against_load(name: str, grants: list[list[str]]) -> Comparison:
     with TemporaryDirectory() as folder:
         file = Path(folder) / "grants.csv"
         file.write_text("user,permission\n" + "".join(f"u{user},p{permission}\n" for user, permission in grants))
-        reading = file, "--layout", "pairs", "--db", Path(folder) / "store"
+        reading = file, "--attributes", "permission", "--db", Path(folder) / "store"
         ours, _ = best_of(3, partial(fcagraph, "factors", *reading))
         theirs, _ = best_of(2, partial(fcagraph, "load", *reading, "--no-topology", "--replace"))
-        found = factors(Context.from_file(file, layout="pairs"))
+        found = factors(Context.from_file(file, attributes="permission"))
     remark = f"{len(found):,} factors, at least {found.lower_bound:,}"
     return Comparison(f"factors, {name}", ours, "load --no-topology", theirs, remark)
 

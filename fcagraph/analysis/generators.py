@@ -23,6 +23,8 @@ from fcagraph.model.negations import Names, name_lists, names_of
 from fcagraph.model.options import Kind, Options, TableKeywords, whole_number
 from fcagraph.model.problem import Problem
 
+MAX_CELLS = 1 << 24
+
 
 @dataclass(frozen=True)
 class MinimalGenerator:
@@ -83,25 +85,37 @@ def generators_of(
 ) -> Generators:
     """The concept is one of the table after `ignore` and without its decisions, whether or not constraints keep it."""
     limit = whole_number(limit, "limit")
-    intent, faces = _faces(problem, attributes, without)
-    search = HittingSets(faces, len(intent))
-    found = [list(members(bits)) for bits in islice(search.shortest_first(), limit + 1)]
-    complete = search.finished and len(found) <= limit
-    found = sorted(found or [list(members(search.greedy()))], key=lambda places: (len(places), places))
+    intent, others = _outside(problem, attributes, without)
+    found, complete = list[list[int]](), False
+    if (faces := _faces(others, len(intent))) is not None:
+        search = HittingSets(faces, len(intent))
+        found = [list(members(bits)) for bits in islice(search.shortest_first(), limit + 1)]
+        complete = search.finished and len(found) <= limit
+    found = sorted(found or [_shortest(others, len(intent))], key=lambda places: (len(places), places))
     columns = Sets.of(intent[places].tolist() for places in found[:limit])
     return Generators(columns, problem.context.attributes, problem.kind, complete)
 
 
 def shortest_in_table(problem: Problem, attributes: Iterable[str], without: Iterable[str] = ()) -> MinimalGenerator:
     """What `shortest_generator` gives, where the concept's parents are not at hand."""
-    intent, faces = _faces(problem, attributes, without)
-    parents = (list(members(full(len(intent)) ^ face)) for face in faces)
-    columns = intent[shortest_generator(range(len(intent)), parents)]
-    return MinimalGenerator(*names_of(columns.tolist(), problem.context.attributes))
+    intent, others = _outside(problem, attributes, without)
+    return MinimalGenerator(*names_of(intent[_shortest(others, len(intent))].tolist(), problem.context.attributes))
 
 
-def _faces(problem: Problem, attributes: Iterable[str], without: Iterable[str]) -> tuple[Array, list[int]]:
-    """The intent, and for each parent the places in it that the parent lacks. A generator meets all of these."""
+def _shortest(others: Sets, width: int) -> list[int]:
+    faces = _faces(others, width)
+    return shortest_generator(range(width), others if faces is None else (members(full(width) ^ f) for f in faces))
+
+
+def _faces(others: Sets, width: int) -> list[int] | None:
+    """What each parent lacks of the intent: a generator meets all of these. None if they are too large to write out."""
+    if len(others) * width > MAX_CELLS:
+        return None
+    return minimal_sets(full(width) ^ bits for bits in from_sets(others, width))
+
+
+def _outside(problem: Problem, attributes: Iterable[str], without: Iterable[str]) -> tuple[Array, Sets]:
+    """The intent, and the distinct parts of it that objects outside the extent have, as places in it."""
     require_plain_extents(problem.kind, "minimal generators")
     had, lacked, (rows, _, width) = as_list(attributes), as_list(without), problem.rows
     for name in had + lacked:
@@ -112,5 +126,4 @@ def _faces(problem: Problem, attributes: Iterable[str], without: Iterable[str]) 
     others = rows.where(shared[rows.members]).take(np.flatnonzero(~inside))
     others = others.take(others.distinct()[0])
     intent, places = np.flatnonzero(shared), np.cumsum(shared, dtype=np.int32) - 1
-    held = from_sets(Sets(others.offsets, places[others.members]), len(intent))
-    return intent, minimal_sets(full(len(intent)) ^ bits for bits in held)
+    return intent, Sets(others.offsets, places[others.members])

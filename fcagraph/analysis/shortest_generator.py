@@ -1,51 +1,60 @@
 """One shortest generator of a concept, from its parents alone. It imports nothing heavy, so `concept` stays quick.
 
-A set generates the concept when it lies within no parent's intent: it meets each *face*, the part of the intent that a
-parent lacks (Pfaltz and Taylor, 2002).
+A part of the intent generates the concept when no parent's intent holds all of it (Pfaltz and Taylor, 2002). The work
+follows the sizes of the parents' intents, which for the bottom of a basket table are far smaller than its own.
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 Member = TypeVar("Member", bound=Hashable)
 
-MAX_STEPS = 300_000
+MAX_STEPS = 2_000_000
+"""How many members of parents are read to shorten the first generator that is found."""
 
-_Faces = list[frozenset[int]]
+_Node = tuple[list[int], set[int], list[frozenset[int]]]
+"""The chosen members, those that may still be chosen, and the parents that hold all the chosen, largest first."""
 
 
-def shortest_generator(intent: Sequence[Member], parents: Iterable[Collection[Member]]) -> list[Member]:
+def shortest_generator(intent: Sequence[Member], parents: Iterable[Iterable[Member]]) -> list[Member]:
     """A minimal generator, given the intents of all the parents. It is a shortest one unless the steps run out.
 
     >>> shortest_generator("abcd", ["ab", "ac", "bcd"])
     ['a', 'd']
     """
-    faces = [frozenset(i for i, member in enumerate(intent) if member not in parent) for parent in map(set, parents)]
-    faces.sort(key=lambda face: (len(face), sorted(face)))
-    best, steps = frozenset(range(len(intent))), 0
-    stack: list[tuple[frozenset[int], frozenset[int], _Faces]] = [(frozenset(), frozenset(), faces)]
-    while stack and steps < MAX_STEPS:
-        chosen, barred, before = stack.pop()
-        unmet = sorted((face - barred for face in before if face.isdisjoint(chosen)), key=len)
-        steps += len(before) + sum(map(len, unmet)) // 4
-        if not unmet:
-            best = min(best, chosen, key=len)
-        elif len(chosen) + _disjoint(unmet) < len(best):
-            uses = Counter(member for face in unmet for member in face & unmet[0])
-            useful = sorted(uses, key=lambda member: (-uses[member], member))
-            stack += [(chosen | {member}, frozenset(useful[:i]), unmet) for i, member in enumerate(useful)][::-1]
-    for member in sorted(best, reverse=True):
-        if not any(face & best == {member} for face in faces):
-            best -= {member}
-    return [intent[i] for i in sorted(best)]
+    places = {member: place for place, member in enumerate(intent)}
+    ordered = sorted((sorted(map(places.__getitem__, parent)) for parent in parents), key=lambda p: (-len(p), p))
+    above = list(map(frozenset, ordered))
+    best = _search(len(intent), above) if above else []
+    for member in best[::-1]:
+        if not any(map((set(best) - {member}).issubset, above)):
+            best.remove(member)
+    return [intent[place] for place in sorted(best)]
 
 
-def _disjoint(faces: _Faces) -> int:
-    """How many of the faces can be seen to share no member. Each needs one of its own."""
-    taken, count = set[int](), 0
-    for face in faces:
-        if taken.isdisjoint(face):
-            taken |= face
-            count += 1
-    return count
+def _search(width: int, parents: list[frozenset[int]]) -> list[int]:
+    """Branch and bound. The first descent is greedy."""
+    best: list[int] = []
+    steps, stack = 0, list[Iterator[_Node]]([iter([([], set(range(width)), parents)])])
+    while stack and not (best and steps > MAX_STEPS):
+        if (best and len(stack) >= len(best)) or (node := next(stack[-1], None)) is None:
+            stack.pop()
+            continue
+        chosen, allowed, holding = node
+        counts = Counter(chain.from_iterable(holding))
+        steps += (counts.total() + 4 * width) * bool(best)
+        if last := allowed - counts.keys():
+            best = [*chosen, min(last)]
+        else:
+            stack.append(_children(node, sorted(allowed - holding[0], key=lambda member: (counts[member], member))))
+    return best
+
+
+def _children(node: _Node, choices: list[int]) -> Iterator[_Node]:
+    """A set that holds several of the choices is found under the first of them."""
+    chosen, allowed, holding = node
+    for member in choices:
+        allowed = allowed - {member}
+        yield [*chosen, member], allowed, [parent for parent in holding if member in parent]

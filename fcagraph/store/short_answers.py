@@ -53,7 +53,7 @@ def generators(
         had, lacked = row["intent"], row.get("negative_intent", [])
     found = generators_of(graph.problem(), had, lacked, limit)
     if not found.complete:
-        more = f"For more, raise {option('limit')}" if len(found) == limit else "The search for more took too long"
+        more = f"For more, raise {option('limit')}" if len(found) == limit else "A search for more would take too long"
         note(f"The list ends after {counted(len(found), 'generator')}. {more}.")
     return result_of(found)
 

@@ -61,6 +61,12 @@ def test_a_list_that_is_cut_says_so(limit, count, complete):
     assert (len(found), found.complete) == (count, complete)
 
 
+def test_the_bottom_of_a_wide_table_gets_a_shortest_generator():
+    baskets = Context.from_dict({g: [f"a{g}", f"a{(g + 1) % 5000}"] for g in range(5000)})
+    (found,) = listed = generators(baskets, ["a0", "a1", "a2"])
+    assert (len(found.generator), baskets.extent(found.generator), listed.complete) == (2, (), False)
+
+
 def test_without_any_steps_there_is_still_one_minimal_generator(monkeypatch):
     every = [found.generator for found in generators(TWINS, TWINS.attributes)]
     monkeypatch.setattr(hitting, "SEARCH_STEPS", 0)
