@@ -96,7 +96,7 @@ def is_locked(server: Server, name: str) -> bool:
             # Nor is a server that has just started, and has yet to plan the statement.
             session.run(_TAKE, context=f"\0{schema.new_build()}").consume()
             try:
-                session.run(Query(_TAKE, timeout=_PATIENCE_SECONDS), context=name).consume()  # type: ignore[arg-type]
+                session.run(Query(_TAKE, timeout=_PATIENCE_SECONDS), context=name).consume()
             except exceptions.Neo4jError as error:
                 if error.code not in TIMED_OUT:
                     raise
