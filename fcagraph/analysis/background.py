@@ -29,7 +29,8 @@ def checked_background(table: Context, kind: Kind, background: Iterable[Statemen
     rows = rows_of(table, kind)
     fitting = extents(rows, to_sets([premise for premise, _ in pairs], rows.width))
     keeping = extents(rows, to_sets([premise | conclusion for premise, conclusion in pairs], rows.width))
-    for number in np.flatnonzero(fitting.sizes != keeping.sizes)[:1].tolist():
+    if broken := np.flatnonzero(fitting.sizes != keeping.sizes).tolist():
+        number = broken[0]
         name = table.objects[np.setdiff1d(fitting[number], keeping[number])[0]]
         raise InputError(
             f"Object {quoted(name)} breaks the background implication {implication_text(statements[number])}. "
@@ -53,10 +54,10 @@ def beyond_background(
     for number, (premise, conclusion) in enumerate(basis):
         closure = premise | conclusion
         if alone.closure(premise, closure) != premise:
-            together.in_use ^= 1 << number
+            together.in_use &= ~(1 << number)
             premise = together.closure(premise, closure)
-            together.in_use |= (premise != closure) << number
         if premise != closure:
+            together.in_use |= 1 << number
             kept[number] = premise, closure & ~premise
     new_premises, new_conclusions = (to_sets([pair[side] for pair in kept.values()], width) for side in (0, 1))
     return new_premises, new_conclusions, np.fromiter(kept, np.int64)

@@ -1,4 +1,7 @@
-"""An exploration as a talk in the terminal. It goes to standard error, which leaves standard output to the result."""
+"""An exploration in the terminal. It goes to standard error, which leaves standard output to the result.
+
+It is no note: neither `--quiet` nor a format for scripts holds it back.
+"""
 
 import shutil
 import sys
@@ -9,42 +12,42 @@ from fcagraph.analysis.exploration import Exploration, RejectedError
 from fcagraph.analysis.exploration.answers import Answer, Counterexample
 from fcagraph.analysis.implication_text import implication_text, names_text, parse_names
 from fcagraph.analysis.statements import Statement
-from fcagraph.cli.terminal import say, visible
+from fcagraph.cli.terminal import say_always, visible
 from fcagraph.core.errors import InputError, NotFoundError, unknown
 from fcagraph.core.text import counted, quoted
 from fcagraph.model import cross_table
 from fcagraph.model.context import Context
 
 _HELP = "Say yes only if it holds for every object that there could be. Otherwise say no, and give a counterexample."
-_WORDS = {word[:length]: word for word in ("yes", "no", "undo", "table", "quit") for length in (1, None)}
+_WORDS = {"y": "yes", "n": "no", "u": "undo", "t": "table", "q": "quit"}
 
 
 def interview(exploration: Exploration) -> None:
     """Ask until the exploration is complete, or the person leaves."""
     if given := len(exploration.answers):
-        say(f"Going on after your {counted(given, 'earlier answer')}.")
+        say_always(f"Going on after your {counted(given, 'earlier answer')}.")
     if exploration.question is not None:
         _tell(_HELP)
     try:
         while _ask(exploration):
             pass
     except EOFError:
-        say("")
+        say_always("")
     except KeyboardInterrupt:
-        say("")
+        say_always("")
         raise
     if exploration.question is not None:
-        say(f"The exploration is not complete. So far you {_tally(exploration)}.")
+        say_always(f"The exploration is not complete. So far you {_tally(exploration)}.")
 
 
 def _ask(exploration: Exploration) -> bool:
-    """One question and its answer. False ends the talk."""
+    """One question and its answer. False ends the interview."""
     if (question := exploration.question) is not None:
-        say("")
+        say_always("")
         _tell(f"Question {len(exploration.answers) + 1}. {_in_words(question, exploration.context)}")
         reply = _choice("[y]es, [n]o, [u]ndo, [t]able or [q]uit: ", ["yes", "no", "undo", "table", "quit"])
     else:
-        say(f"\nNo question is left. You {_tally(exploration)}.")
+        say_always(f"\nNo question is left. You {_tally(exploration)}.")
         if not (exploration.answers and sys.stdin.isatty()):
             return False
         reply = _choice("[u]ndo, [t]able, or Enter to finish: ", ["undo", "table", "quit", ""])
@@ -55,7 +58,7 @@ def _ask(exploration: Exploration) -> bool:
     elif reply == "undo":
         _tell(f"Taken back: {_described(exploration.undo())}" if exploration.answers else "There is nothing to undo.")
     elif reply == "table":
-        say(f"\n{cross_table.to_text(exploration.context, width=_width())}")
+        say_always(f"\n{cross_table.to_text(exploration.context, width=_width())}")
     return reply not in ("quit", "")
 
 
@@ -85,18 +88,22 @@ def _further_attributes(exploration: Exploration, question: Statement, name: str
     attributes = exploration.attributes
     by_number = {} if any(map(str.isdecimal, attributes)) else {str(n): m for n, m in enumerate(attributes, 1)}
     labels = {attribute: f"[{number}] " for number, attribute in by_number.items()}
-    has = f"It has {_all_of(question.premise)}. Which of these does it have too?" if question.premise else ""
-    _tell(has or f"Which of these does {quoted(name)} have?")
+    if question.premise:
+        _tell(f"It has {_all_of(question.premise)}. Which of these does it have too?")
+    else:
+        _tell(f"Which of these does {quoted(name)} have?")
     lines = [""]
     for choice in (f"  {labels.get(m, '')}{names_text([m])} " for m in attributes if m not in question.premise):
-        lines[-1:] = [lines[-1] + choice] if len(lines[-1] + choice) <= _width() else [lines[-1], choice]
-    say("\n".join(line.rstrip() for line in lines if line))
+        if len(lines[-1] + choice) > _width():
+            lines.append("")
+        lines[-1] += choice
+    say_always("\n".join(line.rstrip() for line in lines if line))
     while True:
         try:
             typed = parse_names(_read(f"Names{' or numbers' if by_number else ''}, with commas; Enter for none: "))
             return [attribute for word in typed for attribute in _meant(word, attributes, by_number)]
         except (InputError, NotFoundError) as error:
-            say(str(error))
+            say_always(str(error))
 
 
 def _meant(word: str, attributes: Sequence[str], by_number: dict[str, str]) -> list[str]:
@@ -109,7 +116,7 @@ def _meant(word: str, attributes: Sequence[str], by_number: dict[str, str]) -> l
 
 def _choice(prompt: str, replies: Sequence[str]) -> str:
     while (reply := _WORDS.get(typed := _read(prompt).lower(), typed)) not in replies:
-        say(f"Please type one of {', '.join(reply[0] for reply in replies if reply)}.")
+        say_always(f"Please type one of {', '.join(reply[0] for reply in replies if reply)}.")
     return reply
 
 
@@ -119,12 +126,12 @@ def _read(prompt: str) -> str:
     if not (line := sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")):
         raise EOFError
     if not sys.stdin.isatty():
-        say(line.strip())
+        say_always(line.strip())
     return line.strip()
 
 
 def _tell(text: str) -> None:
-    say(textwrap.fill(visible(text), _width(), break_long_words=False, break_on_hyphens=False))
+    say_always(textwrap.fill(visible(text), _width(), break_long_words=False, break_on_hyphens=False))
 
 
 def _width() -> int:
@@ -133,7 +140,7 @@ def _width() -> int:
 
 def _all_of(names: Sequence[str]) -> str:
     texts = [f'"{name}"' for name in names]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else "".join(texts)
 
 
 def _described(answer: Answer) -> str:

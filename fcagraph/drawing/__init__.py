@@ -1,4 +1,7 @@
-"""Diagrams of lattices and of the attribute topology. A layout is a `Figure`; SVG, TikZ, DOT and HTML draw it."""
+"""Diagrams of lattices and of the attribute topology. A layout is a `Figure`; SVG, TikZ, DOT and HTML draw it.
+
+Every command imports this package for its choices, so the code that needs NumPy is imported when it is called.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -51,8 +54,8 @@ def draw(
     from fcagraph.drawing.subjects import figure_of, inputs_of
     from fcagraph.drawing.writing import writer_for
 
-    focus = None if around is None else as_list(around), as_list(without), as_list(around_object), id
-    pick = Pick(*focus, max_layer, min_support, by, count)
+    around = None if around is None else as_list(around)
+    pick = Pick(around, as_list(without), as_list(around_object), id, max_layer, min_support, by, count)
     writer = writer_for(path, width)
     look = Look(labels, layers, weakened, None if positions is None else read_positions(positions))
     with written_whole(path, [*inputs, *inputs_of(subject), *filter(None, [positions])]) as temporary:

@@ -48,7 +48,7 @@ class Pick:
     count: int | None = None
 
     def __post_init__(self) -> None:
-        Options(max_layer=self.max_layer, min_support=self.min_support)
+        Options(max_layer=self.max_layer, min_support=self.min_support)  # It checks the two as mining does.
         choose(Measure, self.by or Measure.STABILITY, "by")
         if self.count is not None and not 1 <= self.count <= MOST_CONCEPTS:
             raise OptionError(f"{option('count', self.count)} is out of range. Give 1 to {MOST_CONCEPTS:,}.")
@@ -71,7 +71,7 @@ class Pick:
 
 @dataclass(frozen=True)
 class Look:
-    """Those that say how it is drawn."""
+    """The keywords of `draw` that say how it is drawn."""
 
     labels: str = Labelling.REDUCED
     layers: bool = False

@@ -7,7 +7,7 @@ import numpy as np
 
 from fcagraph.core.text import counted
 from fcagraph.drawing.choices import Labelling
-from fcagraph.drawing.details import MOST_LISTED, MOST_SEARCHED, Details, Entry, Facts, Names, unsearched
+from fcagraph.drawing.details import MOST_LISTED, MOST_SEARCHED, Details, Entry, Facts, NameList, unsearched
 from fcagraph.drawing.focus import column_names, row_names
 from fcagraph.drawing.labels import NodeLabels
 from fcagraph.model import negations
@@ -44,11 +44,11 @@ def _facts(labels: NodeLabels, node: int, private: bool) -> Facts:
     drawn, context, extent = labels.drawn, labels.drawn.context, labels.extents[node]
     numbers, negated = negations.decoded(drawn.intents[node], context.attributes)
 
-    def attributes(heading: str, some: np.ndarray) -> Names:
-        return Names(heading, [context.attributes[m] for m in some[:MOST_LISTED].tolist()], len(some))
+    def attributes(heading: str, some: np.ndarray) -> NameList:
+        return NameList(heading, [context.attributes[m] for m in some[:MOST_LISTED].tolist()], len(some))
 
-    def objects(heading: str, some: list[int], total: int) -> Names:
-        return Names(heading, [] if private else [context.objects[g] for g in some], total)
+    def objects(heading: str, some: list[int], total: int) -> NameList:
+        return NameList(heading, [] if private else [context.objects[g] for g in some], total)
 
     support = drawn.supports.item(node)
     lists = [attributes("All have (intent)", numbers[~negated])]

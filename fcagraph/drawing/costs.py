@@ -112,8 +112,8 @@ class Ranked:
             factors.append([1 - zoom, zoom * (1 - share), zoom * share])
         return Intervals.of(self.seen[lines], [self.eyes[lines], uppers[edges], lowers[edges]], factors, 0, 1)
 
-    def grazing(self, reach: float, cost: float, beside: bool = True) -> Intervals:
-        """Where a node comes within `reach` of another edge, or an edge of the node as near to another node.
+    def grazing(self, distance: float, cost: float, beside: bool = True) -> Intervals:
+        """Where a node comes within `distance` of another edge, or an edge of the node as near to another node.
 
         Without `beside`, only the rows that an edge passes count, and not those of its ends.
         """
@@ -122,15 +122,15 @@ class Ranked:
         passing = (self.tops - slack < ys[movers]) & (ys[movers] < self.bottoms + slack)
         places, edges = np.nonzero(passing & (uppers != movers) & (lowers != movers))
         nodes = self.movers[places]
-        shares = (self._share(edges, ys[nodes] + offset) for offset in (-reach, reach))
+        shares = (self._share(edges, ys[nodes] + offset) for offset in (-distance, distance))
         factors = [[1 - share, share, 0] for share in shares]
-        on_edges = Intervals.of(nodes, [uppers[edges], lowers[edges], nodes], factors, reach * 0.9, cost)
+        on_edges = Intervals.of(nodes, [uppers[edges], lowers[edges], nodes], factors, distance * 0.9, cost)
 
         ends, others = np.array([self.seen, self.eyes])[..., None], np.arange(len(ys))
         passed = (ys[ends].min(axis=0) - slack < ys) & (ys < ys[ends].max(axis=0) + slack)
         lines, others = np.nonzero(passed & (ends != others).all(axis=0))
-        zooms = [self._zoom(lines, ys[others] + offset) for offset in (-reach, reach)]
-        factors, pads = [[1 - zoom, zoom, 0] for zoom in zooms], reach * 0.9 * np.minimum(*zooms)
+        zooms = [self._zoom(lines, ys[others] + offset) for offset in (-distance, distance)]
+        factors, pads = [[1 - zoom, zoom, 0] for zoom in zooms], distance * 0.9 * np.minimum(*zooms)
         over_nodes = Intervals.of(self.seen[lines], [self.eyes[lines], others, others], factors, pads, cost)
         return Intervals.joined(on_edges, over_nodes)
 

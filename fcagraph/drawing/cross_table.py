@@ -5,7 +5,7 @@ from html import escape
 from fcagraph.core.markup import one_line
 from fcagraph.core.text import counted
 from fcagraph.model.context import Context
-from fcagraph.model.scales import number_text
+from fcagraph.model.cross_table import signs
 
 MOST_ROWS, MOST_COLUMNS = 30, 30
 
@@ -13,11 +13,10 @@ MOST_ROWS, MOST_COLUMNS = 30, 30
 def cross_table(context: Context) -> str:
     objects, attributes = context.objects[:MOST_ROWS], context.attributes[:MOST_COLUMNS]
     head = "".join(_heading(name, "col") for name in attributes)
-    body = "".join(
-        f"<tr>{_heading(name, 'row')}{_cells(context, g, len(attributes))}</tr>" for g, name in enumerate(objects)
-    )
+    rows = zip(objects, signs(context, 0, len(objects))[:, : len(attributes)].tolist(), strict=True)
+    body = "".join(f"<tr>{_heading(name, 'row')}{''.join(map(_cell, row))}</tr>" for name, row in rows)
     sizes = [
-        ("the first " + f"{len(shown)} of " if len(shown) < len(every) else "") + counted(len(every), noun)
+        (f"the first {len(shown)} of " if len(shown) < len(every) else "") + counted(len(every), noun)
         for shown, every, noun in ((objects, context.objects, "object"), (attributes, context.attributes, "attribute"))
     ]
     # The classes keep MathJax from reading names with dollar signs as formulas.
@@ -32,9 +31,5 @@ def _heading(name: str, scope: str) -> str:
     return f'<th scope="{scope}">{escape(one_line(name))}</th>'
 
 
-def _cells(context: Context, row: int, width: int) -> str:
-    marks = [""] * width
-    for at in range(*context.rows.offsets[row : row + 2]):
-        if (column := context.rows.members[at]) < width:
-            marks[column] = "×" if context.degrees is None else number_text(context.degrees[at])
-    return "".join(f'<td style="text-align:center">{mark}</td>' for mark in marks)
+def _cell(sign: str) -> str:
+    return f'<td style="text-align:center">{"" if sign == "0" else sign}</td>'

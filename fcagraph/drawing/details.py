@@ -9,7 +9,7 @@ MOST_SEARCHED = 100_000
 """So many attributes can be searched, and so many objects."""
 
 
-class Names(NamedTuple):
+class NameList(NamedTuple):
     """A list in a panel. `names` may be only the first of `total`, or none."""
 
     heading: str
@@ -23,7 +23,7 @@ class Facts(NamedTuple):
     """What a click shows."""
 
     heading: str
-    lists: Sequence[Names]
+    lists: Sequence[NameList]
 
 
 class Entry(NamedTuple):
@@ -52,6 +52,6 @@ def unsearched(attributes: int, objects: int | None) -> str:
     """`objects` is None if their names are left out."""
     if objects is None:
         return "This file holds no object's name."
-    return f"Only the first {MOST_SEARCHED:,} names of each sort are searched." * (
-        max(attributes, objects) > MOST_SEARCHED
-    )
+    if max(attributes, objects) > MOST_SEARCHED:
+        return f"Only the first {MOST_SEARCHED:,} names of each sort are searched."
+    return ""

@@ -1,6 +1,7 @@
 """A figure as the plain data that the viewer (`viewer/diagram.js`) shows, in the HTML file or in any other page."""
 
 from collections.abc import Iterable, Sequence
+from math import dist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,10 +77,9 @@ def _edge(figure: Figure, edge: Edge) -> Json:
     data: Json = {"source": edge.source, "target": edge.target, "style": edge.style, "width": edge.width}
     if edge.label:
         source, target = figure.nodes[edge.source], figure.nodes[edge.target]
-        share = np.hypot(edge.label.x - source.x, edge.label.y - source.y) / np.hypot(
-            target.x - source.x, target.y - source.y
-        )
-        data |= {"at": round(float(share), 3), "lines": _lines(edge.label, edge.label.x, edge.label.y)}
+        start = source.x, source.y
+        share = dist(start, (edge.label.x, edge.label.y)) / dist(start, (target.x, target.y))
+        data |= {"at": round(share, 3), "lines": _lines(edge.label, edge.label.x, edge.label.y)}
     return data
 
 

@@ -100,8 +100,8 @@ class Node(NamedTuple):
     """From the node to the middle of its loop."""
 
     @property
-    def reach(self) -> float:
-        """The radius of its outline."""
+    def radius(self) -> float:
+        """That of its outline."""
         return RING if self.ringed else RADIUS
 
     @property
@@ -144,8 +144,10 @@ class Figure:
 
     @property
     def caption(self) -> str:
-        named = f"{self.name}: {self.summary[:1].lower()}{self.summary[1:]}"
-        return " ".join(filter(None, [named if self.name and self.summary else self.summary, *self.legend]))
+        summary = self.summary
+        if self.name and summary:
+            summary = f"{self.name}: {summary[0].lower()}{summary[1:]}"
+        return " ".join([summary, *self.legend]).strip()
 
     @property
     def scale(self) -> float:
@@ -164,7 +166,7 @@ class Figure:
         source, target = self.nodes[edge.source], self.nodes[edge.target]
         points = np.array([source[:2], target[:2]])
         step = (points[1] - points[0]) / np.hypot(*(points[1] - points[0]))
-        return points + np.outer([source.reach, -target.reach], step)
+        return points + np.outer([source.radius, -target.radius], step)
 
     @cached_property
     def page(self) -> tuple[tuple[float, float, float, float], list[Label]]:

@@ -12,9 +12,9 @@ from fcagraph.drawing.concept_details import concept_details
 from fcagraph.drawing.figure import Block, Edge, Figure, Label, Node, size_of
 from fcagraph.drawing.label_placement import arrange, spots
 from fcagraph.drawing.labels import NodeLabels
-from fcagraph.drawing.layout import place
+from fcagraph.drawing.layout import lay_out
 from fcagraph.drawing.positions import concept_key, moved, require_order, warn_if_crowded
-from fcagraph.drawing.selection import names_of, select
+from fcagraph.drawing.selection import select, signed_names
 from fcagraph.model.lattice import Lattice
 
 
@@ -39,10 +39,10 @@ def laid_out(nodes: Sequence[Node], edges: Array, positions: Positions | None = 
     }
     sizes = (np.array([size_of(blocks.get((i, side), ())) for i in range(len(nodes))]) for side in (-1, 1))
     keys = [node.key for node in nodes]
-    points = moved(keys, positions, partial(place, edges, *sizes))
+    points = moved(keys, positions, partial(lay_out, edges, *sizes))
     if positions is not None:
         require_order(keys, points, edges)
-    choices = [spots(block, points[i], side, nodes[i].reach) for (i, side), block in blocks.items()]
+    choices = [spots(block, points[i], side, nodes[i].radius) for (i, side), block in blocks.items()]
     placed = dict(zip(blocks, arrange(choices, [i for i, _ in blocks], points, points[edges]), strict=True))
     if positions is not None:
         warn_if_crowded(keys, points, edges, list(placed.values()))
@@ -58,7 +58,7 @@ def unplaced(block: Block) -> Label | None:
 
 def _node(labels: NodeLabels, node: int) -> Node:
     drawn = labels.drawn
-    intent = names_of(drawn, drawn.intents[node])
+    intent = signed_names(drawn, drawn.intents[node])
     return Node(
         0,
         0,

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from fcagraph.core.markup import one_line
-from fcagraph.drawing.details import Details, Facts
+from fcagraph.drawing.details import Details, Entry, Facts
 from fcagraph.drawing.diagram import diagram_data
 from fcagraph.drawing.figure import Figure
 
@@ -53,13 +53,14 @@ def _described(details: Details) -> dict[str, Any]:
         lists = [some._asdict() | {"names": list(map(number, some.names))} for some in facts.lists]
         return {"heading": one_line(facts.heading), "lists": lists}
 
+    def searchable(entry: Entry) -> tuple[Any, ...]:
+        rest = () if entry.support is None else (entry.support, entry.written_at)
+        return number(entry.name), entry.sort, entry.node, *rest
+
     return {
         "nodeFacts": list(map(described, details.nodes)),
         "edgeFacts": list(map(described, details.edges)),
-        "entries": [
-            (number(name), *rest) if rest[2] is not None else (number(name), *rest[:2])
-            for name, *rest in details.entries
-        ],
+        "entries": list(map(searchable, details.entries)),
         "unsearched": details.unsearched,
         "names": list(map(one_line, names)),
     }

@@ -99,10 +99,10 @@ class NodeLabels:
         columns = self.new_columns[node] if self.reduced else self.drawn.intents[node]
         attributes = self.drawn.context.attributes
         numbers, negated = negations.decoded(columns, attributes)
-        had, lacked = ([attributes[m] for m in numbers[side][:_MOST_NAMES].tolist()] for side in (~negated, negated))
-        return name_block(had, "attribute", int((~negated).sum())) + name_block(
-            negations.signed((), lacked), "negative-attribute", int(negated.sum())
-        )
+        had, lacked = numbers[~negated], numbers[negated]
+        positive = [attributes[m] for m in had[:_MOST_NAMES].tolist()]
+        negative = negations.signed((), (attributes[m] for m in lacked[:_MOST_NAMES].tolist()))
+        return name_block(positive, "attribute", len(had)) + name_block(negative, "negative-attribute", len(lacked))
 
     def below(self, node: int) -> Block:
         numbers = [] if self.names_objects else [f"{self.drawn.supports[node]:,}"]

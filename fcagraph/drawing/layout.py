@@ -14,7 +14,7 @@ from fcagraph.core.notes import progress
 from fcagraph.drawing.costs import Intervals, Ranked
 from fcagraph.drawing.figure import RADIUS
 from fcagraph.drawing.geometry import clearances
-from fcagraph.drawing.rows import Rows, ranks_of
+from fcagraph.drawing.rows import Spacing, ranks_of
 
 CLEARANCE = RADIUS + 1.5
 """No edge comes nearer than this to the middle of a node that it does not join."""
@@ -33,11 +33,11 @@ Group = tuple[Array, Intervals]
 """Nodes that move at once, and their faults."""
 
 
-def place(edges: Array, above: Array, below: Array) -> Array:
+def lay_out(edges: Array, above: Array, below: Array) -> Array:
     """An (x, y) row for each node. Edges are (upper, lower); `above` and `below` have each label's width and height."""
     if not len(above):
         return np.zeros((0, 2))
-    rows = Rows(ranks_of(edges, len(above)), above, below)
+    rows = Spacing(ranks_of(edges, len(above)), above, below)
     search = _Search(rows, Ranked(rows.ys, edges))
     search.begin()
     search.untangle()
@@ -52,7 +52,7 @@ def place(edges: Array, above: Array, below: Array) -> Array:
 class _Search:
     """Trial drawings on a grid, the best first: `xs[trial, node]`."""
 
-    def __init__(self, rows: Rows, graph: Ranked) -> None:
+    def __init__(self, rows: Spacing, graph: Ranked) -> None:
         self.rows, self.graph, self.count = rows, graph, len(rows.ys)
         self.random = np.random.default_rng(0)
         self.grid = np.arange(int(1.5 * rows.width / rows.cell) + 24, dtype=np.float32) * np.float32(rows.cell)
@@ -150,7 +150,7 @@ class _Search:
         self.xs += (self.grid[-1] - self.xs.max(axis=1) - self.xs.min(axis=1))[:, None] / 2
 
 
-def _cleared(points: Array, rows: Rows, edges: Array) -> Array:
+def _cleared(points: Array, rows: Spacing, edges: Array) -> Array:
     """Shift each node that an edge still touches to the nearest clear place, enlarging the drawing until all are."""
     while (touching := np.argwhere(clearances(points, edges) < CLEARANCE)).size:
         nodes = np.unique(np.concatenate([touching[:, 1], edges[touching[:, 0]].ravel()]))

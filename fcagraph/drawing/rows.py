@@ -19,7 +19,7 @@ def ranks_of(edges: Array, count: int) -> Array:
     raise ValueError("The edges of an order have no cycle.")
 
 
-class Rows:
+class Spacing:
     """Each node's y, and how far apart two nodes of a row must be, and would best be."""
 
     def __init__(self, ranks: Array, above: Array, below: Array) -> None:

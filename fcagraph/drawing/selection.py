@@ -13,7 +13,6 @@ from fcagraph.core.text import counted, listed
 from fcagraph.drawing.choices import MOST_LINES, Measure, Pick
 from fcagraph.drawing.focus import focus_columns
 from fcagraph.model import negations
-from fcagraph.model.labelling import closures
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import support_count
 
@@ -40,41 +39,37 @@ def select(lattice: Lattice, pick: Pick) -> Selection:
     if pick.max_layer is not None:
         wanted &= lattice.layers <= pick.max_layer
     if (focus := _focus(lattice, pick, wanted)) is not None:
-        wanted &= _comparable(lattice, focus)
-    places = candidates = np.flatnonzero(wanted)
-    anchor = focus if focus is not None else 0 if lattice.layer_sizes[:1] == [1] else None
-    if cut := pick.room(len(places)) < len(places):
-        places = np.sort(places[_preference(lattice, places, pick, anchor)[: pick.room(len(places))]])
+        wanted &= lattice.order.comparable(focus)
+    places = np.flatnonzero(wanted)
+    total, room = len(places), pick.room(len(places))
+    among = _described(lattice, pick, min_support, focus, total)
+    if room < total:
+        top = 0 if lattice.layer_sizes[0] == 1 else None
+        anchor = top if focus is None else focus
+        places = np.sort(places[_preference(lattice, places, pick, anchor)[:room]])
+        summary = f"The {_best(pick, room, anchor is not None)} of the {among}."
+    else:
+        summary = "" if total and among == counted(total, "concept") else f"The {among}."
 
     intents = lattice.intents.take(places)
-    edges = _order(intents)
+    edges = _hasse_edges(intents)
     measures = lattice.supports[places], lattice.layers[places], lattice.depths[places]
     children = Sets.from_pairs(edges[:, 0], edges[:, 1], len(places))
     drawn = Lattice(lattice.problem, intents, *measures, children, lattice.ids[places])
     covers = np.array([lower in lattice.children[upper] for upper, lower in places[edges].tolist()], bool)
-    among = _described(lattice, pick, min_support, focus, len(candidates))
-    if cut:
-        among = f"{_best(pick, len(places), anchor is not None)} of the {among}"
-    whole = not cut and among == counted(len(places), "concept") and len(places)
-    summary = "" if whole else f"The {among}."
     node = None if focus is None else int(places.searchsorted(focus))
-    return Selection(drawn, edges, covers, node, pick.measure == Measure.STABILITY and bool(cut or pick.by), summary)
+    by_stability = pick.measure == Measure.STABILITY and (room < total or pick.by is not None)
+    return Selection(drawn, edges, covers, node, by_stability, summary)
 
 
-def place_of(lattice: Lattice, columns: list[int]) -> int | None:
-    """That of the concept that these columns generate, if the lattice has it."""
-    (place,) = lattice.intents.find(closures(lattice.problem.rows, Sets.of([set(columns)]))).tolist()
-    return None if place < 0 else place
-
-
-def names_of(lattice: Lattice, columns: Array) -> list[str]:
+def signed_names(lattice: Lattice, columns: Array) -> list[str]:
     return negations.signed(*negations.names_of(columns.tolist(), lattice.context.attributes))
 
 
 def _focus(lattice: Lattice, pick: Pick, wanted: Array) -> int | None:
     if not pick.has_focus:
         return None
-    if (place := place_of(lattice, focus_columns(lattice.problem, pick))) is None:
+    if (place := lattice.place_generated_by(focus_columns(lattice.problem, pick))) is None:
         cause = f"{option('aoc', True)} leaves" if lattice.options.aoc else "The constraints leave"
         raise NotFoundError(f"{cause} out the concept of {option('around')}. Draw from the table, with fewer of them.")
     if not wanted[place]:
@@ -83,14 +78,6 @@ def _focus(lattice: Lattice, pick: Pick, wanted: Array) -> int | None:
             f"{lattice.layers[place]}, so {option('min_support')} or {option('max_layer')} leaves it out. Loosen them."
         )
     return place
-
-
-def _comparable(lattice: Lattice, focus: int) -> Array:
-    """Marks the concept, and all above and below it."""
-    intents, held = lattice.intents, np.zeros(lattice.problem.rows.width, bool)
-    held[intents[focus]] = True
-    shared = intents.where(held[intents.members]).sizes
-    return (shared == intents.sizes) | (shared == len(intents[focus]))
 
 
 def _preference(lattice: Lattice, places: Array, pick: Pick, anchor: int | None) -> Array:
@@ -112,7 +99,7 @@ def _deltas(lattice: Lattice, places: Array) -> Array:
     return deltas(lattice)[places]
 
 
-def _order(intents: Sets) -> Array:
+def _hasse_edges(intents: Sets) -> Array:
     """The Hasse diagram of these intents by inclusion. Their overlaps are counted a band of columns at a time."""
     shared, band = np.zeros((len(intents), len(intents))), 1 << 12
     for first in range(0, intents.members.max(initial=0) + 1, band):
@@ -132,8 +119,8 @@ def _described(lattice: Lattice, pick: Pick, min_support: int, focus: int | None
     """The concepts that are picked from, with every limit on them."""
     problem, options = lattice.problem, lattice.options
     layers = [k for k in (pick.max_layer, options.max_layer) if k is not None]
-    terms = [_conjunction(names_of(lattice, np.array(term))) for term in problem.required if term]
-    around = "" if focus is None else listed(names_of(lattice, lattice.intents[focus][:5]), 4)
+    terms = [_conjunction(signed_names(lattice, np.array(term))) for term in problem.required if term]
+    around = "" if focus is None else listed(signed_names(lattice, lattice.intents[focus][:5]), 4)
     limits = {
         f"at, above or below {{{around}}}": focus is not None,
         f"that have {' | '.join(terms)}": terms,

@@ -41,9 +41,15 @@ def inputs_of(subject: Subject) -> list[StrPath]:
 
 
 def _require_no_concepts(pick: Pick, look: Look) -> None:
-    given = {"id": pick.id, "without": pick.without or None, "max_layer": pick.max_layer, "by": pick.by}
-    for keyword, value in (given | {"layers": look.layers or None}).items():
-        if value is not None:
+    given = {
+        "id": pick.id is not None,
+        "without": pick.without,
+        "max_layer": pick.max_layer is not None,
+        "by": pick.by,
+        "layers": look.layers,
+    }
+    for keyword, is_given in given.items():
+        if is_given:
             raise OptionError(f"{option(keyword)} is about concepts, and the topology has none. Leave it out.")
 
 
@@ -74,12 +80,11 @@ def _lattice(subject: Context | Lattice | Graph | OpenGraph, pick: Pick) -> Latt
 def _around_id(subject: Context | Lattice | Graph | OpenGraph, pick: Pick) -> Pick:
     if pick.id is None:
         return pick
-    if isinstance(subject, OpenGraph):
-        concept = subject.concept(id=pick.id)
-    elif (
-        isinstance(subject, Context) or (lattice := subject.lattice if isinstance(subject, Graph) else subject) is None
-    ):
-        raise OptionError(f"Only a mined concept has an id. Name its attributes with {option('around')}.")
+    mined = subject.lattice if isinstance(subject, Graph) else subject
+    if isinstance(mined, OpenGraph):
+        concept = mined.concept(id=pick.id)
+    elif isinstance(mined, Lattice):
+        concept = mined[pick.id].to_dict()
     else:
-        concept = lattice[pick.id].to_dict()
+        raise OptionError(f"Only a mined concept has an id. Name its attributes with {option('around')}.")
     return replace(pick, id=None, around=concept["intent"], without=concept.get("negative_intent", ()))

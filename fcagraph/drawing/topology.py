@@ -9,23 +9,22 @@ from fcagraph.core.bits import Array
 from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
-from fcagraph.core.text import counted, listed
-from fcagraph.drawing.choices import PICKED_EDGES, Labelling, Look, Pick
+from fcagraph.core.text import counted
+from fcagraph.drawing.choices import Labelling, Look, Pick
 from fcagraph.drawing.circle import circle_places
 from fcagraph.drawing.figure import LOOP, RADIUS, RING, Block, Edge, Figure, Label, Line, Node, size_of
-from fcagraph.drawing.focus import focus_columns
 from fcagraph.drawing.geometry import clearances
 from fcagraph.drawing.label_placement import arrange, collide
 from fcagraph.drawing.positions import moved, warn_if_crowded
 from fcagraph.drawing.text import balanced, paragraph, shortened
 from fcagraph.drawing.topology_details import shared_counts, shared_objects, topology_details
+from fcagraph.drawing.topology_selection import picked_edges
 from fcagraph.model.context import Context
 from fcagraph.model.labelling import closures
-from fcagraph.model.options import Options, support_count
+from fcagraph.model.options import Options
 from fcagraph.model.problem import Problem
 
 _STYLES = {"contains": "arrow", "equal": "double", "overlaps": "solid"}
-_MOST_ATTRIBUTES = 40
 _MOST_NAMED = 12
 _MOST_LINES = 3
 _WIDEST_SHORT_SET = 75
@@ -33,7 +32,7 @@ _WIDEST_SHORT_SET = 75
 
 def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | None = None) -> Figure:
     context, look = topology.context, look or Look()
-    kept, attributes, summary = _picked(topology, pick or Pick())
+    kept, attributes, summary = picked_edges(topology, pick or Pick())
     ends = np.column_stack([topology.sources[kept], topology.targets[kept]])
     pairs = np.searchsorted(attributes, ends)
     named = _names_objects(context, ends, look.labels)
@@ -60,42 +59,12 @@ def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | N
         nodes,
         edges,
         False,
-        " ".join(filter(None, ["The weakened topology." * look.weakened, summary])),
+        f"The weakened topology. {summary}".strip() if look.weakened else summary,
         tuple(sentence for sentence, applies in legend.items() if applies),
         what="weakened topology" if look.weakened else "attribute topology",
         unshown=tuple(map(tuple, np.argwhere(undrawn).tolist())),
         details=partial(topology_details, topology, attributes, ends, shared, look.labels == Labelling.COUNTS),
     )
-
-
-def _picked(topology: Topology, pick: Pick) -> tuple[Array, Array, str]:
-    """The numbers of the edges and of the attributes to draw, and a sentence if they are not all."""
-    context, sides = topology.context, (topology.sources, topology.targets)
-    least = support_count(pick.min_support, len(context.objects))
-    focus = focus_columns(Problem.of(context, Options()), pick) if pick.has_focus else []
-    if len(focus) > _MOST_ATTRIBUTES:
-        raise OptionError(
-            f"A circle holds {_MOST_ATTRIBUTES} attributes, not {len(focus):,}. Give {option('around')} fewer."
-        )
-    near = np.isin(sides[0], focus) | np.isin(sides[1], focus) if pick.has_focus else True
-    wanted = np.flatnonzero((topology.weights >= least) & near)
-    kept = wanted[np.argsort(-topology.weights[wanted], kind="stable")[: pick.count or PICKED_EDGES]]
-    # A circle has room for only so many, so the list also ends at the edge that would bring one more.
-    firsts = np.sort(np.unique(np.column_stack([side[kept] for side in sides]), return_index=True)[1])
-    kept = np.sort(kept[: firsts[_MOST_ATTRIBUTES] // 2] if len(firsts) > _MOST_ATTRIBUTES else kept)
-    attributes = np.union1d([side[kept] for side in sides], focus).astype(np.intp)
-    if len(kept) == len(wanted) and not pick.has_focus and len(context.attributes) <= _MOST_ATTRIBUTES:
-        attributes = np.arange(len(context.attributes))
-
-    among = counted(len(wanted), "edge")
-    among += f" at {listed(context.attributes[m] for m in focus)}" if focus else ""
-    if topology.weights.sum() < (context.rows.sizes * (context.rows.sizes - 1) // 2).sum():  # Light edges are gone.
-        least = max(least, topology.weights.min(initial=len(context.objects) + 1))
-    among += f" with a weight of {least:,} or more" if least > 1 else ""
-    if len(kept) == len(topology) and len(attributes) == len(context.attributes) and least <= 1:
-        return kept, attributes, ""
-    heaviest = f"{len(kept):,} heaviest of the " if len(kept) < len(wanted) else ""
-    return kept, attributes, f"The {heaviest}{among}, on {len(attributes):,} of {len(context.attributes):,} attributes."
 
 
 def _weakened(context: Context, ends: Array) -> list[str]:
@@ -177,8 +146,8 @@ def _placed(node: Node, point: Array, away: Array) -> Node:
     """The node at this point, with its loop and then its label on the side that `away` points to."""
     (label,), loop = node.labels, away * (LOOP + RADIUS / 2)
     side = np.where(np.abs(away) < 0.01, 0, np.sign(away)) * [1, abs(away[1])]
-    reach = 2 * LOOP + RADIUS / 2 if node.loop else node.reach
-    x, y = (point + away * (reach + 5) + side * size_of(label.block) / 2).tolist()
+    outline = 2 * LOOP + RADIUS / 2 if node.loop else node.radius
+    x, y = (point + away * (outline + 5) + side * size_of(label.block) / 2).tolist()
     return node._replace(
         x=point.item(0),
         y=point.item(1),

@@ -7,7 +7,7 @@ import numpy as np
 from fcagraph.analysis.topology import Topology
 from fcagraph.core.bits import Array
 from fcagraph.core.text import counted
-from fcagraph.drawing.details import MOST_LISTED, MOST_SEARCHED, Details, Entry, Facts, Names, unsearched
+from fcagraph.drawing.details import MOST_LISTED, MOST_SEARCHED, Details, Entry, Facts, NameList, unsearched
 from fcagraph.model.context import Context
 
 
@@ -28,13 +28,15 @@ def topology_details(topology: Topology, attributes: Array, ends: Array, shared:
     """`attributes` has the attribute of each node, and `ends` the two of each edge. `private` names no object."""
     context, names = topology.context, topology.context.attributes
 
-    def objects(heading: str, some: Array) -> Names:
-        return Names(heading, [] if private else [context.objects[g] for g in some[:MOST_LISTED].tolist()], len(some))
+    def objects(heading: str, some: Array) -> NameList:
+        return NameList(
+            heading, [] if private else [context.objects[g] for g in some[:MOST_LISTED].tolist()], len(some)
+        )
 
     def of_node(attribute: int, counts: Array) -> Facts:
         others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         remarks = [f"{count:,}" for count in counts[others]]
-        near = Names("Drawn ones that share objects", [names[m] for m in attributes[others]], len(others), remarks)
+        near = NameList("Drawn ones that share objects", [names[m] for m in attributes[others]], len(others), remarks)
         top = ", a top attribute" if topology.top[attribute] else ""
         return Facts(f"{names[attribute]}{top}", [near, objects("Objects", context.columns[attribute])])
 

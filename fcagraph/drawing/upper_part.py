@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from fcagraph.drawing.choices import WHOLE_CONCEPTS, Measure, Pick
 from fcagraph.drawing.focus import focus_columns
-from fcagraph.drawing.selection import place_of
 from fcagraph.mining.engine import Census, build
 from fcagraph.mining.engine.budget import TooLarge
 from fcagraph.mining.limits import fitting_support
@@ -27,13 +26,14 @@ def lattice_for(problem: Problem, pick: Pick) -> Lattice:
     problem = _limited(problem, least, min(layers, default=None))
     if problem.options.aoc:
         return solve(problem)
-    deep = pick.has_focus or pick.measure == Measure.STABILITY
-    budget = SEARCH_BUDGET if deep else ICEBERG_BUDGET
-    enough = budget // 4 if deep else max(pick.count or 0, WHOLE_CONCEPTS) + 1
     if (lattice := _whole(problem)) is not None:
         return lattice
+    if pick.has_focus or pick.measure == Measure.STABILITY:
+        budget, enough = SEARCH_BUDGET, SEARCH_BUDGET // 4
+    else:
+        budget, enough = ICEBERG_BUDGET, max(pick.count or 0, WHOLE_CONCEPTS) + 1
     lattice = solve(_fitting(problem, budget, enough))
-    if columns is None or place_of(lattice, columns) is not None:
+    if columns is None or lattice.place_generated_by(columns) is not None:
         return lattice
     # The concept lies deeper than that. What is below it may still be within reach.
     required = tuple(tuple(sorted({*term, *columns})) for term in problem.required)

@@ -33,6 +33,11 @@ class Order:
         shared, sizes = self._shared_with(place), self.intents.sizes
         return np.flatnonzero((shared == sizes[place]) & (sizes > sizes[place]))
 
+    def comparable(self, place: int) -> Array:
+        """Marks the concept, and all above and below it."""
+        sizes = self.intents.sizes
+        return self._shared_with(place) == np.minimum(sizes, sizes[place])
+
     @cached_property
     def greatest(self) -> int | None:
         """The concept that is above all the others: the one whose intent is what they all share."""

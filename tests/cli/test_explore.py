@@ -100,3 +100,9 @@ def test_implies_needs_only_the_implications(cli, tmp_path):
     assert json.loads(answer.stdout) == [{"follows": False, "missing": ["a", "e"]}]
     assert 'No implication mentions "e"' in answer.stderr
     assert "has no arrow" in cli("implies", "known.txt", "a", status=1).stderr
+
+
+@pytest.mark.parametrize("options", [["--format", "json"], ["--quiet"]])
+def test_a_question_is_shown_before_it_is_answered_whatever_else_is_held_back(cli, shapes, options):
+    talk = cli("explore", "shapes.csv", *options, input="q\n").stderr
+    assert talk.index("Question 1.") < talk.index("[y]es")

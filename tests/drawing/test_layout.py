@@ -14,7 +14,7 @@ from fcagraph.drawing.figure import RADIUS
 from fcagraph.drawing.geometry import clearances, crossings
 from fcagraph.drawing.hasse import hasse_figure
 from fcagraph.drawing.layout import CLEARANCE, _cleared
-from fcagraph.drawing.rows import Rows, ranks_of
+from fcagraph.drawing.rows import Spacing, ranks_of
 from fcagraph.drawing.selection import select
 from fcagraph.drawing.topology import topology_figure
 from fcagraph.mining.mine import mine
@@ -132,4 +132,4 @@ def test_a_large_topology_keeps_its_heaviest_edges_and_says_so():
 def test_a_node_is_moved_off_an_upright_edge_that_it_nearly_clears():
     edges, sizes = np.array([[0, 1], [1, 2], [0, 3], [3, 4], [0, 2]]), np.zeros((5, 2))
     points = np.array([[8.0, 0], [0, 80], [8, 160], [300, 80], [300, 160]])
-    assert clearances(_cleared(points, Rows(ranks_of(edges, 5), sizes, sizes), edges), edges).min() >= CLEARANCE
+    assert clearances(_cleared(points, Spacing(ranks_of(edges, 5), sizes, sizes), edges), edges).min() >= CLEARANCE

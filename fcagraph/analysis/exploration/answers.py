@@ -50,9 +50,8 @@ class AnswerFile:
         if self._read() != self._content:
             raise InputError(f"{self.path} has changed, perhaps by another exploration. Start this one again.")
         lines = [{"exploring": self.attributes}, *map(_fields, answers)]
-        content = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode(
-            errors="backslashreplace"
-        )
+        text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        content = text.encode(errors="backslashreplace")
         with written_whole(self.path) as temporary:
             temporary.write_bytes(content)
         self._content = content

@@ -38,8 +38,8 @@ class Pruner:
         self._idle += 1
         if self._idle < _PATIENCE or len(candidates) < _FEWEST_FREE:
             return False
-        reach = intent | sum([bit for bit, _ in candidates])
-        free = sum([bit for bit, implied in candidates if not implied & ~reach]) & ~intent
+        widest = intent | sum([bit for bit, _ in candidates])
+        free = sum([bit for bit, implied in candidates if not implied & ~widest]) & ~intent
         if not _FEWEST_FREE <= (count := free.bit_count()) <= _MOST_FREE:
             return False
         if self._open is not None and self._open & ~free == intent:
