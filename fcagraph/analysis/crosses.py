@@ -96,7 +96,7 @@ class Crosses:
                 f"This table's factors overlap too much: they have {area:,} cells, and the limit is {MAX_AREA:,}. "
                 f"Use fewer cuts, or leave out attributes with {option('ignore')}."
             )
-        return [Rectangle(extents[i], intents[i]) for i in np.flatnonzero(extents.sizes * intents.sizes)]
+        return [Rectangle(extents[i], intents[i]) for i in np.flatnonzero(extents.sizes * intents.sizes).tolist()]
 
     @cached_property
     def attribute_concepts(self) -> list[Rectangle]:

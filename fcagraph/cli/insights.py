@@ -93,7 +93,9 @@ def rules(
     max_length: Annotated[
         int | None, Option(metavar="N", help=f"The most attributes in a premise. By default, {MAX_LENGTH}.")
     ] = None,
-    by: Annotated[RuleMeasure | None, Option(help="What makes a rule come first. By default, lift.")] = None,
+    by: Annotated[
+        RuleMeasure | None, Option(metavar="MEASURE", help="lift (the default), confidence or support.")
+    ] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N rules.")] = None,
     basis: Annotated[
         bool,
