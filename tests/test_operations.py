@@ -242,3 +242,17 @@ def test_columns_that_do_not_fit_go_on_below():
 )
 def test_a_context_comes_back_from_its_frame(context):
     assert Context.from_frame(to_frame(context, "polars")) == context
+
+
+def test_a_name_of_the_other_sort_is_called_what_it_is():
+    with pytest.raises(NotFoundError, match='no attribute "oak": that is an object'):
+        TREES.extent("oak")
+    with pytest.raises(NotFoundError, match='no object "sheds": that is an attribute'):
+        TREES.intent("sheds")
+
+
+def test_a_negation_can_be_named_as_it_is_printed():
+    lattice = mine(TREES, kind="object-three-way")
+    assert lattice.concept(["conifer", "¬sheds"]).extent == ("pine",)
+    with pytest.raises(OptionError, match="object-three-way"):
+        mine(TREES).concept("¬sheds")

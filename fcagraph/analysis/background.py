@@ -68,5 +68,6 @@ def _columns(table: Context, kind: Kind, statement: Statement) -> tuple[int, int
         premise = columns_named(table, kind, statement.premise, statement.negative_premise)
         conclusion = columns_named(table, kind, statement.conclusion, statement.negative_conclusion)
     except NotFoundError as error:
-        raise NotFoundError(f"Background implication {implication_text(statement)}: {error}") from None
+        hint = ' Put a name with a comma in "quotes".' if any("," in name for name in table.attributes) else ""
+        raise NotFoundError(f"Background implication {implication_text(statement)}: {error}{hint}") from None
     return bitset(set(premise)), bitset(set(conclusion))

@@ -13,6 +13,7 @@ from fcagraph.core.bitsets import bitset, members
 from fcagraph.core.errors import InputError
 from fcagraph.core.files import StrPath, written_whole
 from fcagraph.core.keywords import as_list
+from fcagraph.core.markup import one_line
 from fcagraph.core.notes import warn
 from fcagraph.core.text import listed
 from fcagraph.model import negations
@@ -47,9 +48,10 @@ class ImplicationSet:
             raise InputError(f"{path} is not UTF-8 text. Save it as that, with lines such as a, b -> c.") from None
         return cls(_parsed(text, f"{path}, line"))
 
-    def write(self, path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    def write(self, path: StrPath, inputs: Iterable[StrPath] = (), comments: Iterable[str] = ()) -> None:
         """Write what `from_file` reads. No file of `inputs` is overwritten."""
         with written_whole(path, inputs) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(f"# {one_line(comment)}\n" for comment in comments)
             file.writelines(f"{implication_text(statement)}\n" for statement in self)
 
     @cached_property

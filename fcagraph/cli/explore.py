@@ -1,6 +1,5 @@
 """Commands for implications that are not read off a table: asking a person for them, and asking what follows."""
 
-import os
 from typing import Annotated
 
 from typer import Argument, Option
@@ -45,9 +44,8 @@ def explore(
         raise OptionError("The answers come from standard input, so the table cannot. Give a file.")
     answers = answers or file + ANSWERS
     inputs = [file, answers, *([background] if background else [])]
-    tables = [path for path in output or () if os.path.splitext(path)[1].lower() != ".txt"]
     for path in output or ():
-        check_file(path, [CONTEXT if path in tables else IMPLICATIONS], inputs)
+        check_file(path, [IMPLICATIONS, CONTEXT], inputs)
     examples = fcagraph.Context.from_file(file, **reading)
     if not examples.objects and reading.get("objects") is None:
         warn(
@@ -61,20 +59,38 @@ def explore(
         if exploration.answers:
             say(f"Your answers are saved in {answers}. The same command takes them up again.")
     for path in output or ():
-        fcagraph.write(exploration.context if path in tables else exploration.implications, path, inputs=inputs)
+        _write(exploration, path, inputs, background)
     if format != Format.TABLE:
         print_rows(exploration.implications.to_rows(), format, exploration.implications.columns)
     elif exploration.implications:
         print("\n".join(map(visible, str(exploration.implications).split("\n"))))
 
 
+def _write(exploration: "fcagraph.Exploration", path: str, inputs: list[str], background: str | None) -> None:
+    complete = exploration.question is None
+    if not complete and not exploration.answers:
+        say(f"Nothing was answered, so {path} is not written.")
+        return
+    if path.lower().endswith(".txt"):
+        comments = [] if complete else ["The exploration is not complete."]
+        if background:
+            comments.append(f"These add to the background in {background}.")
+        exploration.implications.write(path, inputs, comments)
+    else:
+        fcagraph.write(exploration.context, path, inputs=inputs)
+    say(f"Wrote {path}.")
+
+
 def implies(
     file: Annotated[str, Argument(metavar="FILE", help="Implications, one to a line, such as: a, b -> c")],
     implication: Annotated[str, Argument(metavar="IMPLICATION", help="In quotes: 'a, b -> c'.")],
+    background: Background = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Whether an implication follows from a file of them. It needs no table."""
-    missing = fcagraph.ImplicationSet.from_file(file).missing(implication)
+    files = [file, background] if background else [file]
+    known = fcagraph.ImplicationSet(line for path in files for line in fcagraph.ImplicationSet.from_file(path))
+    missing = known.missing(implication)
     if format == Format.TABLE:
         print(visible(f"No. The premise does not give {', '.join(missing)}.") if missing else "Yes, it follows.")
     else:

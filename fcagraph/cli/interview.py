@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from fcagraph.analysis.exploration import Exploration, RejectedError
 from fcagraph.analysis.exploration.answers import Answer, Counterexample
-from fcagraph.analysis.implication_text import implication_text, names_text, parse_names
+from fcagraph.analysis.implication_text import names_text, parse_names
 from fcagraph.analysis.statements import Statement
 from fcagraph.cli.terminal import say_always, visible
 from fcagraph.core.errors import InputError, NotFoundError, unknown
@@ -67,24 +67,34 @@ def _in_words(question: Statement, examples: Context) -> str:
     if not question.premise:
         return f"Does every object have {conclusion}?"
     if not examples.extent(question.premise):
-        return f"No object so far has {premise}. Is that impossible, except by having every attribute?"
+        return f"No object so far has {premise}. Is that impossible? Say yes too if it would have every attribute."
     return f"Does every object that has {premise} also have {conclusion}?"
 
 
 def _take_counterexample(exploration: Exploration, question: Statement) -> None:
-    if not (name := _read("Name a counterexample, or press Enter to go back: ")):
+    name = _new_name(exploration)
+    if not name or (further := _further_attributes(exploration, question, name)) is None:
         return
     try:
-        exploration.check_name(name)
-        exploration.refute(name, [*question.premise, *_further_attributes(exploration, question, name)])
+        exploration.refute(name, [*question.premise, *further])
     except RejectedError as error:
         _tell(f"Not added. {error}")
     else:
         _tell(f"Added {_described(exploration.answers[-1])}")
 
 
-def _further_attributes(exploration: Exploration, question: Statement, name: str) -> list[str]:
-    """They may be given by number, unless a name is a number too."""
+def _new_name(exploration: Exploration) -> str:
+    while name := _read("Name a counterexample, or press Enter to go back: "):
+        try:
+            exploration.check_name(name)
+            break
+        except RejectedError as error:
+            _tell(str(error))
+    return name
+
+
+def _further_attributes(exploration: Exploration, question: Statement, name: str) -> list[str] | None:
+    """They may be given by number, unless a name is a number too. None goes back to the question."""
     attributes = exploration.attributes
     by_number = {} if any(map(str.isdecimal, attributes)) else {str(n): m for n, m in enumerate(attributes, 1)}
     labels = {attribute: f"[{number}] " for number, attribute in by_number.items()}
@@ -98,12 +108,17 @@ def _further_attributes(exploration: Exploration, question: Statement, name: str
             lines.append("")
         lines[-1] += choice
     say_always("\n".join(line.rstrip() for line in lines if line))
-    while True:
+    back = "u"
+    while back in attributes:
+        back += "u"
+    prompt = f"Names{' or numbers' if by_number else ''}, with commas; Enter for none, {back} to go back: "
+    while (typed := _read(prompt)) != back:
         try:
-            typed = parse_names(_read(f"Names{' or numbers' if by_number else ''}, with commas; Enter for none: "))
-            return [attribute for word in typed for attribute in _meant(word, attributes, by_number)]
+            words = [typed] if typed and typed in attributes else parse_names(typed)
+            return [attribute for word in words for attribute in _meant(word, attributes, by_number)]
         except (InputError, NotFoundError) as error:
             say_always(str(error))
+    return None
 
 
 def _meant(word: str, attributes: Sequence[str], by_number: dict[str, str]) -> list[str]:
@@ -111,7 +126,7 @@ def _meant(word: str, attributes: Sequence[str], by_number: dict[str, str]) -> l
         return [word]
     if word.strip() and all(number in by_number for number in word.split()):
         return [by_number[number] for number in word.split()]
-    raise unknown("attribute", word, attributes, cure="Choose from those above.")
+    raise unknown("attribute", word, attributes, cure="Type them as they stand above, with any quotes.")
 
 
 def _choice(prompt: str, replies: Sequence[str]) -> str:
@@ -146,7 +161,7 @@ def _all_of(names: Sequence[str]) -> str:
 def _described(answer: Answer) -> str:
     if isinstance(answer, Counterexample):
         return f"{quoted(answer.name)}, with {_all_of(answer.attributes) or 'no attribute'}."
-    return implication_text(answer)
+    return "your yes to the question below."
 
 
 def _tally(exploration: Exploration) -> str:

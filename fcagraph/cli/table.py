@@ -11,6 +11,9 @@ from fcagraph.cli.options import OutputFormat
 from fcagraph.cli.output import Format, print_rows
 from fcagraph.cli.source import LatticeSource, Source
 from fcagraph.cli.terminal import hush, visible
+from fcagraph.core.keywords import option
+from fcagraph.core.notes import warn
+from fcagraph.model.options import Kind
 
 
 def _flag(name: str, help: str) -> Any:
@@ -34,9 +37,16 @@ def table(
 
     with source as graph:
         context = graph.context()
-    context = context.transpose() if transpose else context
-    context = context.complement() if complement else context
-    context = context.reduce() if reduce else context.clarify() if clarify else context
+        if reduce and (kind := graph.problem().kind) in (Kind.OBJECT_THREE_WAY, Kind.ATTRIBUTE_THREE_WAY):
+            warn(f"The {kind} lattice can lose concepts by reducing. {option('clarify', True)} keeps them.")
+    if transpose:
+        context = context.transpose()
+    if complement:
+        context = context.complement()
+    if reduce:
+        context = context.reduce()
+    elif clarify:
+        context = context.clarify()
     marks = context.arrows() if arrows else None
     if output is not None:
         fcagraph.write(marks or context, output, inputs=[graph.path] if graph.path else [])

@@ -50,6 +50,7 @@ def draw(
     each concept's layer, `positions` is a file that the HTML diagram has saved, and `width` is a length such as "12cm".
     No file of `inputs` is overwritten.
     """
+    from fcagraph.drawing.html import to_html
     from fcagraph.drawing.positions import read_positions
     from fcagraph.drawing.subjects import figure_of, inputs_of
     from fcagraph.drawing.writing import writer_for
@@ -57,7 +58,8 @@ def draw(
     around = None if around is None else as_list(around)
     pick = Pick(around, as_list(without), as_list(around_object), id, max_layer, min_support, by, count)
     writer = writer_for(path, width)
-    look = Look(labels, layers, weakened, None if positions is None else read_positions(positions))
+    saved = None if positions is None else read_positions(positions)
+    look = Look(labels, layers, weakened, saved, movable=writer is to_html)
     with written_whole(path, [*inputs, *inputs_of(subject), *filter(None, [positions])]) as temporary:
         figure = replace(figure_of(subject, pick, look, topology), title=title or "")
         temporary.write_text(writer(figure), "utf-8", newline="\n")

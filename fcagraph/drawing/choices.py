@@ -77,6 +77,8 @@ class Look:
     layers: bool = False
     weakened: bool = False
     positions: Positions | None = None
+    movable: bool = False
+    """Whether the reader can drag the nodes. Faulty positions are then mended, since this is where to correct them."""
 
     def __post_init__(self) -> None:
         choose(Labelling, self.labels, "labels")

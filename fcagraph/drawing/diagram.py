@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fcagraph.core.markup import one_line
+from fcagraph.drawing.choices import Look
 from fcagraph.drawing.figure import LOOP, RADIUS, RING, Edge, Figure, Label, Line, Node, layer_colour
 from fcagraph.drawing.hasse import laid_out, unplaced
 from fcagraph.drawing.labels import name_block
@@ -33,7 +34,7 @@ def small_diagram(items: Sequence[Item], edges: Iterable[tuple[int, int]], dashe
     """The viewer's data for a Hasse diagram of these nodes, in their order. Each edge is (upper, lower)."""
     pairs = np.array(list(edges), np.intp).reshape(-1, 2)
     lines = tuple(Edge(upper, lower, "dashed" if dashed else "solid") for upper, lower in pairs.tolist())
-    return diagram_data(Figure(laid_out([_node_of(item) for item in items], pairs), lines))
+    return diagram_data(Figure(laid_out([_node_of(item) for item in items], pairs, Look()), lines))
 
 
 def diagram_data(figure: Figure) -> Json:

@@ -7,13 +7,13 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.text import counted, listed
-from fcagraph.drawing.choices import Look, Pick, Positions
+from fcagraph.drawing.choices import Look, Pick
 from fcagraph.drawing.concept_details import concept_details
-from fcagraph.drawing.figure import Block, Edge, Figure, Label, Node, size_of
+from fcagraph.drawing.figure import RING, Block, Edge, Figure, Label, Node, size_of
 from fcagraph.drawing.label_placement import arrange, spots
 from fcagraph.drawing.labels import NodeLabels
 from fcagraph.drawing.layout import lay_out
-from fcagraph.drawing.positions import concept_key, moved, require_order, warn_if_crowded
+from fcagraph.drawing.positions import concept_key, moved, warn_if_crowded
 from fcagraph.drawing.selection import select, signed_names
 from fcagraph.model.lattice import Lattice
 
@@ -21,7 +21,7 @@ from fcagraph.model.lattice import Lattice
 def hasse_figure(lattice: Lattice, pick: Pick | None = None, look: Look | None = None) -> Figure:
     selection, look = select(lattice, pick or Pick()), look or Look()
     labels = NodeLabels(selection, look)
-    nodes = laid_out([_node(labels, node) for node in range(len(selection.drawn))], selection.edges, look.positions)
+    nodes = laid_out([_node(labels, node) for node in range(len(selection.drawn))], selection.edges, look)
     width = float(np.interp(len(selection.edges), [60, 400], [1.2, 0.9]).round(1))
     edges = tuple(
         Edge(upper, lower, "solid" if cover else "dashed", width)
@@ -32,19 +32,18 @@ def hasse_figure(lattice: Lattice, pick: Pick | None = None, look: Look | None =
     return Figure(nodes, edges, True, selection.summary, labels.legend, look.layers, what, details=details)
 
 
-def laid_out(nodes: Sequence[Node], edges: Array, positions: Positions | None = None) -> tuple[Node, ...]:
+def laid_out(nodes: Sequence[Node], edges: Array, look: Look) -> tuple[Node, ...]:
     """The nodes of an order, and their labels, moved to their places. Each edge is an (upper, lower) row."""
     blocks = {
         (i, side): label.block for i, n in enumerate(nodes) for side, label in ((-1, n.above), (1, n.below)) if label
     }
     sizes = (np.array([size_of(blocks.get((i, side), ())) for i in range(len(nodes))]) for side in (-1, 1))
     keys = [node.key for node in nodes]
-    points = moved(keys, positions, partial(lay_out, edges, *sizes))
-    if positions is not None:
-        require_order(keys, points, edges)
-    choices = [spots(block, points[i], side, nodes[i].radius) for (i, side), block in blocks.items()]
+    points = moved(keys, look, edges, partial(lay_out, edges, *sizes))
+    radii = [RING if look.layers else node.radius for node in nodes]
+    choices = [spots(block, points[i], side, radii[i]) for (i, side), block in blocks.items()]
     placed = dict(zip(blocks, arrange(choices, [i for i, _ in blocks], points, points[edges]), strict=True))
-    if positions is not None:
+    if look.positions is not None:
         warn_if_crowded(keys, points, edges, list(placed.values()))
     return tuple(
         node._replace(x=x, y=y, above=placed.get((i, -1)), below=placed.get((i, 1)))

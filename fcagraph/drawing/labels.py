@@ -6,7 +6,7 @@ downwards each extent, whatever was left out. On a whole lattice this is the usu
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from fcagraph.drawing.details import MOST_LISTED
 from fcagraph.drawing.figure import Block, Line
 from fcagraph.drawing.focus import row_intents
 from fcagraph.drawing.selection import Selection
-from fcagraph.drawing.text import balanced, paragraph, shortened, text_width
+from fcagraph.drawing.text import balanced, has_comma, paragraph, shortened, text_width
 from fcagraph.model import negations
 from fcagraph.model.labelling import extents
 from fcagraph.model.options import Kind
@@ -95,6 +95,14 @@ class NodeLabels:
         """For each of `row_names`, the node of its object concept, or -1."""
         return self.drawn.intents.find(row_intents(self.drawn.problem))
 
+    @cached_property
+    def _commas_in_attributes(self) -> bool:
+        return has_comma(self.drawn.context.attributes)
+
+    @cached_property
+    def _commas_in_objects(self) -> bool:
+        return has_comma(self.drawn.context.objects)
+
     def above(self, node: int) -> Block:
         columns = self.new_columns[node] if self.reduced else self.drawn.intents[node]
         attributes = self.drawn.context.attributes
@@ -102,7 +110,8 @@ class NodeLabels:
         had, lacked = numbers[~negated], numbers[negated]
         positive = [attributes[m] for m in had[:_MOST_NAMES].tolist()]
         negative = negations.signed((), (attributes[m] for m in lacked[:_MOST_NAMES].tolist()))
-        return name_block(positive, "attribute", len(had)) + name_block(negative, "negative-attribute", len(lacked))
+        block = partial(name_block, commas=self._commas_in_attributes)
+        return block(positive, "attribute", len(had)) + block(negative, "negative-attribute", len(lacked))
 
     def below(self, node: int) -> Block:
         numbers = [] if self.names_objects else [f"{self.drawn.supports[node]:,}"]
@@ -124,7 +133,8 @@ class NodeLabels:
             if not any(other.degrees.get(g) == degree for other in lower)
         ]
         lacking = [names[g] for g in extent.negative if not any(g in other.negative for other in lower)]
-        return name_block(held, "object") + name_block(negations.signed((), lacking), "negative-object")
+        block = partial(name_block, commas=self._commas_in_objects)
+        return block(held, "object") + block(negations.signed((), lacking), "negative-object")
 
     @property
     def legend(self) -> tuple[str, ...]:
@@ -152,10 +162,14 @@ class NodeLabels:
         return tuple(sentence for sentence, applies in sentences.items() if applies and len(self.drawn))
 
 
-def name_block(names: Sequence[str], role: str, total: int = 0) -> Block:
-    """The first of `total` names, in a box about three times as wide as high. Those past the last line are counted."""
+def name_block(names: Sequence[str], role: str, total: int = 0, commas: bool = False) -> Block:
+    """The first of `total` names, in a box about three times as wide as high. Those past the last line are counted.
+
+    `commas` says that a name elsewhere in the picture has a comma.
+    """
     left, names = max(total, len(names)), [shortened(name) for name in names[:_MOST_NAMES]]
-    if any("," in name or (" " in name and text_width(name) > _WIDEST_NAME) for name in names):
+    wrapped = any(" " in name and text_width(name) > _WIDEST_NAME for name in names)
+    if names and (commas or wrapped or has_comma(names)):
         # A comma or the end of a line could be inside a name, so semicolons part them.
         ended = [f"{name};" for name in names[:-1]] + [names[-1]]
         groups = [(paragraph(name, _WIDEST_NAME), 1) for name in ended]

@@ -71,3 +71,8 @@ def balanced(words: Sequence[str], width: float, gap: str) -> list[list[str]]:
 
 def paragraph(text: str, width: float) -> list[str]:
     return [" ".join(line) for line in balanced(one_line(text).split(), width, " ")]
+
+
+def has_comma(names: Iterable[str]) -> bool:
+    """Then semicolons part all such names in the picture, so that no list is taken for one name."""
+    return any("," in name for name in names)

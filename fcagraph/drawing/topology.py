@@ -16,7 +16,7 @@ from fcagraph.drawing.figure import LOOP, RADIUS, RING, Block, Edge, Figure, Lab
 from fcagraph.drawing.geometry import clearances
 from fcagraph.drawing.label_placement import arrange, collide
 from fcagraph.drawing.positions import moved, warn_if_crowded
-from fcagraph.drawing.text import balanced, paragraph, shortened
+from fcagraph.drawing.text import balanced, has_comma, paragraph, shortened
 from fcagraph.drawing.topology_details import shared_counts, shared_objects, topology_details
 from fcagraph.drawing.topology_selection import picked_edges
 from fcagraph.model.context import Context
@@ -35,9 +35,10 @@ def topology_figure(topology: Topology, pick: Pick | None = None, look: Look | N
     kept, attributes, summary = picked_edges(topology, pick or Pick())
     ends = np.column_stack([topology.sources[kept], topology.targets[kept]])
     pairs = np.searchsorted(attributes, ends)
-    named = _names_objects(context, ends, look.labels)
-    weights = [_weight(context, one, other, named) for one, other in ends.tolist()]
-    loops = {m: _weight(context, m, m, named) for m in attributes.tolist() if look.weakened and topology.top[m]}
+    comma = ";" if has_comma(context.objects) else ","
+    named = _names_objects(context, ends, look.labels, comma)
+    weights = [_weight(context, one, other, named, comma) for one, other in ends.tolist()]
+    loops = {m: _weight(context, m, m, named, comma) for m in attributes.tolist() if look.weakened and topology.top[m]}
     nodes, labels = _laid_out([_node(topology, m, loops.get(m)) for m in attributes.tolist()], pairs, weights, look)
 
     styles = _weakened(context, ends) if look.weakened else [_STYLES[EDGE_KINDS[k]] for k in topology.kinds[kept]]
@@ -77,21 +78,20 @@ def _weakened(context: Context, ends: Array) -> list[str]:
     return ["double" if size == 2 else "solid" for size in sizes]
 
 
-def _names_objects(context: Context, ends: Array, labels: str) -> bool:
+def _names_objects(context: Context, ends: Array, labels: str, comma: str) -> bool:
     """Whether the weights list their objects: if that is asked for, or if all the lists are short."""
     if labels != Labelling.REDUCED:
         return labels == Labelling.FULL
-    blocks = (_weight(context, one, other, named=True) for one, other in ends.tolist())
+    blocks = (_weight(context, one, other, True, comma) for one, other in ends.tolist())
     return all(len(block) == 1 and size_of(block)[0] <= _WIDEST_SHORT_SET for block in blocks)
 
 
-def _weight(context: Context, one: int, other: int, named: bool) -> Block:
+def _weight(context: Context, one: int, other: int, named: bool, comma: str) -> Block:
     """The objects that two attributes share, as many as a few lines hold, or else their number."""
     objects = shared_objects(context, one, other)
     if not named:
         return (Line(f"{len(objects):,}", "number"),)
     names = [shortened(context.objects[g]) for g in objects[:_MOST_NAMED].tolist()]
-    comma = ";" if any("," in name for name in names) else ","
     lines = balanced(names, 170, f"{comma} ")[:_MOST_LINES]
     if left := len(objects) - sum(map(len, lines)):
         lines.append([f"and {left:,} more"])
@@ -135,7 +135,7 @@ def _laid_out(
         if not collide(labels, points) and clearances(points, pairs).min(initial=np.inf) > RING + 2:
             break
     if look.positions is not None and count:
-        points = moved(keys, look.positions, points.copy)
+        points = moved(keys, look, pairs[:0], points.copy)
         angles = np.arctan2(*(points - points.mean(axis=0)).T)
         placed, labels = at(points, np.column_stack([np.sin(angles), np.cos(angles)]))
         warn_if_crowded(keys, points, pairs, labels)

@@ -29,9 +29,8 @@ def topology_details(topology: Topology, attributes: Array, ends: Array, shared:
     context, names = topology.context, topology.context.attributes
 
     def objects(heading: str, some: Array) -> NameList:
-        return NameList(
-            heading, [] if private else [context.objects[g] for g in some[:MOST_LISTED].tolist()], len(some)
-        )
+        shown = [] if private else some[:MOST_LISTED].tolist()
+        return NameList(heading, [context.objects[g] for g in shown], len(some))
 
     def of_node(attribute: int, counts: Array) -> Facts:
         others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -52,4 +51,5 @@ def topology_details(topology: Topology, attributes: Array, ends: Array, shared:
         for m, name in enumerate(names[:MOST_SEARCHED])
     ]
     facts = list(map(of_node, attributes.tolist(), shared)), [of_edge(*pair) for pair in ends.tolist()]
-    return Details(*facts, entries, unsearched(len(names), None if private else 0))
+    lacking = unsearched(len(names), None if private else 0)
+    return Details(*facts, entries, lacking or "Only attributes are searched. For objects, click a node or an edge.")

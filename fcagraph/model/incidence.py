@@ -1,6 +1,6 @@
 """`Incidence`: the triple (G, M, I) and its two derivations. `Context` adds reading, the operations and printing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import InputError, unknown
+from fcagraph.core.errors import InputError, NotFoundError, unknown
 from fcagraph.core.keywords import as_list
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
@@ -72,11 +72,11 @@ class Incidence:
 
     def attribute_numbers(self, names: Names) -> list[int]:
         """The place of each name among the attributes."""
-        return _numbers("attribute", names, self._attribute_numbers)
+        return _numbers("attribute", names, self._attribute_numbers, ("object", self.objects))
 
     def object_numbers(self, names: Names) -> list[int]:
         """The place of each name among the objects."""
-        return _numbers("object", names, self._object_numbers)
+        return _numbers("object", names, self._object_numbers, ("attribute", self.attributes))
 
     def holders(self, attributes: Iterable[int]) -> tuple[Array, Array]:
         """The objects that have all of these attributes, and the least degree to which each has them."""
@@ -150,11 +150,16 @@ def checked_degree(degree: object, place: str) -> float:
     return float(degree)
 
 
-def _numbers(what: str, names: Names, numbers: Mapping[str, int]) -> list[int]:
+def _numbers(what: str, names: Names, numbers: Mapping[str, int], other: tuple[str, Sequence[str]]) -> list[int]:
     try:
         return [numbers[name] for name in as_list(names)]
     except KeyError as error:
-        raise unknown(what, error.args[0], numbers) from None
+        (name,), (other_sort, other_names) = error.args, other
+        if name in other_names:
+            raise NotFoundError(
+                f"There is no {what} {quoted(name)}: that is an {other_sort}. Name an {what}."
+            ) from None
+        raise unknown(what, name, numbers) from None
 
 
 def graded(names: GradedNames) -> dict[str, float]:

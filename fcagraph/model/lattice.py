@@ -11,7 +11,7 @@ import pyarrow as pa
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
-from fcagraph.core.keywords import option
+from fcagraph.core.keywords import as_list, option
 from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.model import negations
@@ -117,8 +117,11 @@ class Lattice:
         return self._end(self.order.least, "bottom")
 
     def concept(self, attributes: Names = (), without: Names = ()) -> "Concept":
-        """The concept that these attributes generate. For the object three-way kind, `without` names negations."""
-        had, lacked = self.context.attribute_numbers(attributes), self.context.attribute_numbers(without)
+        """The concept that these attributes generate. For the object three-way kind, `without` or ¬ negates one."""
+        names = as_list(attributes)
+        negated = [name for name in names if name.startswith("¬") and name not in self.context.attributes]
+        had = self.context.attribute_numbers(name for name in names if name not in negated)
+        lacked = self.context.attribute_numbers([*as_list(without), *(name[1:] for name in negated)])
         if lacked:
             self._require_kind(Kind.OBJECT_THREE_WAY, "Negated attributes")
         columns = negations.columns_of(had, lacked, self.context.attributes)
@@ -352,4 +355,5 @@ class Concept:
 
     def __repr__(self) -> str:
         names = negations.signed(*self._names())
-        return f"<Concept {self.id}: {{{', '.join(names)}}}, support {self.support}, layer {self.layer}>"
+        intent = ", ".join(f'"{name}"' if "," in name else name for name in names)
+        return f"<Concept {self.id}: {{{intent}}}, support {self.support}, layer {self.layer}>"

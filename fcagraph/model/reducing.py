@@ -5,34 +5,47 @@ Both keep the lattice of a fuzzy table too, where a row or column is reducible i
 
 from itertools import compress
 
+import numpy as np
+
 from fcagraph.core.bits import Array
 from fcagraph.core.notes import note
-from fcagraph.core.text import counted, listed
+from fcagraph.core.text import counted, listed, quoted
 from fcagraph.model.column_order import ColumnOrder, equal_columns, first_of_each
 from fcagraph.model.editing import AnyContext, only_attributes, only_objects
 from fcagraph.model.incidence import Incidence
 
+_MOST_NAMED = 5
+
 
 def clarified(context: AnyContext) -> AnyContext:
-    _, attributes = equal_columns(context)
-    _, objects = equal_columns(context.transpose())
-    return _only(context, objects, attributes, "equal to an earlier one")
+    objects = _first_of_equals(context.transpose(), "object")
+    return only_objects(only_attributes(context, _first_of_equals(context, "attribute")), objects)
 
 
 def reduced(context: AnyContext) -> AnyContext:
-    attributes = _irreducible(context)
-    objects = _irreducible(only_attributes(context, attributes).transpose())
-    return _only(context, objects, attributes, "reducible or repeated")
+    narrowed = only_attributes(context, _irreducible(context, "attribute"))
+    return only_objects(narrowed, _irreducible(narrowed.transpose(), "object"))
 
 
-def _irreducible(context: Incidence) -> Array:
+def _first_of_equals(context: Incidence, what: str) -> Array:
+    classes, first = equal_columns(context)
+    _note_repeated(context, classes, what)
+    return first
+
+
+def _irreducible(context: Incidence, what: str) -> Array:
     """Marks the first of each class of equal irreducible columns."""
     order = ColumnOrder.of(context)
+    _note_repeated(context, order.classes, what)
+    if gone := list(compress(order.distinct.attributes, (~order.irreducible).tolist())):
+        note(f"Left out {counted(len(gone), what)} as reducible: {listed(gone)}.")
     return first_of_each(order.classes) & order.irreducible[order.classes]
 
 
-def _only(context: AnyContext, objects: Array, attributes: Array, reason: str) -> AnyContext:
-    for what, names, kept in ("object", context.objects, objects), ("attribute", context.attributes, attributes):
-        if gone := list(compress(names, (~kept).tolist())):
-            note(f"Left out {counted(len(gone), what)} as {reason}: {listed(gone)}.")
-    return only_objects(only_attributes(context, attributes), objects)
+def _note_repeated(context: Incidence, classes: Array, what: str) -> None:
+    names, first = context.attributes, first_of_each(classes)
+    if len(repeated := np.flatnonzero(~first)):
+        originals = np.flatnonzero(first)[classes]
+        pairs = ", ".join(f"{quoted(names[m])} = {quoted(names[originals[m]])}" for m in repeated[:_MOST_NAMED])
+        more = ", …" if len(repeated) > _MOST_NAMED else ""
+        note(f"Left out {counted(len(repeated), what)} as equal to an earlier one: {pairs}{more}.")

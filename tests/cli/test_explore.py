@@ -47,7 +47,7 @@ def test_a_header_of_attributes_alone_does_not_lose_its_first_unnoticed(cli, tmp
 
 
 def test_slips_are_explained_and_change_nothing(cli, shapes):
-    slips = "u\nmaybe\nn\n\nn\nkite\nn\nx\nparalel sides\n1 3\ny\nu\n"
+    slips = "u\nmaybe\nn\n\nn\nkite\nx\nparalel sides\n1 3\ny\nu\n"
     talk = cli("explore", "shapes.csv", "--format", "json", input=slips + TALK)
     for words in "nothing to undo", "one of y, n", "already has", "Did you mean", "does not refute", "Taken back":
         assert words in talk.stderr
@@ -106,3 +106,20 @@ def test_implies_needs_only_the_implications(cli, tmp_path):
 def test_a_question_is_shown_before_it_is_answered_whatever_else_is_held_back(cli, shapes, options):
     talk = cli("explore", "shapes.csv", *options, input="q\n").stderr
     assert talk.index("Question 1.") < talk.index("[y]es")
+
+
+def test_a_written_file_says_what_it_lacks_and_no_answer_writes_none(cli, shapes, tmp_path):
+    (out := tmp_path / "out.txt").write_text("a -> b\n")
+    cli("explore", "shapes.csv", "-o", out, input="q\n")
+    assert out.read_text() == "a -> b\n"
+    (tmp_path / "known.txt").write_text(known := "right angles -> parallel sides\n")
+    cli("explore", "shapes.csv", "--background", "known.txt", "-o", out, input="y\nq\n")
+    assert out.read_text().startswith("# The exploration is not complete.\n# These add to the background in known.txt.")
+    assert cli("implies", out, known, "--background", "known.txt").stdout == "Yes, it follows.\n"
+
+
+def test_a_counterexample_can_be_given_up_and_a_lone_name_needs_no_quotes(cli, tmp_path):
+    (tmp_path / "drinks.csv").write_text('name,"sweet, sticky",hot\n')
+    cli("explore", "drinks.csv", "-o", "out.csv", input="n\nq\nu\nn\ncola\nsweet, sticky\n")
+    grown = Context.from_file("out.csv")
+    assert (grown.objects, grown.intent("cola")) == (("cola",), ("sweet, sticky",))

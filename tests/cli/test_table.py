@@ -92,3 +92,11 @@ def test_concepts_prints_a_screenful_or_all(cli):
     assert "The first 100 of 128 rows" in cli("concepts", "cube.cxt").stdout
     rows = json.loads(cli("concepts", "cube.cxt", "--min-support", "6", "--format", "json").stdout)
     assert rows == list(fcagraph.mine(context, min_support=6).to_rows())
+
+
+def test_reducing_tells_what_it_left_out_and_which_lattice_it_keeps(cli, shapes):
+    notes = cli("table", shapes, "--reduce").stderr
+    assert '"equal diagonals" = "right angles"' in notes
+    assert 'as reducible: "equal sides"' in notes
+    assert "can lose concepts" not in notes
+    assert "can lose concepts" in cli("table", shapes, "--reduce", "--kind", "object-three-way").stderr

@@ -194,3 +194,19 @@ def test_drawing_a_very_wide_table_takes_memory_in_step_with_its_lattice(drawn):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * lattice.intents.members.nbytes
+
+
+def test_the_html_diagram_takes_faulty_positions_so_that_they_can_be_corrected(animals, drawn, saved, caplog):
+    heaped = dict.fromkeys(positions_of(hasse_figure(mine(animals))), (0, 0))
+    drawn(animals, "html", positions=saved(heaped))
+    assert "so it is moved" in caplog.text
+    mended = positions_of(hasse_figure(mine(animals), look=Look(positions=heaped, movable=True)))
+    assert positions_of(hasse_figure(mine(animals), look=Look(positions=mended))) == mended
+
+
+def test_a_name_with_a_comma_is_not_taken_for_two(drawn, saved, caplog):
+    drinks = Context.from_dict({"cola": ["sweet, sticky"], "tea": ["hot", "brown"]})
+    labels = [[line.text for line in node.above.block] for node in hasse_figure(mine(drinks)).nodes if node.above]
+    assert sorted(labels) == [["hot;", "brown"], ["sweet, sticky"]]
+    drawn(drinks, positions=saved({"{}": [0, -50]}))
+    assert '"{brown; hot; sweet, sticky}"' in caplog.text
