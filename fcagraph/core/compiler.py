@@ -8,14 +8,14 @@ from typing import Any
 
 import numba
 from numba.core import caching, codegen, compiler, event
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 from fcagraph.core.notes import note
 
 
 def entry_point(function: Any, options: dict[str, Any]) -> Any:
     """The compiled form of a function for Python to call. It is compiled at its first call, and cached on disk."""
-    compiled = numba.njit(function, no_cfunc_wrapper=True, **options)
+    compiled = numba.njit(function, **options | {"no_cfunc_wrapper": True})
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache can be written.
         compiled._cache = _Cache(function)
     return compiled
@@ -23,7 +23,8 @@ def entry_point(function: Any, options: dict[str, Any]) -> Any:
 
 def callee(function: Any, options: dict[str, Any]) -> Any:
     """The compiled form of a function for compiled code to call."""
-    return numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_Callee, **options)
+    unwrapped = options | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(function, pipeline_class=_Callee, **unwrapped)
 
 
 def is_cached(compiled: Any) -> bool:
@@ -32,7 +33,7 @@ def is_cached(compiled: Any) -> bool:
     return folder is not None and any(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nbi"))
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
+class _Cache(caching.FunctionCache):
     """Numba's own imports all that it could compile before it loads anything, which is most of the time it takes."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
@@ -41,7 +42,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             return self._load_overload(sig, target_context)
 
 
-class _Callee(compiler.Compiler):  # type: ignore[misc]
+class _Callee(compiler.Compiler):
     """Stops short of machine code. Numba would make it for each function, and again as a part of each caller."""
 
     def define_pipelines(self) -> Any:
@@ -49,7 +50,7 @@ class _Callee(compiler.Compiler):  # type: ignore[misc]
         return super().define_pipelines()
 
 
-class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _Unfinished(codegen.JITCodeLibrary):
     """LLVM code that is only ever linked into a caller's, and so has no address and no environment."""
 
     def _optimize_final_module(self) -> None:
@@ -69,7 +70,7 @@ class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
         pass
 
 
-class _Compiling(event.Listener):  # type: ignore[misc]
+class _Compiling(event.Listener):
     """Tells the user, and holds back the garbage collector, which would go over the compiler's objects many times."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ _VECTOR = f"v{LANES}i64"
 _UNALIGNED = ir.IntType(32)(1)
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     """Numba's type for `Lanes`."""
 
 
@@ -26,7 +26,7 @@ _lanes = _LanesType("Lanes")
 
 
 @register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, type: Any) -> None:
         super().__init__(manager, type, _LANES)
 
@@ -98,7 +98,7 @@ def _pext(typing: Any, word: Any, mask: Any) -> Any:
     return _on_words(2, lambda builder, word, mask: _call(builder, "llvm.x86.bmi.pext.64", _WORD, word, mask))
 
 
-_features = vars(config)["CPU_FEATURES"]
+_features = config.CPU_FEATURES  # type: ignore[attr-defined]
 extract = _pext if "+bmi2" in (codegen.get_host_cpu_features() if _features is None else _features) else None
 
 

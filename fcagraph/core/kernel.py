@@ -14,7 +14,7 @@ from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from threading import RLock
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ INTERPRETED_STEPS: float = 100_000
 """Python runs about this many in `_LOADING` seconds. Tests set it to -1 or infinity, to have one form alone."""
 
 _LOADING = 0.15  # Seconds to import Numba and load a kernel from its cache.
+_LOADING_ANOTHER = 0.005
 _COMPILING = 0.6  # Seconds to compile the shortest kernel, and for each byte of its code and its callees':
 _COMPILING_A_BYTE = 3e-4
 _MOST_PATIENCE = 2.0  # A user who would wait longer than this for Python at every run is better off compiling once.
@@ -34,6 +35,9 @@ _building = RLock()
 
 class Kernel(Generic[P, R]):
     """A function with an interpreted and a compiled form. Calling it directly is for other kernels."""
+
+    all_spent: ClassVar[float] = 0
+    any_chosen: ClassVar[bool] = False
 
     def __init__(self, function: Callable[P, R], **options: object) -> None:
         self.function: Any = function
@@ -52,15 +56,20 @@ class Kernel(Generic[P, R]):
         if not self.is_worth_compiling(steps):
             return self._interpreted
         with _building:
-            self.chosen = True
+            self.chosen = Kernel.any_chosen = True
             return self.compiled
 
     def is_worth_compiling(self, steps: float) -> bool:
         """Whether Python, with these steps, would have taken longer than loading or compiling takes."""
         if INTERPRETED_STEPS in (-1, math.inf):
             return INTERPRETED_STEPS < 0
-        seconds = self.spent + steps * _LOADING / INTERPRETED_STEPS
-        return self.chosen or seconds > _MOST_PATIENCE or (seconds > _LOADING and seconds > self._wait)
+        seconds = steps * _LOADING / INTERPRETED_STEPS
+        if self.chosen or self.spent + seconds > _MOST_PATIENCE:
+            return True
+        # Numba is imported once for all kernels, so what all have spent counts towards that.
+        if Kernel.all_spent + seconds < _LOADING and not Kernel.any_chosen:
+            return False
+        return self.spent + seconds > _LOADING_ANOTHER and self.spent + seconds > self._wait
 
     @contextmanager
     def interpreting(self) -> Iterator[None]:
@@ -69,7 +78,8 @@ class Kernel(Generic[P, R]):
         try:
             yield
         finally:
-            self.spent += time.thread_time() - start
+            self.spent += (seconds := time.thread_time() - start)
+            Kernel.all_spent += seconds
 
     def _interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
         with self.interpreting(), np.errstate(over="ignore"):
@@ -77,11 +87,12 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def _wait(self) -> float:
+        """The seconds that compiling would take."""
         from fcagraph.core import compiler
 
         code = sum(len(kernel.function.__code__.co_code) for kernel in self._reached)
         with _building:
-            return _LOADING if compiler.is_cached(self.compiled) else _COMPILING + code * _COMPILING_A_BYTE
+            return 0 if compiler.is_cached(self.compiled) else _COMPILING + code * _COMPILING_A_BYTE
 
     @cached_property
     def compiled(self) -> Callable[P, R]:

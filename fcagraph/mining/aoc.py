@@ -105,10 +105,18 @@ def _candidates(problem: Problem) -> tuple[Sets, _Candidates]:
     column_places[ranks[columns]] = places[numbers]
     kept = np.zeros(len(intents), bool)
     kept[places[: len(used) + objects]] = True
+    kept &= ~satisfying(intents, problem.forbidden)
     weights = np.bincount(places[len(places) - objects :], minlength=len(intents))
     return intents, _Candidates(
-        *(ranked.offsets, ranked.members, holders.offsets, holders.members),
-        *(marks, first_marked, column_places, weights, kept & ~satisfying(intents, problem.forbidden)),
+        ranked.offsets,
+        ranked.members,
+        holders.offsets,
+        holders.members,
+        marks,
+        first_marked,
+        column_places,
+        weights,
+        kept,
     )
 
 
@@ -145,7 +153,7 @@ def _link(candidates: _Candidates, lists: _Lists, covers: _Covers, left: int, mi
         if not candidates.kept[left]:
             continue
         level, steps = _narrow(candidates, lists, left)
-        support = 0
+        support: Integer = 0
         for below in span(lists.places, lists.ends[level], lists.ends[level + 1] - lists.ends[level]):
             support += candidates.weights[below]
             if below != left and candidates.kept[below]:

@@ -31,7 +31,7 @@ class SmallLattice:
             chance, constraints = Random(0), (self.problem.min_support, self.problem.options.max_layer)
             estimates = [sampler.estimate(chance, *constraints, enough=1e6) for _ in range(_SAMPLES)]
             self.concepts, cuts = (1 + sum(values) / _SAMPLES for values in zip(*estimates, strict=True))
-            self.steps_for_each = 5 + cuts / self.concepts * (0.15 + len(self.problem.rows.sets) / 6000)
+            self.steps_for_each = 11 + cuts / self.concepts * (0.15 + len(self.problem.rows.sets) / 6000)
 
     @property
     def search_steps(self) -> float:

@@ -266,9 +266,9 @@ def _write_lists(stack: Stack, child: Node, table: SparseTable, extent: Array) -
         stack.row_words[np.uint32(row)], last = word, row
     new_table.offsets[:] = crosses
     for back in range(crosses):
-        i = np.uint64(crosses - 1 - back)
-        place, row = np.uint32(stack.cells[i]), stack.owners[i]
-        new_table.cells[i], new_table.offsets[np.uint32(row)] = place, i
+        at = np.uint64(crosses - 1 - back)
+        place, row = np.uint32(stack.cells[at]), stack.owners[at]
+        new_table.cells[at], new_table.offsets[np.uint32(row)] = place, at
         starts[place] = start = starts[place] - 1
         stack.lists[np.uint64(start)] = row
         marks[place] |= bit(row)

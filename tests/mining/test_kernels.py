@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fcagraph import Context, Options, mine
+from fcagraph.core import intersections as module
+from fcagraph.core import sets
+from fcagraph.core.bitsets import minimal_sets
+from fcagraph.core.intersections import intersections
+from fcagraph.core.kernel import kernel
+from fcagraph.core.sets import Sets
+from fcagraph.mining.engine import search, small
+from fcagraph.mining.sampling import Sampler
+from fcagraph.model.problem import Problem
+
+FAMILIES = st.lists(st.sets(st.sampled_from([0, 1, 2, 63, 64, 65, 129])), min_size=1, max_size=6)
+
+
+@given(st.lists(st.integers(0, 63)))
+def test_minimal_sets_are_those_that_contain_no_other(family):
+    expected = {bits for bits in family if not any(other & bits == other != bits for other in family)}
+    assert minimal_sets(family) == sorted(expected, key=lambda bits: (bits.bit_count(), bits))
+
+
+@pytest.mark.parametrize("form", [module._by_bits, module._by_members])
+@given(family=FAMILIES, picks=st.lists(st.sets(st.integers(0, 5)), max_size=4))
+def test_intersections_are_what_the_picked_sets_share(both_forms, form, family, picks):
+    picks = [{index for index in pick if index < len(family)} for pick in picks]
+    expected = Sets.of(set(range(130)).intersection(*(family[index] for index in pick)) for pick in picks)
+    assert Sets.joined(list(form(Sets.of(family), 130, Sets.of(picks)))) == expected
+    assert intersections(Sets.of(family), 130, Sets.of(picks)) == expected
+
+
+@pytest.mark.parametrize("most", [2, 1000])
+@given(family=FAMILIES)
+def test_sets_are_the_same_in_small_batches_and_by_either_route(monkeypatch, most, family):
+    monkeypatch.setattr(sets, "BATCH_MEMBERS", most)
+    monkeypatch.setattr(sets, "_NUMPY_MEMBERS", most)
+    some = Sets.of(family)
+    assert some.take(np.arange(len(family))[::-1]) == Sets.of(family[::-1])
+    assert some.renumbered(np.arange(130)[::-1]) == Sets.of({129 - m for m in members} for members in family)
+    for words, matrix in (
+        (some.to_words(130), some.to_matrix(130)),
+        (some.to_column_words(130), some.to_matrix(130).T),
+    ):
+        bits = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
+        assert np.array_equal(bits[:, : matrix.shape[1]], matrix) and bits.sum() == matrix.sum()
+
+
+def test_a_kernel_is_compiled_only_once_python_would_take_longer():
+    unused = kernel(search._cost.function)
+    assert not unused.is_worth_compiling(100)
+    assert unused.is_worth_compiling(10**8)
+    unused.spent = 5
+    assert unused.is_worth_compiling(0)
+
+
+@pytest.mark.parametrize("options", [{}, {"min_support": 3}, {"max_layer": 2}, {"require": "1 | 2", "ignore": "3 & 4"}])
+def test_a_small_lattice_is_the_engines(options, monkeypatch):
+    context = Context.from_array(np.random.default_rng(0).random((40, 12)) < 0.4)
+    unused = kernel(search.advance_dense.function)
+    monkeypatch.setattr(unused, "is_worth_compiling", lambda steps: False)
+    quick = small.SmallLattice(Sampler(Problem.of(context, Options(**options))), unused).build()
+    monkeypatch.setattr(small, "_MOST_CROSSES", -1)
+    assert quick is not None and quick == mine(context, **options)
+
+
+def test_a_first_lattice_of_some_thousand_concepts_compiles_nothing(tmp_path):
+    script = "import fcagraph as f, numpy as n; "
+    script += "print(len(f.mine(f.Context.from_array(n.random.default_rng(0).random((120, 30)) < 0.3))))"
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert int(subprocess.check_output([sys.executable, "-c", script], env=settings)) > 3000
+    assert not list(tmp_path.rglob("*.nbi"))
