@@ -33,6 +33,7 @@ from .model.context import Context as Context
 from .model.lattice import Concept as Concept
 from .model.lattice import Lattice as Lattice
 from .model.options import Options as Options
+from .server.serving import serve as serve
 from .store.comparing import diff as diff
 from .store.database import Database as Database
 from .store.database import connect as connect

@@ -13,6 +13,7 @@ from fcagraph.cli import (
     keeping,
     loading,
     predict,
+    serve,
     table,
 )
 from fcagraph.cli.app import command, main
@@ -25,5 +26,5 @@ command("Ask", table.table, table.concepts, asking.layer, asking.parents, asking
 command("Ask", generators.generators, asking.reduct, asking.topology, asking.query, asking.cypher)
 command("Sum up", insights.implications, insights.rules, insights.top, factors.factors, predict.predict)
 command("Learn", explore.explore, explore.implies, explain.explain)
-command("See", draw.draw, browse.browse)
+command("See", serve.serve, draw.draw, browse.browse)
 command("Keep", keeping.list_, keeping.show, keeping.check, keeping.export, keeping.copy, keeping.drop, keeping.clean)

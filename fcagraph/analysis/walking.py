@@ -1,0 +1,135 @@
+"""One concept and its covers, straight from the table, so that a lattice of any size can be walked unmined.
+
+A child keeps the rows of a column that is maximal within the extent. Dually, a parent keeps the columns of a row that
+is maximal within the intent (Ganter and Wille, Formal Concept Analysis, 1999, chapter 2). Rows and columns are those of
+`Problem.rows`, so this holds for every kind.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache, reduce
+from itertools import accumulate
+from operator import and_
+from typing import NamedTuple
+
+import numpy as np
+
+from fcagraph.core.bits import Array
+from fcagraph.core.bitsets import from_marks, full
+from fcagraph.core.maximal import maximal_leaders
+from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.model.kinds import Rows
+
+Measures = Mapping[str, Array]
+"""Ways of counting rows, such as `support`: for each, the marks of the rows that count."""
+
+_KEPT_COLUMNS = 512
+
+
+class Cover(NamedTuple):
+    """A parent or a child."""
+
+    intent: Array
+    change: Array
+    """The columns that it drops or adds."""
+    counts: dict[str, int]
+
+
+class Covers(NamedTuple):
+    total: int
+    each: Iterator[Cover]
+    """By falling support. Each is worked out as it is asked for."""
+
+
+class Walk:
+    """A table that is held both by rows and by columns."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.columns = rows.sets, rows.sets.transposed(rows.width)
+        self._bits = lru_cache(_KEPT_COLUMNS)(self._column_bits)
+
+    def extent(self, columns: Iterable[int]) -> Array:
+        """Marks the rows that hold these columns."""
+        wanted = np.unique(np.fromiter(columns, np.int64))
+        return np.bincount(self.columns.take(wanted).members, minlength=len(self.rows)) == len(wanted)
+
+    def generator(self, intent: Array, preferred: Iterable[int] = ()) -> list[int]:
+        """A minimal set of columns with the same extent. It draws on the preferred ones first, then on the rarest."""
+        rarest = intent[np.argsort(self.columns.offsets[intent + 1] - self.columns.offsets[intent], kind="stable")]
+        everyone, inside = full(len(self.rows)), set(intent.tolist())
+        left, kept = everyone, []
+        for column in [*filter(inside.__contains__, preferred), *rarest.tolist()]:
+            if left and (fewer := left & self._bits(column)) != left:
+                left = fewer
+                kept.append(column)
+        before, needed = list(accumulate(map(self._bits, kept), and_, initial=everyone)), list[int]()
+        for place in reversed(range(len(kept))):
+            if reduce(and_, map(self._bits, needed), before[place]) != left:
+                needed.append(kept[place])
+        return needed[::-1]
+
+    def _column_bits(self, column: int) -> int:
+        marks = np.zeros(len(self.rows), bool)
+        marks[self.columns[column]] = True
+        return from_marks(marks)
+
+
+class Place:
+    """The concept that some columns generate."""
+
+    def __init__(self, walk: Walk, columns: Iterable[int], measures: Measures) -> None:
+        self.walk, self.measures, self.extent = walk, measures, walk.extent(columns)
+        self._columns = _restricted(walk.columns, walk.rows, self.extent)
+        self._shared = self._columns.sizes == np.count_nonzero(self.extent)
+        self.intent = np.flatnonzero(self._shared)
+        self.counts = {name: int(np.count_nonzero(marks & self.extent)) for name, marks in measures.items()}
+
+    @cached_property
+    def column_counts(self) -> dict[str, Array]:
+        """By each measure, what every column would leave of the extent."""
+        offsets, members = self._columns.offsets, self._columns.members
+        return {
+            name: np.diff(offsets if marks.all() else offsets_of(marks[members])[offsets])
+            for name, marks in self.measures.items()
+        }
+
+    def children(self) -> Covers:
+        leaders = maximal_leaders(self._columns, self.walk.rows, ~self._shared)
+        firsts = _by_support(leaders, self.column_counts["support"])
+
+        def child(first: int) -> Cover:
+            added = leaders == first
+            counts = {name: counts.item(first) for name, counts in self.column_counts.items()}
+            return Cover(np.flatnonzero(self._shared | added), np.flatnonzero(added), counts)
+
+        return Covers(len(firsts), map(child, firsts))
+
+    def parents(self) -> Covers:
+        rows = _restricted(self.walk.rows, self.walk.columns, self._shared)
+        leaders = maximal_leaders(rows, self.walk.columns, ~self.extent)
+        gains = {
+            name: np.bincount(leaders[marks & (leaders >= 0)], minlength=len(rows))
+            for name, marks in self.measures.items()
+        }
+        firsts = _by_support(leaders, gains["support"])
+
+        def parent(first: int) -> Cover:
+            counts = {name: self.counts[name] + gained.item(first) for name, gained in gains.items()}
+            return Cover(rows[first], np.setdiff1d(self.intent, rows[first], assume_unique=True), counts)
+
+        return Covers(len(firsts), map(parent, firsts))
+
+
+def _restricted(sets: Sets, transposed: Sets, kept: Array) -> Sets:
+    """The sets with only the members that are marked. If those are few, it is quicker to start from them."""
+    if kept.all():
+        return sets
+    members = np.flatnonzero(kept)
+    if 4 * transposed.sizes[members].sum() > len(sets.members):
+        return sets.where(kept[sets.members])
+    some = transposed.take(members)
+    return Sets.from_pairs(some.members, np.repeat(members, some.sizes), len(sets))
+
+
+def _by_support(leaders: Array, supports: Array) -> list[int]:
+    firsts = np.flatnonzero(leaders == np.arange(len(leaders)))
+    return firsts[np.argsort(-supports[firsts], kind="stable")].tolist()

@@ -1,0 +1,62 @@
+// The attributes to tick, grouped by the column that they come from, each with the count that it would leave.
+import { conceptLink, go, selected } from "./address.js";
+import { ask, latest } from "./api.js";
+import { fill, h, whenTyped } from "./dom.js";
+import { shareOf, named, signedName, spoken, term } from "./parts.js";
+import { failed } from "./states.js";
+import { counted, number } from "./words.js";
+
+export const FACETS = 250;
+
+export function facetsPanel({ place, graph, selection }) {
+  const nextSignal = latest();
+  const list = h("div.scrolling", { "data-key": `facets of ${graph.name}` }, groups(selection, selection.chosen));
+
+  async function sift(search) {
+    const signal = nextSignal();
+    try {
+      const found = await ask(graph.name, "selection", { ...selected(place), search, limit: 0, facet_limit: FACETS }, signal);
+      fill(list, groups(found, search ? [] : found.chosen, search));
+    } catch (error) {
+      if (!signal.aborted) fill(list, failed(error, () => sift(search)));
+    }
+  }
+
+  const filter = h("input", { type: "search", placeholder: "Filter attributes", "aria-label": "Filter attributes", oninput: whenTyped(sift) });
+  return h("section.card.panel.facets", { "aria-label": "Attributes" }, h("div.panel-head", {}, h("h2", {}, "Narrow down ", term("facets")), filter), list);
+}
+
+function groups(selection, ticked, search) {
+  const { facets, totals } = selection;
+  const byColumn = Map.groupBy([...ticked, ...facets], ({ column, value }) => (value === null ? null : column));
+  const inOrder = (a, b) => a.position - b.position || a.negated - b.negated;
+  const scaled = [...byColumn].filter(([column]) => column !== null).map(([column, rows]) => [named(column), rows.sort(inOrder)]);
+  scaled.sort(([, a], [, b]) => inOrder(a[0], b[0]));
+  const all = byColumn.has(null) ? [...scaled, [scaled.length > 0 && "Other attributes", byColumn.get(null)]] : scaled;
+  const none = search ? "None of these objects has an attribute with that in its name." : "There is nothing more to tick.";
+  return [
+    all.map(([title, rows]) => h("fieldset", {}, title && h("legend", {}, title), rows.map((facet) => row(facet, selection)))),
+    !facets.length && h("p.aside", {}, none),
+    totals.facets > facets.length && h("p.aside", {}, `These are the ${number(facets.length)} commonest of ${number(totals.facets)}. Type above to find the others.`),
+  ];
+}
+
+function row(facet, { chosen, support }) {
+  const checked = chosen.includes(facet);
+  const onchange = () => go(conceptLink(checked ? chosen.filter((other) => other !== facet) : [...chosen, facet]));
+  return h(
+    "label.facet",
+    { "--share": support && facet.support / support, class: facet.negated && "negated", title: `${spoken(facet)}: ${counted(facet.support, "object")}` },
+    h("input", { type: "checkbox", checked, onchange, "aria-label": spoken(facet), "data-key": `facet ${facet.negated} ${facet.attribute}` }),
+    h("span.name", {}, signedName({ attribute: valueOf(facet), negated: facet.negated })),
+    h("span.count", {}, number(facet.support)),
+    shareOf(facet),
+  );
+}
+
+/** Under its column's heading, an attribute goes by its value. */
+function valueOf({ attribute, column, value }) {
+  if (value === null) return attribute;
+  if (attribute === `${column}=${value}`) return value;
+  return value.replace(/^>=/, "≥ ").replace(/^<=/, "≤ ").replace(/^</, "< ").replace(/,</, ", < ");
+}

@@ -1,0 +1,46 @@
+// The group in words: how many objects it has, what was chosen, what else they all have, and the target's share.
+import { conceptLink } from "./address.js";
+import { h } from "./dom.js";
+import { chip, meter, named, signed, spoken, term, unfolding } from "./parts.js";
+import { counted, number, percent } from "./words.js";
+
+export function groupPanel({ place, graph, selection }) {
+  const { chosen, support } = selection;
+  const ticked = new Set(chosen.map(({ attribute, negated }) => `${Boolean(negated)} ${attribute}`));
+  const implied = signed(selection, "intent").filter(({ attribute, negated }) => !ticked.has(`${negated} ${attribute}`));
+  const line = (label, ...content) => [h("dt", {}, label), h("dd", {}, content)];
+  const removable = (member) => {
+    const href = conceptLink(chosen.filter((other) => other !== member));
+    return chip(member, h("a", { href, "aria-label": `Remove ${spoken(member)}` }, "×"));
+  };
+  const restart = h("a.link", { href: conceptLink([]) }, "Start again");
+  const [hint, degrees] = ["Tick an attribute, or click a dot, to narrow them down.", graph.kind === "fuzzy" ? " to some degree" : ""];
+  return h(
+    "section.card.group",
+    { "aria-label": "This group" },
+    h("div.headline", {}, h("h1", {}, headline(graph, selection)), term(selection.id === null ? "concept, not stored" : `concept ${selection.id}`)),
+    h(
+      "dl",
+      {},
+      place.object !== undefined && line("The group of", h("strong", {}, named(place.object)), " ", term("object concept")),
+      chosen.length ? line(`Chosen${degrees}`, h("span.chips.chosen", {}, chosen.map(removable), restart)) : line("Chosen", h("span.quiet", {}, `Nothing yet. ${hint}`)),
+      support > 0 && (chosen.length > 0 || implied.length > 0) &&
+        line([chosen.length ? "Also all have" : "All have", " ", term("intent")], implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else.")),
+      support === 0 && line("Why", h("span.quiet", {}, "No object has all of these. Remove one, or step up to a broader group.")),
+      selection.negative_support !== undefined && chosen.length > 0 &&
+        line("Have none", counted(selection.negative_support, "object"), " ", term("negative extent")),
+      place.target !== undefined && support > 0 && line("Share", share(place.target, graph, selection)),
+    ),
+  );
+}
+
+function headline(graph, { support }) {
+  if (support === graph.objects) return support > 1 ? `All ${counted(support, "object")}` : counted(support, "object");
+  return [support ? counted(support, "object") : "No objects", h("span.quiet", {}, ` of ${number(graph.objects)}`)];
+}
+
+function share(target, graph, { support, target_support: having, target_total: total }) {
+  const overall = support < graph.objects && h("span.quiet", {}, `against ${percent(total / graph.objects)} overall`);
+  const here = h("span", {}, h("strong", {}, percent(having / support)), ` (${number(having)}) `, having === 1 ? "has " : "have ", named(target));
+  return h("span.target-share", {}, meter(having / support, "purple"), here, overall);
+}

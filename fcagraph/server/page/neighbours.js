@@ -1,0 +1,58 @@
+// The groups one step away: a small Hasse diagram of the largest, and lists of the rest.
+import { conceptLink, go } from "./address.js";
+import { h } from "./dom.js";
+import { chips, shareOf, signed, term } from "./parts.js";
+import { picture } from "./picture.js";
+import { counted, number } from "./words.js";
+
+const SIDES = {
+  parents: { change: "drops", word: "broader", sign: "−" },
+  children: { change: "adds", word: "narrower", sign: "+" },
+};
+let steppedByKey = false;
+
+/** About the room that explore.css leaves for the diagram. */
+export const diagramWidth = () => Math.min(Math.max(innerWidth >= 1000 ? innerWidth - 660 : innerWidth - 20, 200), 1400);
+
+export function neighboursPanel({ selection }) {
+  const { diagram } = selection;
+  const drawn = [null, ...selection.parents.slice(0, diagram.parents), ...selection.children.slice(0, diagram.children)];
+
+  function onClick({ node }) {
+    if (!drawn[node]) return;
+    steppedByKey = document.activeElement.matches(".node:focus-visible");
+    go(linkOf(drawn[node]));
+  }
+
+  function onShown(viewer) {
+    if (steppedByKey) viewer.focus();
+    steppedByKey = false;
+  }
+
+  return h(
+    "section.card.neighbours",
+    { "aria-label": "Neighbours" },
+    h("div.panel-head", {}, h("h2", {}, "One step away ", term("Hasse diagram")), h("span.quiet", {}, "The ringed dot is this group. Numbers count objects.")),
+    side(selection, "parents"),
+    picture(diagram, { onClick, label: "Broader groups above, and narrower ones below" }, onShown),
+    side(selection, "children"),
+  );
+}
+
+const linkOf = (neighbour) => conceptLink(signed(neighbour, "generator"));
+
+/** A line above or below the diagram, which opens into the list of that side. */
+function side(selection, key) {
+  const [{ change, word, sign }, rows, total] = [SIDES[key], selection[key], selection.totals[key]];
+  if (!total) return h("p.side.quiet", { class: key }, `There is no ${word} group.`);
+  const drawn = selection.diagram[key];
+  const row = (neighbour) =>
+    h("li", {}, h("a.row", { href: linkOf(neighbour) }, h("span.sign", {}, sign), chips(signed(neighbour, change), 5), h("span.count", {}, number(neighbour.support)), shareOf(neighbour)));
+  const text = `${counted(total, `${word} group`)} ${key === "parents" ? "above" : "below"}`;
+  return h(
+    "details.side",
+    { class: key, name: "side" },
+    h("summary", {}, h("span", {}, text, " ", term(key)), h("span.link", {}, drawn < total ? `${number(drawn)} drawn · list them` : "List them")),
+    h("ul.rows", {}, rows.map(row), total > rows.length && h("li.aside", {}, `These are the ${number(rows.length)} largest. Tick an attribute to reach any other.`)),
+  );
+}

@@ -1,0 +1,115 @@
+"""The routes that answer from a held table: a selection, its objects, and a search for a name."""
+
+from collections.abc import Iterator
+from io import StringIO
+from itertools import chain, islice
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic import Field
+
+from fcagraph.analysis.selecting import Row, within_budget
+from fcagraph.core.csv_rows import write_csv
+from fcagraph.drawing.neighbours import neighbours_diagram
+from fcagraph.server import shapes
+from fcagraph.server.state import Name, Shared
+
+router = APIRouter(prefix="/api/graphs/{name}", responses=shapes.FAILURES)
+
+
+class Selected(shapes.Shape):
+    """A parameter that is not known is refused, since a mistyped `attribute` would select everything."""
+
+    attribute: list[str] = Field([])
+    """The objects have each of these."""
+    without: list[str] = Field([])
+    """On the object three-way kind, they lack each of these."""
+    object: str | None = None
+    """Instead, the concept of this object."""
+    target: str | None = None
+    """A decision or any attribute. The objects that have it are counted too."""
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {"attributes": self.attribute, "without": self.without, "object": self.object, "target": self.target}
+
+
+class SelectionAsked(Selected):
+    search: str = ""
+    """Only the facets with this in their names."""
+    limit: int = Field(1000, ge=0, le=10_000)
+    """The most parents, children and facets."""
+    facet_limit: int | None = Field(None, ge=0, le=10_000)
+    """Another limit for the facets."""
+    diagram: int | None = Field(None, ge=100, le=10_000)
+    """Add a diagram of the first parents and children that is about so many pixels wide."""
+
+
+class ObjectsAsked(Selected):
+    negative: bool = False
+    """On the attribute three-way kind, the objects with none of the intent."""
+    search: str = ""
+    """Only the objects with this in their names."""
+
+
+class PageAsked(ObjectsAsked):
+    skip: int = Field(0, ge=0)
+    limit: int = Field(100, ge=0, le=1000)
+
+
+@router.get("/selection", response_model=shapes.Selection)
+async def selection(state: Shared, name: Name, asked: Annotated[SelectionAsked, Query()]) -> Response:
+    """The concept that some attributes generate, from the whole table, with its parents, children and facets."""
+    graph = await state.held(name)
+
+    def answer() -> Response:
+        found = graph.selector.selection(
+            **asked.keywords, search=asked.search, limit=asked.limit, facet_limit=asked.facet_limit
+        )
+        drawn = {"diagram": neighbours_diagram(found, asked.diagram)} if asked.diagram else {}
+        return JSONResponse(found | drawn | {"revision": graph.head["revision"]})
+
+    return await state.steps.run(answer)
+
+
+@router.get("/objects", response_model=shapes.Objects)
+async def objects(state: Shared, name: Name, asked: Annotated[PageAsked, Query()]) -> Response:
+    """A page of a selection's objects, each with all its attributes. A page of very long rows ends early."""
+    graph = await state.held(name)
+
+    def answer() -> Response:
+        total, rows = graph.selector.objects(
+            **asked.keywords, negative=asked.negative, search=asked.search, skip=asked.skip, limit=asked.limit
+        )
+        return JSONResponse({"total": total, "objects": within_budget(rows), "revision": graph.head["revision"]})
+
+    return await state.steps.run(answer)
+
+
+@router.get("/objects.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+async def objects_as_csv(state: Shared, name: Name, asked: Annotated[ObjectsAsked, Query()]) -> Response:
+    """All of a selection's objects, as a stream of CSV that is safe to open in a spreadsheet."""
+    selector = (await state.held(name)).selector
+    _, rows = await state.steps.run(
+        lambda: selector.objects(**asked.keywords, negative=asked.negative, search=asked.search)
+    )
+    headers = {"content-disposition": 'attachment; filename="objects.csv"'}
+    return StreamingResponse(_csv_pieces(rows), media_type="text/csv", headers=headers)
+
+
+@router.get("/find", response_model=shapes.Found)
+async def find(state: Shared, name: Name, text: str = "", limit: Annotated[int, Query(ge=0, le=1000)] = 10) -> Response:
+    """The attributes and the objects whose names hold a text, best first."""
+    selector = (await state.held(name)).selector
+    return JSONResponse(await state.steps.run(lambda: selector.find(text, limit)))
+
+
+def _csv_pieces(rows: Iterator[Row]) -> Iterator[str]:
+    first = list(islice(rows, 1))
+    columns, rows = list(first[0]) if first else ["object", "attributes"], chain(first, rows)
+    write_csv([], columns, header := StringIO())
+    yield header.getvalue()
+    while some := within_budget(islice(rows, 2000)):
+        write_csv(some, columns, piece := StringIO())
+        yield piece.getvalue().removeprefix(header.getvalue())

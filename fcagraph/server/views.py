@@ -1,0 +1,102 @@
+"""The routes of the further views: layers, topology, reducts, rules and factors. Each leads back to selections."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Response
+from fastapi.responses import JSONResponse
+from pydantic import Field
+
+from fcagraph.analysis.rule_options import MAX_LENGTH, RuleMeasure, RuleOptions
+from fcagraph.analysis.selecting import Row, within_budget
+from fcagraph.model.options import share_of
+from fcagraph.server import outlines, shapes
+from fcagraph.server.state import Name, Shared, State
+from fcagraph.store.answers import ask
+from fcagraph.store.guards import require_part
+from fcagraph.store.held import HeldGraph
+from fcagraph.store.protocol import Snapshot
+
+router = APIRouter(prefix="/api/graphs/{name}", responses=shapes.FAILURES)
+
+Skip = Annotated[int, Query(ge=0, le=1 << 40)]
+Limit = Annotated[int, Query(ge=0, le=1000)]
+
+
+class RulesAsked(shapes.Shape):
+    then: list[str] = Field([])
+    """The conclusion is one of these. By default any attribute or, with decisions, any class."""
+    given: list[str] = Field([])
+    """The premise holds all of these."""
+    min_confidence: str | None = None
+    min_support: str | None = None
+    max_length: int = Field(MAX_LENGTH, ge=1, le=10)
+    by: RuleMeasure = RuleMeasure.LIFT
+    limit: int = Field(100, ge=1, le=1000)
+
+
+@router.get("/layers/{k}", response_model=shapes.Layer)
+async def layer(
+    state: Shared, name: Name, k: Annotated[int, Path(ge=0, le=1 << 30)], skip: Skip = 0, limit: Limit = 100
+) -> Response:
+    """A page of a stored layer, by falling support."""
+
+    def page(graph: HeldGraph, snapshot: Snapshot) -> Row:
+        require_part(graph.head, "lattice")
+        concepts = within_budget(graph.concepts(snapshot, graph.layer_page(k, skip, limit)))
+        return {"total": sum(graph.head["layers"][k : k + 1]), "concepts": concepts, "revision": graph.head["revision"]}
+
+    return JSONResponse(await state.read(name, page))
+
+
+@router.get("/topology", response_model=shapes.Topology)
+async def topology(
+    state: Shared, name: Name, around: str | None = None, limit: Annotated[int, Query(ge=1, le=200)] = 30
+) -> Response:
+    """The heaviest edges of the attribute topology, or of those at one attribute, with their diagram."""
+    cure = "Load the table with a least support."
+    return JSONResponse(await _worked(state, await state.held(name), cure, outlines.topology_outline, around, limit))
+
+
+@router.get("/reducts", response_model=shapes.Reducts)
+async def reducts(state: Shared, name: Name) -> Response:
+    """The members by their roles, and the first reducts by what each adds to the core."""
+    cure = "`fcagraph reduct` prints the stored ones."
+    return JSONResponse(await _worked(state, await state.held(name), cure, outlines.reducts_outline))
+
+
+@router.get("/rules", response_model=shapes.Rules)
+async def rules(state: Shared, name: Name, asked: Annotated[RulesAsked, Query()]) -> Response:
+    """The best productive rules of the table, as `fcagraph rules` gives them."""
+    options = RuleOptions(**asked.model_dump(), balanced=not asked.then)
+    cure = "Ask for more objects to a rule, or for one conclusion. `fcagraph rules` has no such limit."
+    return JSONResponse(await _worked(state, await state.held(name), cure, outlines.rules_outline, options))
+
+
+@router.get("/factors", response_model=shapes.Factors)
+async def factors(state: Shared, name: Name, coverage: str = "100%", skip: Skip = 0, limit: Limit = 100) -> Response:
+    """A page of the fewest concepts that cover the table, or a share of it. Stored factors are read."""
+
+    def page(graph: HeldGraph, found: Row) -> Row:
+        described = (
+            row | graph.described(row["intent"], row.get("negative_intent")) for row in found["factors"][skip:][:limit]
+        )
+        return found | {"factors": within_budget(described)}
+
+    def stored(graph: HeldGraph, snapshot: Snapshot) -> Row | None:
+        if graph.head["factors"] is None:
+            return None
+        found = outlines.factor_rows(ask(snapshot, "factors"), graph.head["fewest"])
+        return page(graph, found | {"notes": [], "revision": graph.head["revision"]})
+
+    if share_of(coverage, "coverage") == 1 and (answer := await state.read(name, stored)):
+        return JSONResponse(answer)
+    graph, cure = await state.held(name), "Load the table with its factors, or use `fcagraph factors`."
+    found = await _worked(state, graph, cure, outlines.factors_outline, coverage)
+    return JSONResponse(await state.queries.run(lambda: page(graph, found)))
+
+
+async def _worked(state: State, graph: HeldGraph, cure: str, outline: Callable[..., Row], *arguments: Any) -> Row:
+    key, work = (graph.head["name"], graph.version, outline, arguments), partial(outline, graph.problem, *arguments)
+    return await state.jobs.run(key, work, cure) | {"revision": graph.head["revision"]}
