@@ -29,6 +29,8 @@ class Examples:
         """Each attribute in doubt is confirmed, or else an example lacks it and rules out all that it lacks."""
         if not (extent := self.extent(held)):
             return self.everything
+        if extent.bit_count() == 1:
+            return self.rows[extent.bit_length() - 1]
         doubted = self.everything & ~held
         while doubted:
             attribute = doubted.bit_length() - 1
