@@ -53,9 +53,5 @@ def _reading(
     return {name: value for name, value in options.items() if value is not None}
 
 
-def any_given(reading: dict[str, Any]) -> bool:
-    return bool(reading)
-
-
 Reading = Annotated[dict[str, Any], Group(_reading)]
 """Keywords for `Context.from_file`: only those that were given."""

@@ -13,12 +13,12 @@ import pyarrow as pa
 from pyarrow import csv
 
 from fcagraph.core import arrow
-from fcagraph.core.bits import Array
 from fcagraph.core.csv_rows import guarded, write_rows
 from fcagraph.core.errors import InputError
 from fcagraph.core.sets import Sets, from_arrow, offsets_of
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.limits import check_cells
+from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid, Record
 from fcagraph.formats.tables.sheet import Sheet
 from fcagraph.model.context import Context
@@ -60,15 +60,9 @@ class DelimitedSheet(Sheet):
         for _ in range(1, first_line):
             start = self._row_end(start, start)
         if len(self.text) - start < SMALL_BYTES:
-            grid = super().grid(header, first_line, only)
+            grid = super().grid(header, first_line)
         else:
-            names = self.chosen_names(header, only)
-            least_width = max(only) + 1 if only else len(header or ())
-            if columns := self._regular_columns(start, least_width, only):
-                grid = Grid.of_arrow(self.place, names, columns, first_line)
-            else:
-                columns, lengths = self._ragged_columns(start, least_width, only)
-                grid = replace(Grid.of_arrow(self.place, names, columns, first_line), lengths=lengths)
+            grid = self._regular_grid(header, first_line, start, only) or self._ragged_grid(header, first_line, start)
         return replace(grid, usual_decimal=None if self.separator in ";\t" else ".")
 
     def _row_end(self, start: int, least: int) -> int:
@@ -93,14 +87,16 @@ class DelimitedSheet(Sheet):
             stop = text.find(b"\n", start) + 1 or len(text)
         return stop
 
-    def _regular_columns(self, start: int, least_width: int, only: Sequence[int]) -> list[Any] | None:
-        """The columns from this byte on, in one pass on all cores, if each row is one line and all are equally long."""
+    def _regular_grid(
+        self, header: Sequence[str] | None, first_line: int, start: int, only: Sequence[int]
+    ) -> Grid | None:
+        """The rows from byte `start` on, in one pass on all cores, if each row is one line and all are equally long."""
         text, stop = self.text, len(self.text)
         while stop > start and text[stop - 1] == ord("\n"):
             stop -= 1
         first = text[start : self._row_end(start, start)]
         width = re.sub(_QUOTED, b"", first).count(self.separator.encode()) + 1
-        if width < max(2, least_width):
+        if width < max(2, len(header or ()), max(only, default=0) + 1):
             return None
         body = np.frombuffer(text, np.uint8)[start:stop]
         blocks = (body[at : at + (1 << 20)] for at in range(0, len(body), 1 << 20))
@@ -113,19 +109,23 @@ class DelimitedSheet(Sheet):
         if len(columns[0]) != height:
             return None
         self._row_end(text.rfind(b"\n", 0, stop) + 1, stop)  # An open quote in any other row has changed the height.
-        return columns
+        grid = Grid.of_arrow(self.place, header, columns, first_line)
+        if not only:
+            return grid
+        read, blank = dict(zip(only, grid.columns, strict=True)), CellColumn(np.zeros(height, np.uint8), [""])
+        return replace(grid, columns=[read.get(at, blank) for at in range(width)], lengths=np.full(height, width))
 
-    def _ragged_columns(self, start: int, least_width: int, only: Sequence[int]) -> tuple[list[Any], Array]:
-        """The columns from this byte on, with blanks where a row has ended, and the length of each row."""
+    def _ragged_grid(self, header: Sequence[str] | None, first_line: int, start: int) -> Grid:
+        """The rows from byte `start` on, with blanks where a row has ended."""
         texts, rows = self.rows_from(start)
         lengths = rows.sizes
-        places = only or range(max(least_width, lengths.max(), 1))
+        places = range(max(len(header or ()), lengths.max(), 1))
         check_cells(self.place, len(rows), len(places), _BYTES_PER_CELL)
         cells, columns = np.append(rows.members, np.int32(0)), []
         for place in places:
             codes = cells.take(rows.offsets[:-1] + place, mode="clip") * (place < lengths)
             columns.append(pa.chunked_array([texts.take(arrow.numbers(codes))]))
-        return columns, np.full(len(rows), len(only)) if only else lengths
+        return replace(Grid.of_arrow(self.place, header, columns, first_line), lengths=lengths)
 
 
 def sheet(file: InputFile) -> DelimitedSheet:

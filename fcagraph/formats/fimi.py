@@ -24,7 +24,8 @@ from fcagraph.model.context import Context, numbered
 
 SUFFIXES = (".dat", ".fimi", ".basket")
 _REMARKS = rb"(?:\s*[#%][^\n]*\n)*+"
-OPENING = re.compile(rb"\s*@(?:CONVERTED_FROM_\w+\s|ITEM=)|%s\s*[0-9]+ (?:[0-9 ]++|\n%s)*+\Z" % (_REMARKS, _REMARKS))
+_SPMF_SIGN = rb"\s*@(?:CONVERTED_FROM_\w+\s|ITEM=)"
+OPENING = re.compile(rb"%s|%s\s*[0-9]+ (?:[0-9 ]++|\n%s)*+\Z" % (_SPMF_SIGN, _REMARKS, _REMARKS))
 
 _ITEM_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _TABLE_SIGNS = re.compile(rb"[,;]|[0-9]\.[0-9]")
@@ -36,12 +37,13 @@ _LONGEST_COINCIDENCE = 9
 """More lines of two items each are pairs, whatever the file is called."""
 
 
-def baskets(file: InputFile, stated: bool, continued: bool) -> Baskets:
+def baskets(file: InputFile, *, stated: bool, continued: bool = False) -> Baskets:
     """The items of each line. Unless the layout is `stated`, refuse what may be a table or pairs.
 
     A few lines that have `continued` other baskets may well be equally long.
     """
     text = _without_spmf_additions(file)
+    stated = stated or bool(re.match(_SPMF_SIGN, file.utf8))
     if not text:
         raise InputError(f"{file.place} is empty. Give one line for each object, listing its attributes.")
     if not stated and _TABLE_SIGNS.search(text, 0, 10_000):
@@ -149,8 +151,10 @@ def _check_lengths(file: InputFile, found: Baskets, expected: bool) -> None:
     if width == sizes[0] == 2 and (not expected or len(sizes) > _LONGEST_COINCIDENCE):
         raise _unclear(file, "an object and one of its attributes on each line", option("layout", "pairs"))
     as_table = [option("layout", "table")]
-    as_table += [option("header", False)] * all(map(str.isdecimal, found.row(0)))
-    as_table += [option("scale", "auto")] * any(np.isnan(degree(text)) for text in found.row(1))
+    if all(map(str.isdecimal, found.row(0))):
+        as_table.append(option("header", False))
+    if any(np.isnan(degree(text)) for text in found.row(1)):
+        as_table.append(option("scale", "auto"))
     rows = found.items.members[sizes[0] :].reshape(-1, width)[:1_000]
     if 2 * (np.diff(np.sort(rows)) == 0).any(axis=1).sum() >= len(rows):
         raise _unclear(file, "a table", *as_table)

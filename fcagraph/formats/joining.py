@@ -35,8 +35,8 @@ def overwrite(stored: Context, added: Context) -> Context:
     """As `join`, but a row whose name is stored already takes the place of the stored row."""
     if added.reading.objects == NO_NAMES and added.objects:
         raise InputError(
-            "The new rows have no names, so they match no stored object. Name them with "
-            f"{option('objects', 'COLUMN')}, or add them with {worded(shell='fcagraph append', python='append')}."
+            "The new rows have no names, so they match no stored object. Give the column of names to "
+            f"{option('objects')}, or add them with {worded(shell='fcagraph append', python='append')}."
         )
     both = _stacked(replace(stored, scales=without_objects(stored.scales, added.objects)), added)
     last = {name: row for row, name in enumerate(both.objects)}

@@ -38,12 +38,19 @@ def kept_apart(names: Sequence[str], what: str, before: Sequence[str] = ()) -> t
     return tuple(distinct)
 
 
-def warn_of_near_names(names: Sequence[str], what: str) -> None:
-    """Point out names that differ only in letter case, Unicode form or a last dot. They stay apart, as typed."""
-    plain = unicodedata.normalize("NFKC", "\0".join([*names, ""])).casefold().replace(".\0", "\0").split("\0")[:-1]
-    if len(set(plain)) < len(plain) == len(names):
-        counts = Counter(plain)
-        if near := sorted((key, name) for key, name in zip(plain, names, strict=True) if counts[key] > 1 < len(key)):
+def warn_of_near_names(names: Sequence[str], what: str, stored: Sequence[str] = ()) -> None:
+    """Point out names that differ from each other, or from `stored` ones, only in their spelling.
+
+    That is letter case, Unicode form, or a last dot or `.0`. They stay apart, as typed.
+    """
+    every = list(dict.fromkeys([*names, *stored])) if stored else names
+    folded = unicodedata.normalize("NFKC", "\0".join([*every, ""])).casefold()
+    keys = folded.replace(".0\0", "\0").replace(".\0", "\0").split("\0")[:-1]
+    if len(set(keys)) < len(keys) == len(every):
+        counts = Counter(keys)
+        # Single letters, such as A and a, are apart on purpose.
+        shared = {key for key in keys[: len(names)] if counts[key] > 1 and (len(key) > 1 or key.isdigit())}
+        if near := sorted((key, name) for key, name in zip(keys, every, strict=True) if key in shared):
             warn(f"Some {what}s are spelled nearly alike, and are kept apart: {listed(name for _, name in near)}.")
 
 

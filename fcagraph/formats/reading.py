@@ -13,7 +13,7 @@ from fcagraph.core.text import quoted
 from fcagraph.formats import fimi, frames, workbook
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.registry import DELIMITED, FIMI, WORKBOOK, format_of
-from fcagraph.formats.scaling.choices import EVERY, ScaleChoice, parse_choices
+from fcagraph.formats.scaling.choices import EVERY, parse_choices
 from fcagraph.formats.tables import baskets, crosstable, pairs
 from fcagraph.formats.tables.baskets import Baskets
 from fcagraph.formats.tables.cells import is_mark
@@ -51,23 +51,24 @@ def read_context(
     reading = _checked(Reading(**options, decisions=decisions), like)
     earlier = like.reading if like else Reading()
     file = InputFile.open(path, reading.encoding, earlier.encoding)
-    known = format_of(file)
-    if reading.layout and known.read is None and file.suffix not in known.suffixes:
-        known = DELIMITED
-    if known.read is None:
-        raise InputError(f"{file.place} is in {known.name} format, which is not read. Save it as CSV or .cxt.")
-    if known is not WORKBOOK:
+    format = format_of(file)
+    if reading.layout and format.read is None and file.suffix not in format.suffixes:
+        format = DELIMITED
+    if format.read is None:
+        raise InputError(f"{file.place} is in {format.name} format, which is not read. Save it as CSV or .cxt.")
+    if format is not WORKBOOK:
         _refuse(reading, f"{file.place}, which is no workbook", "sheet")
-    if known.signatures and reading.encoding:
-        warn(f"{option('encoding')} has no effect on {file.place}, which is {known.name}.")
-    if known is FIMI and _layout(reading, like) is None:
+    if format.signatures and reading.encoding:
+        warn(f"{option('encoding')} has no effect on {file.place}, which is {format.name}.")
+    if format is FIMI and _layout(reading, like) is None:
         return _from_fimi(file, reading, like)
-    if known in (FIMI, DELIMITED) and _layout(reading, like) == Layout.TRANSACTIONS:
-        context = baskets.context(file.place, fimi.baskets(file, True, False), _laid_out(reading, like), like)
+    if format in (FIMI, DELIMITED) and _layout(reading, like) == Layout.TRANSACTIONS:
+        found = fimi.baskets(file, stated=True)
+        context = baskets.context(file.place, found, _laid_out(reading, like), like)
     else:
-        content = workbook.sheet(file, reading.sheet, earlier.sheet) if known is WORKBOOK else known.read(file)
+        content = workbook.sheet(file, reading.sheet, earlier.sheet) if format is WORKBOOK else format.read(file)
         if isinstance(content, Context):
-            return _whole(content, f"a {known.name} file", reading)
+            return _as_read(content, f"a {format.name} file", reading)
         context = _from_rows(content, _laid_out(reading, like), like)
     if like and reading.layout is None and context.reading.layout != Layout.TABLE:
         _check_not_marks(file.place, context, like)
@@ -112,8 +113,10 @@ def _laid_out(reading: Reading, like: Context | None) -> Reading:
     layout = _layout(reading, like) or Layout.TABLE.value
     if layout != Layout.PAIRS:
         _refuse(reading, option("layout", layout), "attributes", "degrees")
-    elif reading.objects == NO_NAMES or _has_scales(reading):
-        _refuse(reading, option("layout", layout), "objects" if reading.objects == NO_NAMES else "scale")
+    elif reading.objects == NO_NAMES:
+        _refuse(reading, option("layout", layout), "objects")
+    elif _scale_methods(reading) - {"split"}:
+        _refuse(reading, option("layout", layout), "scale")
     return replace(reading, layout=layout)
 
 
@@ -134,7 +137,7 @@ def _from_fimi(file: InputFile, reading: Reading, like: Context | None) -> Conte
     if reading.header:
         warn(f"FIMI has no header. If {file.place} has one, add {option('layout', 'transactions')}.")
     continued = like is not None and like.reading.objects == NO_NAMES and not like.scales
-    found = fimi.baskets(file, False, continued)
+    found = fimi.baskets(file, stated=False, continued=continued)
     return baskets.context(file.place, found, reading, like, names=())
 
 
@@ -150,20 +153,22 @@ def _check_not_marks(place: str, context: Context, like: Context) -> None:
         )
 
 
-def _whole(context: Context, what: str, reading: Reading) -> Context:
+def _as_read(context: Context, what: str, reading: Reading) -> Context:
     """A context from a format that leaves nothing to choose."""
     _refuse(reading, what, "objects", "attributes", "degrees")
-    _refuse(
-        reading, what, *["scale"] * _has_scales(reading), *["layout"] * (reading.layout not in (None, Layout.TABLE))
-    )
+    if _scale_methods(reading):
+        _refuse(reading, what, "scale")
+    if reading.layout != Layout.TABLE:
+        _refuse(reading, what, "layout")
     if reading.header is False:
         warn(f"{option('header', False)} has no effect on {what}.")
     return replace(context, reading=replace(reading, header=True))
 
 
-def _has_scales(reading: Reading) -> bool:
-    """Whether a scale is asked for. `auto` leaves marks as they are, so it suits any file."""
-    return parse_choices(reading.scale) not in ({}, {EVERY: ScaleChoice("auto")})
+def _scale_methods(reading: Reading) -> set[str]:
+    """The scales that are asked for. A bare `auto` is none: it leaves marks as they are, so it suits any file."""
+    choices = parse_choices(reading.scale)
+    return {choice.method for name, choice in choices.items() if (name, choice.method) != (EVERY, "auto")}
 
 
 def _refuse(reading: Reading, what: str, *keywords: str) -> None:

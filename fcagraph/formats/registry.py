@@ -68,6 +68,7 @@ FORMATS = (
     FileFormat("conexp-clj's own", (), re.compile(rb"conexp-clj simple\s|A\n[0-9]+\n[0-9]+\n[.X]+\n")),
     FileFormat("Galicia's XML", (), re.compile(rb"\s*(?:<\?xml [^>]*>\s*)?<(?:Galicia_Document|BIN)\b")),
     FileFormat("XML or HTML", (".graphml", ".html"), re.compile(rb"(?i)\s*<(?:\?xml |!DOCTYPE |html\b)")),
+    FileFormat("MovieLens' double-colon", (), re.compile(rb"[0-9]+::[^\n]+::")),
     FIMI,
 )
 
@@ -83,4 +84,6 @@ def format_of(file: InputFile) -> FileFormat:
         return named
     opening = file.utf8[:_OPENING_BYTES]
     signed = next((known for known in FORMATS if known.opening and known.opening.match(opening)), None)
-    return (named or signed if signed is FIMI else signed or named) or DELIMITED
+    if named and signed is FIMI:
+        return named
+    return signed or named or DELIMITED

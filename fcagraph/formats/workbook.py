@@ -31,6 +31,7 @@ _BYTES_PER_CELL = 100
 @dataclass(frozen=True)
 class WorkbookSheet(Sheet):
     rows: list[list[Any]]
+    """The cells from A1 on."""
     merged: list[Range]
 
     def records(self) -> Iterator[Record]:
@@ -43,17 +44,12 @@ class WorkbookSheet(Sheet):
             if first_line <= top + 1 <= len(rows) and left < len(rows[top]):
                 for row in rows[top : bottom + 1]:
                     row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
-        records = self.chosen_cells(enumerate(_hashable(rows[first_line - 1 :]), first_line), only)
-        return Grid.of_records(self.place, self.chosen_names(header, only), records, _text)
+        records = enumerate(_hashable(rows[first_line - 1 :]), first_line)
+        return Grid.of_records(self.place, header, records, _text)
 
 
 def sheet(file: InputFile, name: str | None = None, earlier: str | None = None) -> Sheet:
     """The sheet of this name or position. By default the `earlier` one, if there is such, or else the first table."""
-    return WorkbookSheet(*_sheet(file, name, earlier))
-
-
-def _sheet(file: InputFile, name: str | None, earlier: str | None) -> tuple[str, list[list[Any]], list[Range]]:
-    """What errors call the sheet, its cells from A1 on, and its merged ranges."""
     progress(f"Reading {file.place}")
     try:
         archive = zipfile.ZipFile(BytesIO(file.content)) if file.content.startswith(b"PK") else None
@@ -68,7 +64,7 @@ def _sheet(file: InputFile, name: str | None, earlier: str | None) -> tuple[str,
             raise InputError(f"{place} is empty. Choose a sheet that holds a table with {option('sheet')}.")
         check_cells(place, sheet.end[0] + 1, sheet.end[1] + 1, _BYTES_PER_CELL)
         merged = _checked_merges(place, archive, sheet)
-        return place, sheet.to_python(skip_empty_area=False, preserve_errors=True), merged
+        return WorkbookSheet(place, sheet.to_python(skip_empty_area=False, preserve_errors=True), merged)
     except calamine.PasswordError:
         raise InputError(f"{file.place} has a password. Save a copy without one.") from None
     except (

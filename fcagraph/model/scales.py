@@ -8,6 +8,7 @@ method it also has `values`, `order`, `cuts`, `upper`, `range` or `digits`, and 
 - `words`: how a column of marks spells no and yes.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -95,6 +96,29 @@ def without_objects(scales: Iterable[Scale], objects: Iterable[str]) -> tuple[Sc
                 scale["gaps"] = {"cells": left, "first": scale.get("missing", [""])[0]}
         kept.append({key: value for key, value in scale.items() if key != "missing" or value})
     return tuple(kept)
+
+
+def missing_by_object(scales: Iterable[Scale]) -> dict[str, list[str]]:
+    """For each object that some scales list as `missing`, their columns. A graph stores these with the object."""
+    columns: dict[str, list[str]] = defaultdict(list)
+    for scale in scales:
+        for name in scale.get("missing", ()):
+            columns[name].append(scale["column"])
+    return dict(columns)
+
+
+def without_missing(scales: Iterable[Scale]) -> list[Scale]:
+    """The scales less their lists of objects, so that their size does not grow with the table's."""
+    return [{key: value for key, value in scale.items() if key != "missing"} for scale in scales]
+
+
+def with_missing(scales: Iterable[Scale], by_object: Mapping[str, Iterable[str]]) -> tuple[Scale, ...]:
+    """The scales with their lists of objects again, from what `missing_by_object` gave."""
+    objects: dict[str, list[str]] = defaultdict(list)
+    for name, columns in by_object.items():
+        for column in columns:
+            objects[column].append(name)
+    return tuple({**s, "missing": objects[s["column"]]} if s["column"] in objects else s for s in scales)
 
 
 def number_text(value: float) -> str:

@@ -128,7 +128,7 @@ def _ranks(grid: Grid, place: int, scale: Scale) -> Array:
 def _nominal(grid: Grid, place: int, scale: Scale) -> Scaled:
     column = grid.columns[place]
     grown, attributes = _grown(scale, column.texts)
-    if errors := list(filter(cells.SPREADSHEET_ERROR.fullmatch, grown["values"])):
+    if errors := cells.SPREADSHEET_ERRORS.intersection(grown["values"]):
         raise grid.wrong_cell(place, column.among(errors), "is a spreadsheet's error. Correct or empty the cell.")
     if scale["method"] == "dichotomic" and len(grown["values"]) > 2:
         raise grid.wrong_cell(
@@ -143,6 +143,8 @@ def _split(grid: Grid, place: int, scale: Scale) -> Scaled:
         separator: str | None = cells.ITEM_SEPARATOR
     elif separator := scale.get("separator") or list_separator(column.texts):
         scale = {**scale, "separator": separator}
+    elif not scale["values"] and any("/" in text for text in column.sample):
+        warn(f"Column {quoted(scale['column'])} has no commas, semicolons or bars, so its cells are kept whole.")
     names, items = items_of(column, separator)
     grown, attributes = _grown(scale, names)
     members = np.append(attributes, np.int32(-1))[items.members]
@@ -166,7 +168,9 @@ def _grown(scale: Scale, texts: Iterable[str]) -> tuple[Scale, Array]:
             merged[text] = values[number]
         attributes.append(number)
     if merged:
-        cure = f" To keep spellings apart, add {option('scale', name + '=nominal')}." * (scale["method"] == "nominal")
+        cure = ""
+        if scale["method"] == "nominal":
+            cure = f" To keep spellings apart, add {option('scale', name + '=nominal')}."
         warn(f"Column {quoted(name)}: {listed(merged)} read as {listed(merged.values())}.{cure}")
     added = [f"{name}={value}" for value in values[len(scale["values"]) :]]
     return {**scale, "values": values, "attributes": [*scale["attributes"], *added]}, np.array(attributes, np.int32)

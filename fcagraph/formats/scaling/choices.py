@@ -15,6 +15,7 @@ MAX_CUTS = 1_000
 MAX_DIGITS = 12
 
 _CHOICE = re.compile(rf"(?:(.*?)\s*=\s*)?((?i:{'|'.join(METHODS)}))\s*(?::(.*))?", re.DOTALL)
+_ARGUMENT = re.compile(r',\s*(?:"([^"]+)"\s*(?=,|$)|([^,]*))')
 
 
 class ScaleChoice(NamedTuple):
@@ -51,7 +52,7 @@ def _with_arguments(text: str, method: str, arguments: str) -> ScaleChoice:
     def wrong(cure: str) -> OptionError:
         return OptionError(f"{option('scale', text)} is not understood. {cure}")
 
-    words = [word.strip() for word in arguments.removesuffix(",").split(",")]
+    words = [in_quotes or plain.strip() for in_quotes, plain in _ARGUMENT.findall("," + arguments.removesuffix(","))]
     numbers = [_finite(word) for word in words]
     count = int(words[0]) if re.fullmatch(r"\s*[0-9]{1,18}\s*", arguments) else None
     if method not in NUMERIC:

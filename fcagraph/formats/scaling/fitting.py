@@ -10,14 +10,14 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import InputError
 from fcagraph.core.keywords import option
-from fcagraph.core.notes import note
+from fcagraph.core.notes import note, warn
 from fcagraph.core.text import quoted
 from fcagraph.formats.scaling.applying import column_numbers
 from fcagraph.formats.scaling.choices import NUMERIC, ScaleChoice
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid
-from fcagraph.formats.tables.lists import holds_lists
+from fcagraph.formats.tables.lists import holds_lists, list_separator
 from fcagraph.model.scales import Scale, number_text, scale_details
 
 AUTO_CUTS = 3
@@ -82,14 +82,29 @@ def _automatic(grid: Grid, place: int, decision: bool) -> Scale:
         return fitted(grid, place, declared, True) if declared.order else nominal
     if holds_lists(column):
         raise lists_error(grid, place, f"To keep each cell whole, add {option('scale', name + '=nominal')}.")
-    return fitted(grid, place, ScaleChoice("ordinal", AUTO_CUTS), True) if _holds_numbers(grid, place) else nominal
+    if not _holds_numbers(grid, place):
+        return nominal
+    if grid.usual_decimal == "." and _may_list_codes(column):
+        warn(
+            f"Column {quoted(name)} is read as numbers with decimal commas. If its cells list codes, add "
+            f"{option('scale', name + '=split')}."
+        )
+    return fitted(grid, place, ScaleChoice("ordinal", AUTO_CUTS), True)
+
+
+def _may_list_codes(column: CellColumn) -> bool:
+    """Whether the cells with a comma are such as `1,3`: two small numbers, in rising order."""
+    pairs = [re.fullmatch(r"([0-9]{1,2}),([1-9][0-9]?)", text) for text in column.sample if "," in text]
+    return bool(pairs) and all(pair and int(pair[1]) < int(pair[2]) for pair in pairs)
 
 
 def lists_error(grid: Grid, place: int, other_cure: str) -> InputError:
-    name = grid.names[place]
+    name, texts = grid.names[place], grid.columns[place].sample
+    separator = list_separator(texts) or ""
+    example = max(texts[:20], key=lambda text: (separator in text, len(text)))
     return InputError(
         f"{grid.place}, column {quoted(name)} seems to hold several values in a cell, as in "
-        f"{quoted(max(grid.columns[place].sample[:20], key=len))}. "
+        f"{quoted(example)}. "
         f"For an attribute of each value, add {option('scale', name + '=split')}. {other_cure}"
     )
 

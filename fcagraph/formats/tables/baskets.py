@@ -17,20 +17,18 @@ from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats.names import kept_apart, next_number, warn_of_near_names
 from fcagraph.formats.scaling.choices import EVERY, parse_choices
 from fcagraph.formats.tables import cells
-from fcagraph.formats.tables.columns import CellColumn, Numbering, first_seen
+from fcagraph.formats.tables.columns import SAMPLE, CellColumn, Numbering, first_seen
 from fcagraph.formats.tables.grid import Grid, find_column
-from fcagraph.formats.tables.headers import shape
+from fcagraph.formats.tables.header_rows import shape
+from fcagraph.formats.tables.headings import OWNERS, is_heading, is_naming
 from fcagraph.formats.tables.incidence import as_sets
 from fcagraph.formats.tables.lists import are_lists, items_of, list_separator
-from fcagraph.formats.tables.objects import is_heading, is_naming
 from fcagraph.formats.tables.outline import TITLE_ROWS
 from fcagraph.model.context import Context, numbered
 from fcagraph.model.reading import NO_NAMES, Reading
 
-_NOTHING = frozenset(["", "nan", "NaN", "<NA>"])
 _PADDING = cells.MISSING - {"?"} | {"None"}
 _WITH_COUNT = re.compile(r"(?!\d\d?:\d\d$)(.*\S)(?:: ?| ?\(| [x×*] ?)([0-9]+(?:\.[0-9]+)?)\)?", re.DOTALL)
-_OF_OBJECTS = re.compile(r"(?i)order|invoice|transaction|basket|customer|user|tid")
 _ENOUGH_ROWS = 5
 """In fewer rows, that an item occurs only once says nothing."""
 
@@ -74,6 +72,16 @@ class Baskets(NamedTuple):
         return [self.names[number] for number in self.items[row].tolist()]
 
     @property
+    def counts(self) -> Array:
+        """How often each text occurs."""
+        return np.bincount(self.items.members, minlength=len(self.names))
+
+    @property
+    def filled_rows(self) -> Array:
+        """The rows that hold any text."""
+        return np.flatnonzero(self.items.where(~self.among([""])).sizes)
+
+    @property
     def positions(self) -> Array:
         """Each cell's place in its row."""
         return np.arange(len(self.items.members)) - np.repeat(self.items.offsets[:-1], self.items.sizes)
@@ -89,9 +97,10 @@ def context(
     worded = not all(map(str.isdecimal, baskets.names))
     if worded and names is None and any(map(str.isalpha, "".join(baskets.names))):
         baskets = _without_margins(place, baskets, reading)
-    if names is None and (
-        reading.header or (reading.header is None and worded and _has_header(place, baskets, reading, like))
-    ):
+    header = reading.header
+    if names is None and header is None:
+        header = worded and _has_header(place, baskets, reading, like)
+    if names is None and header:
         names, baskets = _split_header(place, baskets, reading)
         reading = replace(reading, header=True)
     column = None if reading.objects in (None, NO_NAMES) else _names_column(place, names, str(reading.objects), earlier)
@@ -105,7 +114,7 @@ def context(
         objects, baskets = _split_names(baskets, column, like)
     if worded:
         baskets = _without_counts(place, _with_lists_split(place, _without_padding(place, baskets)), counts)
-        warn_of_near_names(baskets.names, "item")
+        warn_of_near_names(baskets.names, "item", like.attributes if like else ())
     if empty := int((baskets.items.sizes == 0).sum()):
         warn(f"{place}: {counted(empty, 'line')} without items read as objects without attributes.")
     settled = replace(reading, objects=NO_NAMES if column is None else reading.objects)
@@ -132,14 +141,14 @@ def _counts_choice(reading: Reading) -> str:
 
 
 def _first_filled(baskets: Baskets) -> int:
-    filled = np.flatnonzero(~baskets.among([""]))[:1]
-    return int(np.searchsorted(baskets.items.offsets, filled[0], "right")) - 1 if len(filled) else 0
+    filled = baskets.filled_rows
+    return int(filled[0]) if len(filled) else 0
 
 
 def _without_margins(place: str, baskets: Baskets, reading: Reading) -> Baskets:
     """The rows less the blank ones around them, and less remarks and titles at the top."""
-    filled = np.flatnonzero(baskets.items.where(~baskets.among([""])).sizes).tolist()
-    counts = np.bincount(baskets.items.members, minlength=len(baskets.names))
+    filled = baskets.filled_rows.tolist()
+    counts = baskets.counts
     top = [[text for text in baskets.row(row) if text] for row in filled[: TITLE_ROWS + 1]]
     start = 0
     for start, (row, below) in enumerate(pairwise([*top, []])):
@@ -164,10 +173,11 @@ def _has_header(place: str, baskets: Baskets, reading: Reading, like: Context | 
     if reading.objects not in (None, NO_NAMES) and not str(reading.objects).isdecimal():
         return like is None or reading.objects in baskets.row(_first_filled(baskets))
     if len(baskets.items) < 2:
-        return False
-    row = _first_filled(baskets)
-    counts = np.bincount(baskets.items.members, minlength=len(baskets.names))
+        return len(baskets.names) > 1 and _is_headings(baskets.names)
+    row, counts = _first_filled(baskets), baskets.counts
     first = [text for text in baskets.row(row) if text]
+    if len(first) > 1 and baskets.row(row) == ["", *map(str, range(len(first)))]:
+        return True  # The numbers that pandas gives to columns and rows.
     if not first or any(counts[number] > 1 and baskets.names[number] for number in baskets.items[row].tolist()):
         return False
     if like and not set(first).isdisjoint(like.attributes):
@@ -209,20 +219,27 @@ def _names_column(place: str, names: Sequence[str] | None, objects: str, earlier
 def _check_unnamed(place: str, baskets: Baskets, names: Sequence[str] | None) -> None:
     """Refuse rows whose first cell is more likely a name than an item."""
     firsts = baskets.items.members[baskets.items.offsets[:-1][baskets.items.sizes > 0]]
-    counts = np.bincount(baskets.items.members, minlength=len(baskets.names))
+    counts = baskets.counts
     recurring = any(count > 1 and name not in _PADDING for name, count in zip(baskets.names, counts, strict=True))
-    single = len(firsts) >= _ENOUGH_ROWS and recurring and (counts[firsts] == 1).all()
-    if len(firsts) and (
-        single or (names and len(names) > 1 and (is_naming(names[0]) or _OF_OBJECTS.fullmatch(names[0])))
-    ):
+    labelled = all(baskets.names[first].endswith(":") for first in firsts[:_ENOUGH_ROWS].tolist())
+    before_lists = baskets.items.sizes.max(initial=0) == 2 and are_lists(_last_cells(baskets))
+    single = ((len(firsts) >= _ENOUGH_ROWS and recurring) or labelled or before_lists) and (counts[firsts] == 1).all()
+    headed = names and len(names) > 1 and (is_naming(names[0]) or OWNERS.fullmatch(names[0]))
+    if len(firsts) and (single or headed):
         raise InputError(
             f"{place}: each row opens with what may be its name, such as {quoted(baskets.names[firsts[0]])}. If so, "
             f"add {option('objects', '1')}. If it is an item, add {option('objects', NO_NAMES)}."
         )
 
 
+def _last_cells(baskets: Baskets) -> list[str]:
+    """The distinct texts that the first rows end in."""
+    ends = baskets.items.offsets[1:][baskets.items.sizes > 0][:SAMPLE]
+    return [baskets.names[number] for number in np.unique(baskets.items.members[ends - 1]).tolist()]
+
+
 def _split_names(baskets: Baskets, column: int, like: Context | None) -> tuple[tuple[str, ...], Baskets]:
-    filled = np.flatnonzero(baskets.items.where(~baskets.among([""])).sizes)
+    filled = baskets.filled_rows
     baskets = Baskets(baskets.names, baskets.items.take(filled))
     is_name = baskets.positions == column
     names = [baskets.names[row[0]] if row else "" for row in baskets.items.where(is_name)]
@@ -231,9 +248,9 @@ def _split_names(baskets: Baskets, column: int, like: Context | None) -> tuple[t
 
 def _without_padding(place: str, baskets: Baskets) -> Baskets:
     """The rows less blanks and `nan` and, if they are equally long, less the `NA` or `None` that made them so."""
-    sizes, keep = baskets.items.sizes, ~baskets.among(_NOTHING)
+    sizes, keep = baskets.items.sizes, ~baskets.among(cells.NO_ITEM)
     padding = _PADDING.intersection(baskets.names) - {""}
-    if padding - _NOTHING and len(set(sizes[baskets.items.where(keep).sizes > 0].tolist())) == 1:
+    if padding - cells.NO_ITEM and len(set(sizes[baskets.items.where(keep).sizes > 0].tolist())) == 1:
         words = baskets.positions + 1
         last = baskets.items.maxima(np.where(baskets.among(_PADDING), 0, words))
         keep &= words <= np.repeat(last, sizes)
@@ -246,7 +263,14 @@ def _without_padding(place: str, baskets: Baskets) -> Baskets:
 def _with_lists_split(place: str, baskets: Baskets) -> Baskets:
     """Where no row has more than one cell, and those are lists, the items inside them."""
     names = list(baskets.names)
-    if baskets.items.sizes.max(initial=0) != 1 or not (are_lists(names[:1_000]) or list_separator(names)):
+    if baskets.items.sizes.max(initial=0) > 1:
+        if are_lists(_last_cells(baskets)):
+            warn(
+                f"{place}: some cells seem to hold several items, and are kept whole. To split one column, give it to "
+                f"{option('attributes')} and, with =split, to {option('scale')}, and leave out {option('layout')}."
+            )
+        return baskets
+    if not (are_lists(names[:SAMPLE]) or list_separator(names)):
         return baskets
     warn(f"{place}: each row's items are in one cell, which is split.")
     items, lists = items_of(CellColumn(np.arange(len(names)), names), list_separator(names))

@@ -11,9 +11,11 @@ YES = TICKS | CROSSES | {"1", "+", "true", "yes", "y", "是", "wahr", "vrai", "v
 NO = frozenset(["", "0", ".", "-", "–", "—", "−", "false", "no", "n", "否", "falsch", "faux", "falso"])
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "\\N"])
 NO_NUMBER = MISSING | {".", "-", "–", "—", "−"}
+NO_ITEM = frozenset(["", "nan", "NaN", "<NA>"])
+"""What pandas writes where an item or attribute is lacking. `NA` and `null` may be names."""
 ITEM_SEPARATOR = "\x1f"
 """What stands between the items of a frame's list, once it is text."""
-SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+SPREADSHEET_ERRORS = frozenset(["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"])
 
 SPACES = " \t\n\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200C))
@@ -63,6 +65,11 @@ def degree(text: str, decimal: str = ".") -> float:
 
 def is_mark(text: str) -> bool:
     return degree(text) in (0, 1)
+
+
+def is_word(text: str) -> bool:
+    """Whether a cell is neither a mark nor a number."""
+    return math.isnan(degree(text)) and math.isnan(number(text))
 
 
 def reads_both_ways(text: str) -> bool:

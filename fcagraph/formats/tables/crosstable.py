@@ -12,19 +12,19 @@ from fcagraph.core.keywords import option
 from fcagraph.core.notes import note, warn
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats.names import is_numbered, kept_apart, next_number
+from fcagraph.formats.scaling.assembling import scaled_context
 from fcagraph.formats.scaling.choices import EVERY, ScaleChoice, parse_choices
 from fcagraph.formats.scaling.fitting import lists_error
-from fcagraph.formats.scaling.whole import scaled_context
 from fcagraph.formats.tables import outline, refusals
 from fcagraph.formats.tables.columns import SAMPLE
 from fcagraph.formats.tables.grid import Grid
-from fcagraph.formats.tables.headers import with_one_header
+from fcagraph.formats.tables.header_rows import with_one_header
+from fcagraph.formats.tables.headings import CORNERS, is_naming
 from fcagraph.formats.tables.lists import holds_lists
 from fcagraph.formats.tables.objects import (
     has_row_counter,
     holds_distinct_words,
     holds_names,
-    is_naming,
     later_names,
     place_as_before,
 )
@@ -65,7 +65,7 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         if reading.header is None:
             refusals.check_header(filled, bool(reading.scale))
     roles = _roles(filled, replace(reading, header=header), like)
-    if not roles.attributes and filled.names[0].lower() not in outline.CORNERS:
+    if not roles.attributes and filled.names[0].lower() not in CORNERS:
         raise InputError(
             f"{grid.place} has one column, {quoted(filled.names[0])}, and so no attributes. Separate the cells with "
             f"commas, semicolons or tabs or, for lists of items, add {option('layout', 'transactions')}."
@@ -113,8 +113,7 @@ def _roles(grid: Grid, reading: Reading, like: Context | None) -> ColumnRoles:
     known = {*names, *numbered(len(names))} if like is None else ()
     decisions = [names[grid.find(name)] if name in known else name for name in reading.decisions]
     counter = len(grid.columns) > 1 and grid.index is None and has_row_counter(grid)
-    lists = [name for name, declared in grid.declared.items() if declared.method == "split"]
-    taken = {**dict.fromkeys([*decisions, *lists], ScaleChoice("auto")), **choices}
+    taken = {**dict.fromkeys([*decisions, *_declared_values(grid)], ScaleChoice("auto")), **choices}
     if reading.objects is not None:
         numbers = reading.objects.lower() == NO_NAMES and reading.objects not in names[1:]
         place = None if numbers else grid.find(reading.objects)
@@ -134,37 +133,70 @@ def _roles(grid: Grid, reading: Reading, like: Context | None) -> ColumnRoles:
     unnamed = {0} if counter or (reading.objects is not None and names and not names[0]) else set()
     unnamed |= {grid.index} if grid.index is not None and not names[grid.index] else set()
     attributes = [other for other in range(len(names)) if other != place and other not in unnamed]
-    objects = NO_NAMES if place is None else names[place] if names[place].lower() != NO_NAMES else str(place + 1)
+    objects = NO_NAMES
+    if place is not None:
+        objects = str(place + 1) if names[place].lower() == NO_NAMES else names[place]
     return ColumnRoles(place, attributes, choices, replace(reading, objects=objects, decisions=decisions))
+
+
+def _declared_values(grid: Grid) -> list[str]:
+    """The columns that the file declares as lists, or as classes that recur, and so are no names."""
+    return [
+        name
+        for name, column in zip(grid.names, grid.columns, strict=True)
+        if name in grid.declared and (grid.declared[name].method == "split" or len(column.values) < 0.9 * len(grid))
+    ]
 
 
 def _chosen_column(grid: Grid, name: str) -> str:
     """The name of the column that a scale is chosen for. The second of one name is `a (2)`."""
     if name == EVERY or ((copy := _COPY.fullmatch(name)) and grid.names.count(copy[1]) > 1):
         return name
-    return grid.names[grid.find(name, "Give each column its own scale." * ("=" in name))]
+    return grid.names[grid.find(name, "Give each column its own scale." if "=" in name else "")]
 
 
 def _guessed_names(grid: Grid, taken: Mapping[str, ScaleChoice], counter: bool) -> int | None:
     scaled = EVERY in taken and taken[EVERY].method != "marks"
+    place: int | None
     if counter:
-        second = grid.names[1] not in taken and holds_distinct_words(grid.columns[1])
-        place: int | None = (1 if second else later_names(grid, taken) or 0) if len(grid.columns) > 2 else 0
+        place = _names_beside_counter(grid, taken)
     elif grid.names[0] not in taken and holds_names(grid.names[0], grid.columns[0], scaled):
         repeats = len(set(grid.columns[0].sample)) < min(len(grid), SAMPLE)
-        place = (later_names(grid, taken) if repeats and scaled and not is_naming(grid.names[0]) else 0) or 0
+        gives_way = repeats and scaled and not is_naming(grid.names[0])
+        place = (later_names(grid, taken) or 0) if gives_way else 0
     else:
         place = later_names(grid, taken)
     if place is None:
         if scaled:
-            note(f"The objects are numbered. To name them by a column, add {option('objects', 'COLUMN')}.")
+            _report_numbering(grid, taken)
         return None
     name = grid.names[place]
-    if (scaled or place) and name and not is_naming(name) and holds_lists(grid.columns[place]):
+    doubtful = (scaled or place) and not is_naming(name) and name not in grid.declared
+    if doubtful and holds_lists(grid.columns[place]):
         raise lists_error(grid, place, f"To name the objects by this column, add {option('objects', name)}.")
     if name and (place or scaled):
         warn(f"Column {quoted(name)} names the objects. To make attributes of it, add {option('objects', NO_NAMES)}.")
     return place
+
+
+def _names_beside_counter(grid: Grid, taken: Mapping[str, ScaleChoice]) -> int:
+    """The column of names in a table that opens with row numbers: those, unless a better one follows."""
+    if len(grid.columns) <= 2:
+        return 0
+    if grid.names[1] not in taken and holds_distinct_words(grid.columns[1]):
+        return 1
+    return later_names(grid, taken) or 0
+
+
+def _report_numbering(grid: Grid, taken: Mapping[str, ScaleChoice]) -> None:
+    for name, column in zip(grid.names, grid.columns, strict=True):
+        if name and name not in taken and len(grid) > 2 and holds_distinct_words(column):
+            warn(
+                f"The objects are numbered, and each gets an attribute of its own from column {quoted(name)}. "
+                f"To name them by it, add {option('objects', name)}."
+            )
+            return
+    note(f"The objects are numbered. To name them by a column, give it to {option('objects')}.")
 
 
 def _names_as_before(grid: Grid, like: Context, counter: bool) -> int | None:
@@ -177,7 +209,9 @@ def _names_as_before(grid: Grid, like: Context, counter: bool) -> int | None:
         return grid.index
     rest = grid.with_columns(range(counter, len(grid.columns)))
     found = place_as_before(rest, known, before == NO_NAMES or is_numbered(like.objects))
-    return found + counter if found is not None else 0 if counter and before != NO_NAMES else None
+    if found is not None:
+        return found + counter
+    return 0 if counter and before != NO_NAMES else None
 
 
 def _known(grid: Grid, like: Context) -> dict[str, str]:
@@ -189,8 +223,11 @@ def _known(grid: Grid, like: Context) -> dict[str, str]:
 
 
 def _labelled(grid: Grid, roles: ColumnRoles) -> Grid:
+    rest = grid.with_columns(roles.attributes)
+    if roles.names is None:
+        return rest
     return replace(
-        grid.with_columns(roles.attributes), labels=None if roles.names is None else grid.columns[roles.names]
+        rest, labels=grid.columns[roles.names], labels_heading=grid.names[roles.names] or str(roles.names + 1)
     )
 
 

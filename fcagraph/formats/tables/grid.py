@@ -42,6 +42,7 @@ class Grid:
     """The decimal mark to assume when no number shows it."""
     labels: CellColumn | None = None
     """The names of the objects, once they are known."""
+    labels_heading: str = ""
     index: int | None = None
     """The place of a frame's index among the columns."""
     declared: Mapping[str, ScaleChoice] = field(default_factory=dict)

@@ -17,14 +17,14 @@ _PRINTED = re.compile(
     r"""\[((?:\s*['"].*|[^\[\]]*))\]|(?:frozenset\()?\{([^{}]*)\}\)?|c?\(\s*(['"].*)\)|(?:set\(|character\(0)()\)""",
     re.DOTALL,
 )
-_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^,\s][^,]*""")
-_TIGHT = re.compile(r"[;|]|[^\d\s],[^\s]|\d,[^\d\s]")
+_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\{[^{}]*\}|\([^()]*\)(?=,|$)|[^,\s][^,]*""")
+_TIGHT = re.compile(r"[;|、]|[^\d\s],[^\s]|\d,[^\d\s]")
 _INTERVAL = re.compile(r"[(\[][^,]*,[^,]*[)\]]")
 
 
 def list_separator(texts: Sequence[str]) -> str | None:
     """The sign that most cells have between their values. A comma loses a tie: it may stand inside a value."""
-    counts = {sign: sum(sign in text for text in texts[:100_000]) for sign in "|;\n,"}
+    counts = {sign: sum(sign in text for text in texts[:100_000]) for sign in "|;\n、；，,"}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
@@ -34,7 +34,7 @@ def holds_lists(column: CellColumn) -> bool:
 
 def are_lists(texts: Sequence[str]) -> bool:
     """Whether cells are lists, and not `Smith, John` or `1,5`: by how they are written, or since their parts recur."""
-    if not re.search(r"[,;|\[\n]", "".join(texts)):
+    if not re.search(r"[,;|、；，\[\n]", "".join(texts)):
         return False
     words = [text for text in texts if np.isnan(cells.number(text))]
     printed = sum(bool(_PRINTED.fullmatch(text)) and ("'" in text or '"' in text or text == "[]") for text in words)
@@ -57,12 +57,24 @@ def items_of(column: CellColumn, separator: str | None) -> tuple[tuple[str, ...]
     import pyarrow.compute as pc
 
     texts, sign = column.as_arrow(), separator or cells.ITEM_SEPARATOR
-    if separator != cells.ITEM_SEPARATOR and any(map(_PRINTED.fullmatch, column.sample)):
-        parts = (text.split(sign) if (items := _printed_items(text)) is None else items for text in column.texts)
+    if separator != cells.ITEM_SEPARATOR and _has_brackets(column, sign):
+        outside_brackets = re.compile(rf"{re.escape(sign)}(?![^()]*\))")
+        parts = (_split(text, outside_brackets) for text in column.texts)
         texts, sign = arrow.texts(map(cells.ITEM_SEPARATOR.join, parts)), cells.ITEM_SEPARATOR
     lists = pc.split_pattern(texts, sign)
     names, members = CellColumn.of_arrow(pa.chunked_array([lists.values])).as_names()
     return names, Sets(from_arrow(lists.offsets).astype(np.int64), members)
+
+
+def _has_brackets(column: CellColumn, separator: str) -> bool:
+    """Whether some cells are printed lists, or have the separator in brackets, as `Lamp (head, hand)` does."""
+    inside = re.compile(rf"\([^()]*{re.escape(separator)}[^()]*\)")
+    return any(_PRINTED.fullmatch(text) or inside.search(text) for text in column.sample)
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    items = _printed_items(text)
+    return separator.split(text) if items is None else items
 
 
 def _printed_items(text: str) -> list[str] | None:

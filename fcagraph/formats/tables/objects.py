@@ -9,24 +9,7 @@ from fcagraph.core.bits import Array
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import SAMPLE, CellColumn
 from fcagraph.formats.tables.grid import Grid
-from fcagraph.formats.tables.outline import CORNERS, NAME_HEADERS
-
-_NAMING = re.compile(r"(?i:(?:.*[\W_])?(?:id|no|nr|name|code|key)s?\.?|#|index|row|.*[编序学]号)|.*[a-z](?:Id|ID)")
-_HEADINGS = re.compile(
-    r"(?i)(?:attribute|attr|item|product|article|tag|feature|property|trait|term|keyword|category|value|target|role"
-    r"|permission|user|customer|order|invoice|transaction|basket|document|entity|source|tid)(?:s|\(s\))?|对象|属性"
-)
-UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1")
-
-
-def is_naming(header: str) -> bool:
-    """Whether a header such as `name` or `patient_id` says that its column holds names."""
-    return header.lower() in CORNERS or bool(_NAMING.fullmatch(header[-100:]))
-
-
-def is_heading(text: str) -> bool:
-    """Whether a cell is one of the words that stand over a column of objects or attributes."""
-    return bool(text) and (is_naming(text) or bool(_HEADINGS.fullmatch(text)))
+from fcagraph.formats.tables.headings import CORNERS, NAME_HEADINGS, UNNAMED, is_naming
 
 
 def has_row_counter(grid: Grid) -> bool:
@@ -37,14 +20,14 @@ def has_row_counter(grid: Grid) -> bool:
 def holds_names(header: str, column: CellColumn, scaled: bool) -> bool:
     """Whether a column is names, and not marks, repeated values or measurements."""
     if header.lower() in CORNERS or not len(column):
-        return header.lower() in CORNERS or is_naming(header) or not len(column)
+        return True
     texts = [column.sample[code] if code < SAMPLE else "" for code in column.codes[:SAMPLE].tolist()]
     if _mostly_repeats(column):
         return False
     numbers = np.array([cells.number(text) for text in texts if text not in cells.MISSING])
     marks = [cells.degree(text) >= 0 for text in texts]
     if all(marks):
-        return header.lower() in NAME_HEADERS and _counts_rows(column)
+        return header.lower() in NAME_HEADINGS and _counts_rows(column)
     if is_naming(header) or _counts_rows(column):
         return True
     if 2 * sum(marks) > len(texts) and (len(set(texts)) < len(texts) or not np.isnan(numbers).all()):
@@ -60,14 +43,15 @@ def holds_names(header: str, column: CellColumn, scaled: bool) -> bool:
 
 
 def holds_distinct_words(column: CellColumn) -> bool:
-    return len(column.values) == len(column) and all(map(_is_word, column.sample))
+    distinct = len(column.values) == len(column)
+    return distinct and all(text not in cells.MISSING and cells.is_word(text) for text in column.sample)
 
 
 def later_names(grid: Grid, scaled: Collection[str]) -> int | None:
     """A later column whose cells all differ, and that is headed as names or, unscaled, can be nothing else."""
     for place, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True)):
         if place and len(column.values) == len(grid) > 1 and name not in scaled:
-            headed = name.lower() in NAME_HEADERS and holds_names(name, column, scaled=True)
+            headed = name.lower() in NAME_HEADINGS and holds_names(name, column, scaled=True)
             if headed or (not scaled and holds_distinct_words(column)):
                 return place
     return None
@@ -82,10 +66,6 @@ def place_as_before(grid: Grid, known: Collection[str], numbered: bool) -> int |
             if grid.header is None or sum(signs) >= 2 or holds_names(name, column, scaled=False):
                 return place
     return None
-
-
-def _is_word(text: str) -> bool:
-    return text not in cells.MISSING and bool(np.isnan([cells.degree(text), cells.number(text)]).all())
 
 
 def _mostly_repeats(column: CellColumn) -> bool:

@@ -13,14 +13,12 @@ from fcagraph.core.notes import warn
 from fcagraph.core.text import listed
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.grid import Grid, Record
+from fcagraph.formats.tables.headings import CORNERS, NAME_HEADINGS
 from fcagraph.formats.tables.sheet import Sheet
 
 Row = Sequence[str]
 
 TITLE_ROWS = 30
-CORNERS = ("", "object", "objects")
-"""First cells of a header that settle that the row is a header, and the column holds names."""
-NAME_HEADERS = (*CORNERS, "id", "name")
 
 _REMARK = re.compile(r"#[ #].*|.*[:：]", re.DOTALL)
 _PROSE = re.compile(r"^[#*(]|: |：|\S \S+ \S+ \S")
@@ -66,10 +64,15 @@ def tidied(grid: Grid) -> Grid:
     if len(grid) and len(grid.columns) > 1:
         for extra_rows in (_footnotes, _repeated_headers, _totals):
             if (rows := extra_rows(grid)).size:
-                firsts = [next(filter(None, grid.row(row))) for row in rows[:6]]
-                warn(f"{grid.place}: left out as no object, from row {grid.lines[rows[0]]}: {listed(firsts)}.")
-                grid = grid.without_rows(rows)
+                grid = left_out(grid, rows)
     return grid
+
+
+def left_out(grid: Grid, rows: Array) -> Grid:
+    """The grid less some rows that are no objects, with a warning."""
+    firsts = [next(filter(None, grid.row(row))) for row in rows[:6]]
+    warn(f"{grid.place}: left out as no object, from row {grid.lines[rows[0]]}: {listed(firsts)}.")
+    return grid.without_rows(rows)
 
 
 def blank_means_no(grid: Grid) -> bool:
@@ -114,7 +117,7 @@ def _holds_marks(row: Row) -> bool:
 
 
 def _first_without_remark(rows: Sequence[Row]) -> int:
-    return next((place for place, row in enumerate(rows) if any(row) and not row[0].startswith("# ")), 0)
+    return next((place for place, row in enumerate(rows) if any(row) and not row[0].startswith(("# ", "#TYPE "))), 0)
 
 
 def _with_corner(grid: Grid) -> Grid:
@@ -122,7 +125,7 @@ def _with_corner(grid: Grid) -> Grid:
     if not grid.header or not len(grid):
         return grid
     named = max(place for place, name in enumerate(grid.header) if name) + 1
-    if grid.header[0].lower() in NAME_HEADERS or named >= len(grid.columns) or grid.columns[named].blanks.all():
+    if grid.header[0].lower() in NAME_HEADINGS or named >= len(grid.columns) or grid.columns[named].blanks.all():
         return grid
     lengths = grid.lengths[~grid.holding_only([""])]
     # Hand-typed rows may stop early, so most rows, not all, must be one cell longer than the header.
@@ -167,7 +170,7 @@ def _totals(grid: Grid) -> Array:
         return rows[:0]
     decimal, sums = grid.decimal or ".", []
     for column in grid.columns[1:]:
-        if (stated := cells.number(column[rows[0]], decimal)) == stated:
+        if not np.isnan(stated := cells.number(column[rows[0]], decimal)):
             above = np.fmax(column.numbers(decimal), column.degrees(decimal))[column.codes[: rows[0]]]
             sums.append((stated, np.nansum(above)))
     least = 1 if grid.names[0] == "object" else 0  # A table that we wrote may have an object of this name.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,13 @@ from fcagraph.core.notes import note, warn
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.core.text import counted, listed, quoted
 from fcagraph.formats.names import warn_of_near_names
+from fcagraph.formats.scaling.choices import EVERY, parse_choices
 from fcagraph.formats.tables import cells, outline
-from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid, find_column
-from fcagraph.formats.tables.headers import shape
-from fcagraph.formats.tables.lists import items_of
-from fcagraph.formats.tables.objects import UNNAMED, is_heading
-from fcagraph.formats.tables.refusals import together
+from fcagraph.formats.tables.header_rows import shape
+from fcagraph.formats.tables.headings import CORNERS, UNNAMED, is_heading
+from fcagraph.formats.tables.lists import holds_lists, items_of, list_separator
+from fcagraph.formats.tables.refusals import pair_cure, pair_options
 from fcagraph.formats.tables.sheet import Sheet
 from fcagraph.model.context import Context, numbered
 from fcagraph.model.reading import Reading
@@ -31,6 +32,8 @@ _HEADINGS = {
     "attributes": re.compile(r"(?i)attributes?|属性"),
     "degrees": re.compile(r"(?i)degrees?|membership(?:[ _]degree)?|隶属度"),
 }
+_UNIT = re.compile(r"[-–—]*|\(.*\)|\[.*\]")
+_NO_NAMES = cells.MISSING | cells.SPREADSHEET_ERRORS
 _TOP_ROWS = 200
 
 
@@ -44,31 +47,36 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         start = outline.first_row(top, False)
         if sum(map(bool, top[start][1])) == 1 and top[start + 1 :] and not any(top[start + 1][1]):  # A title.
             start = next((at for at in range(start + 1, len(top)) if any(top[at][1])), start)
+    elif _lacks_corner([row for _, row in top[start:]]):
+        top[start] = top[start][0], ["", *top[start][1]]
     width = max(len(row) for _, row in top[start:])
     names = [*top[start][1], *[""] * width][:width] if header else numbered(width)
     roles = _given_roles(sheet.place, names, reading, like)
-    only = sorted(roles.values()) if "objects" in roles and "attributes" in roles else []
+    chosen = "objects" in roles and "attributes" in roles
+    named = len(top[start][1]) if header else width
+    only = sorted({*roles.values(), *range(named, width)}) if chosen else []
     grid = outline.grid_from(sheet, top, start, bool(header), only)
-    roles = {role: only.index(place) for role, place in roles.items()} if only else _all_roles(grid, roles)
-    grid = _in_roles(grid, roles)
+    if chosen and header:
+        _check_no_longer(grid, named)
+    grid = _in_roles(grid, roles if chosen else _all_roles(grid, roles))
     if header is None:
         _check_first_pair(grid)
     elif header:
-        grid = _without_repeated_header(grid)
+        grid = _without_units(_without_repeated_header(grid))
         guessed = reading.header is None and like is None and not any(getattr(reading, role) for role in _HEADINGS)
         if guessed or any(name in column.sample for name, column in zip(grid.names, grid.columns[:2], strict=False)):
             warn(
-                f"{grid.place}: {listed(grid.names)} is read as the header. "
+                f"{grid.place}: {listed(grid.names)} is read as the header, over objects and attributes in this order. "
                 f"If it is a pair, add {option('header', False)}."
             )
-    return _context(grid, replace(reading, header=bool(header)), by_heading=bool(header))
+    return _context(grid, replace(reading, header=bool(header)), like, by_heading=bool(header))
 
 
 def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
     roles = _given_roles(grid.place, grid.names, reading, like)
-    return _context(
-        _in_roles(grid, roles if {"objects", "attributes"} <= set(roles) else _all_roles(grid, roles)), reading, True
-    )
+    if not {"objects", "attributes"} <= set(roles):
+        roles = _all_roles(grid, roles)
+    return _context(_in_roles(grid, roles), reading, like, by_heading=True)
 
 
 def _is_header(
@@ -91,7 +99,7 @@ def _is_header(
         return False
     if any(is_heading(text) or _HEADINGS["degrees"].fullmatch(text) for text in first):
         return True
-    if any(_is_word(text) and column and not any(map(_is_word, column)) for text, column in cells_above):
+    if any(cells.is_word(text) and column and not any(map(cells.is_word, column)) for text, column in cells_above):
         return True
     if not any(columns) or (like and like.reading.header is False):
         return False
@@ -99,8 +107,21 @@ def _is_header(
     return False if any(alike) else None
 
 
-def _is_word(text: str) -> bool:
-    return bool(np.isnan([cells.degree(text), cells.number(text)]).all())
+def _lacks_corner(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether each row below the header opens with a name of its own, as R's `write.table` writes them."""
+    header, *below = (row for row in rows if any(row))
+    if not below or any(len(row) != len(header) + 1 or not row[-1] for row in below):
+        return False
+    return len({row[0] for row in below}) == len(below) and header[0].lower() not in CORNERS
+
+
+def _check_no_longer(grid: Grid, width: int) -> None:
+    """Refuse a row with more cells than the header, in which the chosen columns may have shifted."""
+    if (longer := ~grid.holding_only([""], width)).any():
+        raise InputError(
+            f"{grid.row_place(int(np.argmax(longer)))} has more cells than the header. "
+            "Put a cell that holds a separator in quotes, or name every column."
+        )
 
 
 def _check_first_pair(grid: Grid) -> None:
@@ -122,6 +143,40 @@ def _without_repeated_header(grid: Grid) -> Grid:
     if copies.any():
         warn(f"{grid.place}: the header is repeated in {counted(int(copies.sum()), 'row')}, left out.")
     return grid.with_rows(~copies)
+
+
+def _without_units(grid: Grid) -> Grid:
+    """The grid less a row of units below its header, which has dashes or brackets where the names would be."""
+    if not len(grid) or not any(names := grid.row(0)[:2]) or not all(map(_UNIT.fullmatch, names)):
+        return grid
+    if any(name and column.counts[0] > 1 for name, column in zip(names, grid.columns, strict=False)):
+        return grid
+    return outline.left_out(grid, np.array([0]))
+
+
+def _without_total(grid: Grid) -> Grid:
+    if not len(grid):
+        return grid
+    name, attribute = grid.row(len(grid) - 1)[:2]
+    is_total = not attribute and cells.folded(name) in outline.TOTALS
+    return outline.left_out(grid, np.array([len(grid) - 1])) if is_total else grid
+
+
+def _names(grid: Grid, place: int) -> tuple[tuple[str, ...], Array]:
+    """The distinct names in a column, and each row's number among them; -1 where it has none."""
+    column = grid.columns[place]
+    names, numbers = column.as_names()
+    doubtful = _NO_NAMES.intersection(names)
+    if errors := doubtful & cells.SPREADSHEET_ERRORS:
+        raise grid.wrong_cell(place, column.among(errors), "is a spreadsheet's error. Correct the cell.")
+    if kept := doubtful - cells.NO_ITEM:
+        warn(f"{grid.place}: {listed(sorted(kept))} is read as a name. If it is a missing value, empty those cells.")
+    if lacking := doubtful & cells.NO_ITEM:
+        warn(f"{grid.place}: {listed(sorted(lacking))} is read as a blank.")
+        named = np.array([name not in lacking for name in names])
+        renumbered = np.where(named, np.cumsum(named, dtype=np.int32) - 1, -1)
+        return tuple(compress(names, named)), np.where(numbers < 0, -1, renumbered[numbers])
+    return names, numbers
 
 
 def _given_roles(place: str, names: Sequence[str], reading: Reading, like: Context | None) -> dict[str, int]:
@@ -159,9 +214,10 @@ def _all_roles(grid: Grid, given: dict[str, int]) -> dict[str, int]:
     if not extra or (len(used) == 3 and "attributes" in given):
         return roles
     if len(used) > 3:
+        headings = {at: grid.names[at] or str(at + 1) for at in used}
         raise InputError(
-            f"{grid.place} has {len(used)} columns: {listed([grid.names[at] for at in used], 12)}. Choose two with "
-            f"{together(option('objects', 'COLUMN'), option('attributes', 'COLUMN'))}."
+            f"{grid.place} has {len(used)} columns: {listed(headings.values(), 12)}. Choose two. "
+            f"{pair_cure(_suggested(grid, headings, given))}"
         )
     third, graded = grid.names[extra[0]], not np.isnan(grid.columns[extra[0]].degrees(grid.decimal or ".")).any()
     if graded and not headed:
@@ -173,25 +229,28 @@ def _all_roles(grid: Grid, given: dict[str, int]) -> dict[str, int]:
     )
 
 
+def _suggested(grid: Grid, headings: dict[int, str], given: dict[str, int]) -> dict[str, str]:
+    """The columns of objects and of attributes: one that is given, and else the likeliest."""
+    free = [at for at in headings if at not in given.values()]
+    likely = pair_options([headings[at] for at in free], [grid.columns[at] for at in free])
+    return {
+        role: (grid.names[given[role]] or str(given[role] + 1)) if role in given else likely[role] for role in likely
+    }
+
+
 def _in_roles(grid: Grid, roles: dict[str, int]) -> Grid:
     """The grid of the objects, the attributes and any degrees, in this order."""
     places = [roles[role] for role in _HEADINGS if role in roles]
     return replace(grid, header=[grid.names[at] for at in places], columns=[grid.columns[at] for at in places])
 
 
-def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
+def _context(grid: Grid, reading: Reading, like: Context | None, by_heading: bool) -> Context:
     if by_heading and len(set(grid.names)) == len(grid.names):
         names: dict[str, Any] = {role: name for role, name in zip(_HEADINGS, grid.names, strict=False) if name}
         reading = replace(reading, **names)
-    if (
-        len(grid)
-        and not grid.columns[1][len(grid) - 1]
-        and cells.folded(grid.columns[0][len(grid) - 1]) in outline.TOTALS
-    ):
-        warn(f"{grid.place}: left out as no object, from row {grid.lines[-1]}: {listed(grid.row(len(grid) - 1)[:1])}.")
-        grid = grid.without_rows(np.array([-1]))
+    grid = _without_total(grid)
     with ThreadPoolExecutor(2) as pool:
-        (objects, owners), (attributes, members) = pool.map(CellColumn.as_names, grid.columns[:2])
+        (objects, owners), (attributes, members) = pool.map(_names, [grid, grid], [0, 1])
     if (unnamed := (owners < 0) & (members >= 0)).any():
         row = int(np.argmax(unnamed))
         raise InputError(
@@ -201,23 +260,44 @@ def _context(grid: Grid, reading: Reading, by_heading: bool) -> Context:
     rows = np.flatnonzero(members >= 0)
     if len(rows) < len(members) and (bare := np.flatnonzero((members < 0) & (owners >= 0))).size:
         first = quoted(objects[owners[bare[0]]])
-        note(f"{grid.place}: {counted(len(bare), 'row')} with an object and no attribute, such as {first}.")
-    warn_of_near_names(objects, "object")
-    warn_of_near_names(attributes, "attribute")
-    if (declared := grid.declared.get(grid.names[1])) and declared.method == "split":
-        attributes, items = items_of(grid.columns[1], cells.ITEM_SEPARATOR)
+        say = warn if bare[0] == 0 else note  # In the first row it may be a title.
+        say(f"{grid.place}: {counted(len(bare), 'row')} with an object and no attribute, such as {first}.")
+    warn_of_near_names(objects, "object", like.objects if like else ())
+    warn_of_near_names(attributes, "attribute", like.attributes if like else ())
+    if like and like.reading.layout == "pairs":
+        reading = replace(reading, scale=reading.scale or like.reading.scale)
+    if separator := _list_separator(grid, reading):
+        attributes, items = items_of(grid.columns[1], separator)
         items = items.take(grid.columns[1].codes)
         items = items.where(items.members >= 0)
         rows, members = items.owners, items.members
     elif len(rows) < len(members):
         members = members[rows]
-    owners = owners if len(rows) == len(owners) and not declared else owners[rows]
+    owners = owners if len(rows) == len(owners) and not separator else owners[rows]
     shift = len(attributes).bit_length()
     wide: Any = np.uint32 if len(objects) << shift < 1 << 32 else np.uint64
     pairs, degrees = _distinct(grid, rows, owners.astype(wide) << shift | members.astype(wide))
     offsets = offsets_of(np.bincount((pairs >> shift).astype(np.intp), minlength=len(objects)))
     crosses = Sets(offsets, (pairs & ((1 << shift) - 1)).astype(np.int32))
     return Context(objects, attributes, crosses, degrees, reading=reading)
+
+
+def _list_separator(grid: Grid, reading: Reading) -> str | None:
+    """What parts the attributes in one cell, if they are a frame's lists or a scale says that they are to be split."""
+    name, column = grid.names[1], grid.columns[1]
+    if (declared := grid.declared.get(name)) and declared.method == "split":
+        return cells.ITEM_SEPARATOR
+    split = {chosen for chosen, choice in parse_choices(reading.scale).items() if choice.method == "split"}
+    if split - {name, EVERY}:
+        raise OptionError(f"Of pairs, only the attributes can be split: give {option('scale', f'{name}=split')}.")
+    if split:
+        return list_separator(column.texts) or ","
+    if holds_lists(column):
+        warn(
+            f"{grid.place}, column {quoted(name)} seems to hold several attributes in a cell, which are kept whole. "
+            f"For an attribute of each, add {option('scale', f'{name}=split')}."
+        )
+    return None
 
 
 def _distinct(grid: Grid, rows: Array, pairs: Array) -> tuple[Array, Array | None]:

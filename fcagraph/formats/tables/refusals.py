@@ -1,6 +1,6 @@
 """Why a grid is no cross table, and the options under which it would be read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from fcagraph.core.text import listed, quoted
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid
-from fcagraph.formats.tables.headers import header_is_doubtful
+from fcagraph.formats.tables.header_rows import header_is_doubtful
+from fcagraph.formats.tables.headings import is_heading, likely_pair
 from fcagraph.formats.tables.lists import holds_lists
-from fcagraph.formats.tables.objects import holds_distinct_words, is_heading
+from fcagraph.formats.tables.objects import holds_distinct_words
 from fcagraph.formats.tables.outline import blank_means_no
+from fcagraph.model.context import numbered
 
 _FEW = 3
 
@@ -21,6 +23,22 @@ _FEW = 3
 def together(*options: str) -> str:
     """Several options, as they are typed one after another."""
     return worded(shell=" ", python=", ").join(options)
+
+
+def pair_options(headings: Sequence[str], columns: Sequence[CellColumn]) -> dict[str, str]:
+    """The values of `objects` and `attributes` that most likely suit a long table."""
+    worded = [any(cells.is_word(text) and not text[0].isdigit() for text in column.sample[:9]) for column in columns]
+    objects, attributes = likely_pair(headings, worded)
+    return {"objects": headings[objects], "attributes": headings[attributes]}
+
+
+def pair_cure(chosen: Mapping[str, str], *others: str) -> str:
+    """A sentence that suggests these columns of objects and attributes."""
+    options = together(*others, *(option(role, name) for role, name in chosen.items()))
+    return (
+        f"If each row is an object in column {quoted(chosen['objects'])} and one of its attributes in column "
+        f"{quoted(chosen['attributes'])}, add {options}."
+    )
 
 
 def check_not_baskets(grid: Grid, scaled: bool) -> None:
@@ -42,7 +60,7 @@ def check_not_baskets(grid: Grid, scaled: bool) -> None:
 
 def check_header(grid: Grid, scaled: bool) -> None:
     if header_is_doubtful(grid):
-        layouts = "" if scaled else _other_layouts(grid)
+        layouts = "" if scaled else _other_layouts(grid, numbered(len(grid.columns)))
         values = any(np.isnan(cells.degree(text)) for column in grid.columns[1:] for text in column.sample[:9])
         scale = [option("scale", "auto")] if values and not scaled else []
         raise InputError(
@@ -87,12 +105,12 @@ def not_marks(grid: Grid, places: Sequence[int], continued: bool) -> InputError:
     wrong = np.isnan(column.degrees(grid.decimal or "."))
     numbers, text = ~np.isnan(column.numbers(grid.decimal or ".")), column[column.first_row(wrong)]
     is_slip = numbers.sum() >= 3 and (wrong & ~numbers & ~column.missing).sum() == 1 == column.counts[wrong].sum()
-    if is_slip or cells.SPREADSHEET_ERROR.fullmatch(text):
+    if is_slip or text in cells.SPREADSHEET_ERRORS:
         cure = "Correct or empty the cell."
     elif continued:
         cure = "Correct it or, to treat it as a value, load the whole table again with a scale for this column."
     else:
-        cure = _scales_cure(grid, places) + _other_layouts(grid)
+        cure = _scales_cure(grid, places) + _other_layouts(grid, grid.names)
     return grid.wrong_cell(places[0], wrong, f"is neither a mark nor a degree. {cure}")
 
 
@@ -110,7 +128,7 @@ def _scales_cure(grid: Grid, places: Sequence[int]) -> str:
     if any((column.degrees(decimal) % 1 > 0).any() for column in graded) and len(named) <= _FEW:
         chosen = [f"{name}=auto" for name in values] + [f"{name}=marks" for name in gaps]
     else:
-        chosen = ["auto"] * bool(values or gaps)
+        chosen = ["auto"] if values or gaps else []
     cure = f"To treat it as {'a list' if grid.names[places[0]] in lists else 'a value'}, add "
     cure += f"{option('scale', chosen + [f'{name}=split' for name in lists])}."
     if any(cells.degree(text) >= 0 for column in named.values() for text in column.sample if text):
@@ -123,20 +141,23 @@ def _scales_cure(grid: Grid, places: Sequence[int]) -> str:
     return cure
 
 
-def _other_layouts(grid: Grid) -> str:
+def _other_layouts(grid: Grid, headings: Sequence[str]) -> str:
     """The layout that the rows suggest, if any: pairs if names recur, and baskets if they are filled from the left."""
-    columns = [*([] if grid.labels is None else [grid.labels]), *grid.columns]
+    columns, firsts = grid.columns, grid.names[:1]
+    if grid.labels is not None:
+        columns, headings, firsts = [grid.labels, *columns], [grid.labels_heading, *headings], []
     if len(columns) < 2 or all(cells.is_mark(text) for column in columns[1:] for text in column.sample[:9]):
         return ""
     if columns[-1].missing.any() and _share_words(columns[-2], columns[-1]) and not _has_inner_blanks(grid):
         return f" If each row lists an object's items, add {option('layout', 'transactions')}."
-    firsts = [*columns[0].sample, *grid.names[: grid.labels is None]]
+    firsts = [*columns[0].sample, *firsts]
     if len(columns[0].values) == len(grid) and len(set(firsts)) == len(firsts):
         return ""
     if len(columns) > 3 and not any(map(is_heading, grid.names)):
         return ""
-    chosen = [option("objects", "COLUMN"), option("attributes", "COLUMN")] if len(columns) > 2 else []
-    return f" If each row is an object and one of its attributes, add {together(option('layout', 'pairs'), *chosen)}."
+    if len(columns) > 2:
+        return f" {pair_cure(pair_options(headings, columns), option('layout', 'pairs'))}"
+    return f" If each row is an object and one of its attributes, add {option('layout', 'pairs')}."
 
 
 def _share_words(first: CellColumn, second: CellColumn) -> bool:

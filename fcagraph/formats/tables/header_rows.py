@@ -12,7 +12,8 @@ from fcagraph.formats.scaling.choices import ScaleChoice
 from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid
-from fcagraph.formats.tables.outline import CORNERS, NAME_HEADERS, SURVEY_MONKEY
+from fcagraph.formats.tables.headings import CORNERS, NAME_HEADINGS
+from fcagraph.formats.tables.outline import SURVEY_MONKEY
 
 _QUALTRICS_LABELS = {"StartDate": "Start Date", "ResponseId": "Response ID", "V1": "ResponseID"}
 _ORANGE_TYPES = {"d", "discrete", "c", "continuous", "s", "string", "text", "t", "time", "basket"}
@@ -56,7 +57,7 @@ def header_is_doubtful(grid: Grid) -> bool:
     words = [(name, column) for name, column in zip(names, columns, strict=True) if not cells.is_mark(name)]
     # A form's checkbox repeats its header, and holds nothing else.
     recurs = any(name in column.sample and len({"", *column.sample}) > 2 for name, column in words)
-    if recurs and names[0].lower() not in NAME_HEADERS:
+    if recurs and names[0].lower() not in NAME_HEADINGS:
         return True
     marks = {text for column in columns[1:] for text in column.sample[:9] if cells.is_mark(text)}
     fitting = [
@@ -95,9 +96,11 @@ def _without_top(grid: Grid, count: int, program: str) -> Grid:
 
 def _is_orange(types: Sequence[str], flags: Sequence[str]) -> bool:
     """Whether two rows are the columns' types or lists of values, and their flags."""
+    known = sum(kind in _ORANGE_TYPES for kind in types)
+    if 2 * known > len(types) and not {"class", "meta", "ignore"}.isdisjoint(flags):
+        return True  # Whatever a column that was added later holds there.
     if not all(map(_ORANGE_FLAGS.fullmatch, flags)) or all(len(flag) == 1 for flag in flags):
         return False
-    known = sum(kind in _ORANGE_TYPES for kind in types)
     fitting = all(kind in _ORANGE_TYPES or " " in kind or not kind for kind in types)
     return fitting and (known > 1 or "class" in flags)
 

@@ -37,12 +37,12 @@ def scaled_context(
         applied(grid, place, scale) if scale else Scaled({"attributes": [name]}, list(filter(None, [plain[place]])))
         for place, (name, scale) in enumerate(zip(grid.names, scales, strict=True))
     ]
-    stored = {scale["column"] for scale in like.scales} if like else set()
-    report([part.scale for part in parts if "column" in part.scale and part.scale["column"] not in stored])
-    records = [_record(grid, place, part, objects, reading, like) for place, part in enumerate(parts)]
-    if gaps := {record["column"]: record["gaps"]["cells"] for record in records if "gaps" in record}:
+    known = {scale["column"] for scale in like.scales} if like else set()
+    report([part.scale for part in parts if "column" in part.scale and part.scale["column"] not in known])
+    stored_scales = [_as_stored(grid, place, part, objects, reading, like) for place, part in enumerate(parts)]
+    if gaps := {stored["column"]: stored["gaps"]["cells"] for stored in stored_scales if "gaps" in stored}:
         warn(f"{counted(sum(gaps.values()), 'missing cell')}, in {listed(gaps)}: a missing cell gives no attribute.")
-    return _assembled(grid, objects, parts, records, reading)
+    return _assembled(grid, objects, parts, stored_scales, reading)
 
 
 def _scales(
@@ -57,7 +57,7 @@ def _scales(
         declared = grid.declared.get(name)
         if name in stored or name in plain:
             method = stored[name]["method"] if name in stored else "marks"
-            _check_as_stored(name, method, choices.get(name), before.get(name))
+            _check_unchanged(name, method, choices.get(name), before.get(name))
             scales.append(stored.get(name))
         elif choice := choices.get(name) or choices.get(EVERY) or before.get(EVERY):
             scales.append(fitted(grid, place, choice, name in choices, name in reading.decisions))
@@ -67,7 +67,7 @@ def _scales(
     return scales
 
 
-def _check_as_stored(name: str, method: str, choice: ScaleChoice | None, before: ScaleChoice | None) -> None:
+def _check_unchanged(name: str, method: str, choice: ScaleChoice | None, before: ScaleChoice | None) -> None:
     if choice and choice.method != "auto" and (choice.method != method or (before and choice != before)):
         raise OptionError(
             f"Column {quoted(name)} keeps its stored scale, {method}. Leave out its {option('scale')}, or load the "
@@ -75,37 +75,37 @@ def _check_as_stored(name: str, method: str, choice: ScaleChoice | None, before:
         )
 
 
-def _record(
+def _as_stored(
     grid: Grid, place: int, part: Scaled, objects: Sequence[str], reading: Reading, like: Context | None
 ) -> dict[str, Any]:
     """A column's scale as it is stored: with its gaps, and with what a prediction needs to know."""
     name, column = grid.names[place], grid.columns[place]
-    record = {key: value for key, value in part.scale.items() if key not in ("gaps", "missing")}
-    if name in reading.decisions and like is None and "method" not in record:
-        record |= {"column": name, "method": "marks", "words": mark_words(column)}
+    stored = {key: value for key, value in part.scale.items() if key not in ("gaps", "missing")}
+    if name in reading.decisions and like is None and "method" not in stored:
+        stored |= {"column": name, "method": "marks", "words": mark_words(column)}
     if part.missing is not None and part.missing.any():
         rows = np.flatnonzero(part.missing[column.codes])
-        record["gaps"] = {"cells": len(rows), "first": objects[rows[0]]}
-        if record["method"] in ("ordinal", *(() if reading.missing else ("marks",))):
-            record["missing"] = [objects[row] for row in rows.tolist()]
-    return record
+        stored["gaps"] = {"cells": len(rows), "first": objects[rows[0]]}
+        if stored["method"] in ("ordinal", *(() if reading.missing else ("marks",))):
+            stored["missing"] = [objects[row] for row in rows.tolist()]
+    return stored
 
 
 def _assembled(
-    grid: Grid, objects: tuple[str, ...], parts: Sequence[Scaled], records: Sequence[Scale], reading: Reading
+    grid: Grid, objects: tuple[str, ...], parts: Sequence[Scaled], stored_scales: Sequence[Scale], reading: Reading
 ) -> Context:
-    attributes = kept_apart([name for record in records for name in record["attributes"]], "attribute")
+    attributes = kept_apart([name for stored in stored_scales for name in stored["attributes"]], "attribute")
     slots, lists, scales, rest, start = [], [], [], iter(attributes), 0
-    for part, record in zip(parts, records, strict=True):
+    for part, stored in zip(parts, stored_scales, strict=True):
         slots += [
             slot._replace(attributes=(slot.attributes + np.int32(start + 1)) * (slot.attributes >= 0) - 1)
             for slot in part.slots
         ]
         if part.lists is not None:
             lists.append(Sets(part.lists.offsets, part.lists.members + np.int32(start)))
-        own = list(islice(rest, len(record["attributes"])))
-        if "column" in record:
-            scales.append({**record, "attributes": own})
+        own = list(islice(rest, len(stored["attributes"])))
+        if "column" in stored:
+            scales.append({**stored, "attributes": own})
         start += len(own)
     rows, degrees = with_lists(*slotted_rows(grid.place, slots, len(grid)), lists)
     return Context(objects, attributes, rows, degrees, tuple(scales), reading)

@@ -1,0 +1,123 @@
+"""Files that look like something else: each is read rightly, refused, or read with a warning that has the cure."""
+
+import re
+import shlex
+
+import pytest
+
+from fcagraph.core.errors import InputError, OptionError
+from fcagraph.model.context import Context
+
+CHOSEN = {"objects": "order", "attributes": "item"}
+ORDERS = Context.from_dict({"10": ["rope", "lamp"], "12": ["rope"]})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "order,item,n\n-,,pcs\n10,rope,1\n10,lamp,2\n12,rope,1\n",
+        "order,item,n\n(no.),[name],pcs\n10,rope,1\n10,lamp,2\n12,rope,1\n",
+        '"order" "item" "n"\n"1" 10 "rope" 1\n"2" 10 "lamp" 2\n"3" 12 "rope" 1\n',
+        "order,item,n\n10,rope,1,\n10,lamp\n12,nan,0\n12,rope,1\n",
+    ],
+)
+def test_units_row_numbers_and_nan_are_no_order_lines(read, both_sizes, content):
+    assert read(content, "a.txt", **CHOSEN) == ORDERS
+
+
+@pytest.mark.parametrize(
+    "row, words", [("10,lamp, big,1", "row 3 has more cells"), ("#REF!,lamp,1", "error"), ("NaN,lamp,1", "no object")]
+)
+def test_a_broken_order_line_is_refused(read, both_sizes, row, words):
+    with pytest.raises(InputError, match=words):
+        read(f"order,item,n\n10,rope,1\n{row}\n12,rope,1\n", **CHOSEN)
+
+
+@pytest.mark.parametrize("options", [{}, {"layout": "pairs"}, {"layout": "pairs", "objects": "InvoiceNo"}])
+def test_the_cure_for_a_long_table_names_its_columns_and_works_when_pasted(read, options):
+    text = "day,InvoiceNo,n,Article name,price\nMon,10,1,rope,3\nMon,10,2,lamp,4\nTue,12,1,rope,3\n"
+    with pytest.raises(InputError) as error:
+        read(text, **options)
+    words = shlex.split(re.search(r"attributes in column .*, add (.*)\.", str(error.value))[1])
+    pasted = {flag.removeprefix("--"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
+    assert read(text, **options | pasted) == ORDERS
+
+
+@pytest.mark.parametrize(
+    "content, options, words",
+    [
+        ("order,item\n10,rope\n10.0,lamp\n", CHOSEN, '"10", "10.0"'),
+        ("order,item\n10,rope\n11,NA\n", CHOSEN, '"NA" is read as a name'),
+        ("Values\noak,leaf\noak,hard\n", {"layout": "pairs"}, 'no attribute, such as "Values"'),
+        ("hue,walk\nred,Beech\nred,Dune\nred,Cliff\n", {"scale": "auto"}, "add --objects walk"),
+        ('id,codes\na,"1,2"\nb,"2,3"\nc,1\n', {"scale": "auto"}, "add --scale codes=split"),
+        ("id,kind\na,Action/Comedy\n", {"scale": "kind=split"}, "kept whole"),
+        ('Mon,a,"rope,lamp"\nMon,a,lamp\n', {"layout": "transactions"}, "kept whole"),
+    ],
+)
+def test_what_may_be_meant_otherwise_is_warned_of(read, caplog, content, options, words):
+    read(content, **options)
+    assert any(words in record.message and record.levelname == "WARNING" for record in caplog.records)
+
+
+def test_further_rows_that_spell_a_stored_name_otherwise_are_warned_of(read, caplog):
+    read("order,item\n10.0,map\n", like=read("order,item\n10,rope\n", **CHOSEN))
+    assert '"10", "10.0"' in caplog.text
+
+
+def test_the_attributes_of_pairs_may_be_split(read, caplog):
+    text = "order,item\n10,rope;lamp\n12,rope\n"
+    read(text, layout="pairs")
+    assert "add --scale item=split" in caplog.text
+    stored = read(text, layout="pairs", scale="item=split")
+    assert stored == ORDERS == read(text, like=stored)
+    with pytest.raises(OptionError, match="--scale item=split"):
+        read(text, layout="pairs", scale="order=split")
+
+
+def test_the_numbers_that_pandas_puts_around_baskets_are_no_items(read):
+    wanted = Context.from_dict({1: ["rope", "lamp", "map"], 2: ["lamp"], 3: ["map", "rope"]})
+    assert read(",0,1,2\n0,rope,lamp,map\n1,lamp,,\n2,map,rope,\n", layout="transactions") == wanted
+    assert not read("Item 1,Item 2\n", layout="transactions").objects
+
+
+@pytest.mark.parametrize("content", ["T1\trope,lamp\nT2\tlamp\nT3\tmap,rope\n", "T1: rope lamp\nT2: lamp\n"])
+def test_a_label_before_a_few_baskets_is_asked_about(read, content):
+    with pytest.raises(InputError, match="--objects 1"):
+        read(content, "a.txt", layout="transactions")
+    assert read(content, "a.txt", layout="transactions", objects=1).attributes[:2] == ("rope", "lamp")
+
+
+@pytest.mark.parametrize(
+    "cell, values",
+    [
+        ("Map, Lamp (head, hand)", ["Map", "Lamp (head, hand)"]),
+        ("[{'id': 1, 'n': 'a'}, {'id': 2, 'n': 'b'}]", ["{'id': 1, 'n': 'a'}", "{'id': 2, 'n': 'b'}"]),
+        ("アクション、コメディ", ["アクション", "コメディ"]),
+    ],
+)
+def test_a_cell_is_split_between_its_values_alone(read, cell, values):
+    assert read(f'id,a\np,"{cell}"\n', scale="a=split").scales[0]["values"] == values
+
+
+def test_a_level_with_a_comma_is_given_in_quotes(read):
+    context = read('id,pay\np,"to 1,000"\nq,"over 1,000"\n', scale='pay=ordinal:"to 1,000", "over 1,000"')
+    assert context == Context.from_dict({"p": [], "q": ["pay>=over 1,000"]})
+
+
+def test_declared_classes_that_recur_name_no_objects(read):
+    text = "@relation r\n@attribute a {t}\n@attribute b {u,v}\n@data\nt,u\n?,v\nt,v\n"
+    assert read(text, "a.arff", scale="auto").objects == ("1", "2", "3")
+
+
+def test_a_column_added_to_a_table_of_orange_leaves_its_header_rows_alone(read):
+    text = "name\tlegs\tmemo\ns\td\tseen\nmeta\tclass\tseen\nant\t6\tseen\ncat\t4\tseen\n"
+    assert read(text, "a.tab", scale="auto").objects == ("ant", "cat")
+
+
+def test_a_sign_in_the_file_settles_its_format(read):
+    assert read("@ITEM=1=apple\n1 2\n2 3\n", "a.txt").attributes == ("apple", "2", "3")
+    with pytest.raises(InputError, match="MovieLens"):
+        read("1::Toy Story (1995)::Animation|Comedy\n", "movies.dat")
+    with pytest.raises(InputError, match='"wer", "was" occur'):
+        read("#TYPE System.Object\nwer,was\nana,read\nana,write\n", layout="pairs")
