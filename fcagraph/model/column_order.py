@@ -6,8 +6,8 @@ Artificial Intelligence 33(1), 2020, theorems 3 and 4. Their granular matrix is 
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,8 @@ from fcagraph.core.intersections import intersections
 from fcagraph.core.kernel import kernel
 from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
-
-if TYPE_CHECKING:
-    from fcagraph.model.context import Context
+from fcagraph.model.editing import only_attributes
+from fcagraph.model.incidence import Incidence
 
 _BATCH_PAIRS = 1 << 24
 _SEARCH_STEPS = 8
@@ -37,7 +36,7 @@ class _Lines(NamedTuple):
 class ColumnOrder:
     """Column a is below column b when no object has a to a higher degree than b."""
 
-    distinct: "Context"
+    distinct: Incidence
     """The table with only the first of each class of equal columns."""
     classes: Array
     """For each attribute of the whole table, the number of its column in `distinct`."""
@@ -45,10 +44,10 @@ class ColumnOrder:
     """For each column of `distinct`, those strictly above it."""
 
     @classmethod
-    def of(cls, context: "Context") -> "ColumnOrder":
+    def of(cls, context: Incidence) -> "ColumnOrder":
         columns = _columns(context)
         classes, first = _equal_columns(columns)
-        distinct = context.without(compress(context.attributes, ~first))
+        distinct = only_attributes(context, first)
         return cls(distinct, classes, _strictly_above(distinct, columns if first.all() else _columns(distinct)))
 
     @cached_property
@@ -80,18 +79,18 @@ def first_of_each(classes: Array) -> Array:
     return np.diff(np.maximum.accumulate(classes), prepend=-1) > 0
 
 
-def equal_columns(context: "Context") -> tuple[Array, Array]:
+def equal_columns(context: Incidence) -> tuple[Array, Array]:
     """The class of each column, numbered as they appear, and a mark on the first of each class."""
     return _equal_columns(_columns(context))
 
 
-def _rows(context: "Context") -> _Lines:
+def _rows(context: Incidence) -> _Lines:
     return _Lines(
         context.rows.offsets, context.rows.members, np.empty(0) if context.degrees is None else context.degrees
     )
 
 
-def _columns(context: "Context") -> _Lines:
+def _columns(context: Incidence) -> _Lines:
     rows, columns = _rows(context), context.columns
     degrees = np.empty_like(rows.degrees)
     if len(degrees):
@@ -109,7 +108,7 @@ def _equal_columns(columns: _Lines) -> tuple[Array, Array]:
     return classes, first_of_each(classes)
 
 
-def _strictly_above(distinct: "Context", columns: _Lines) -> Sets:
+def _strictly_above(distinct: Incidence, columns: _Lines) -> Sets:
     """A column above another has all its objects. On a fuzzy table, the degrees then decide."""
     width = len(distinct.attributes)
     parts: list[Sets] = []
@@ -125,7 +124,7 @@ def _strictly_above(distinct: "Context", columns: _Lines) -> Sets:
     return Sets.joined(parts)
 
 
-def _drop_lower_degrees(context: "Context", columns: _Lines, wider: Sets, first: int, keep: Array) -> None:
+def _drop_lower_degrees(context: Incidence, columns: _Lines, wider: Sets, first: int, keep: Array) -> None:
     """Unmark the entries of `wider`, whose sets belong to the columns from `first` on, that are lower somewhere."""
     sketches = _sketches(context)
     costs = wider.sizes * context.columns.sizes[first : first + len(wider)]
@@ -134,7 +133,7 @@ def _drop_lower_degrees(context: "Context", columns: _Lines, wider: Sets, first:
         drop(columns, sketches, first + start, wider.offsets[start : stop + 1], wider.members, keep)
 
 
-def _sketches(context: "Context") -> Array:
+def _sketches(context: Incidence) -> Array:
     """A word for each column, of which of the first 64 objects have it strongly. Lower columns have subsets."""
     rows = context.rows.span(0, 64)
     degrees = _rows(context).degrees[: len(rows.members)]
