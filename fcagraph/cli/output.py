@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fcagraph.cli.summaries import summary_lines
 from fcagraph.cli.terminal import as_json, hush, visible
+from fcagraph.core.text import in_list
 
 if TYPE_CHECKING:
     from fcagraph.store.stored import StoredGraph
@@ -91,16 +92,27 @@ def print_summary(summary: Row, format: Format, *, history: bool = True) -> None
 
 def _cell(value: Any) -> str:
     if isinstance(value, dict):
-        value = [f"{key}: {_cell(member)}" for key, member in value.items()]
+        value = [_Entry(key, member) for key, member in value.items()]
     if isinstance(value, list | tuple):
         more = [f"… and {len(value) - _LISTED:,} more"] if len(value) > _LISTED else []
-        members = [
-            f"({_cell(member)})" if isinstance(member, list | dict) else _cell(member) for member in value[:_LISTED]
-        ]
+        members = list(map(_member, value[:_LISTED]))
         return ", ".join(members + more) if value else "∅"
     if isinstance(value, float):
         return f"{value:.12g}"
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class _Entry(NamedTuple):
+    key: str
+    value: Any
+
+
+def _member(value: Any) -> str:
+    if isinstance(value, _Entry):
+        return f"{in_list(value.key)}: {_cell(value.value)}"
+    if isinstance(value, list | dict):
+        return f"({_cell(value)})"
+    return in_list(value) if isinstance(value, str) else _cell(value)
 
 
 def _print_json_list(rows: Iterable[Row]) -> None:

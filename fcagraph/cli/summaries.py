@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from fcagraph.core.keywords import option
 from fcagraph.core.text import counted
 from fcagraph.store.answers import constraints_of
 
@@ -12,7 +13,7 @@ _DECISIONS = 40
 
 
 def summary_lines(summary: Summary, history: bool) -> Iterator[tuple[str, str]]:
-    """Each line's heading and text. The `history` is the scales, the source and the revision."""
+    """Each line's heading and text. The `history` is how it was read, the source and the revision."""
     lines = {
         "name": summary.get("name"),
         "table": _counts(summary, "objects", "attributes", "crosses"),
@@ -28,6 +29,8 @@ def summary_lines(summary: Summary, history: bool) -> Iterator[tuple[str, str]]:
     }
     yield from ((key, text) for key, text in lines.items() if text)
     if history:
+        if reading := summary.get("reading"):
+            yield "read with", " ".join(option(keyword, value) for keyword, value in reading.items())
         yield from _headed("scales", summary.get("scales") or [])
         yield from _headed("source", (summary.get("source") or "").splitlines())
         if summary.get("revision"):

@@ -60,10 +60,13 @@ class LossError(StoreError):
 def unknown(what: str, name: str, known: Iterable[str], place: str = "", cure: str = "") -> NotFoundError:
     """The error for a mistyped name, with the nearest known one, or else the first few."""
     from difflib import get_close_matches
+    from unicodedata import normalize
 
     names = list(known)
     folded = {other.casefold(): other for other in names}
-    if nearest := get_close_matches(name.casefold(), folded, n=1):
+    if twin := next((other for other in names if normalize("NFC", other) == normalize("NFC", name)), None):
+        cure = f"One looks the same, but its accents are encoded otherwise: {twin!a}. Copy it from the table."
+    elif nearest := get_close_matches(name.casefold(), folded, n=1):
         cure = f'Did you mean "{folded[nearest[0]]}"?'
     elif not cure:
         listed = ", ".join(f'"{other}"' for other in names[:6]) + (", …" if len(names) > 6 else "")

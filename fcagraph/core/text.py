@@ -1,5 +1,6 @@
 """Users' names and counts within our own sentences."""
 
+import json
 from collections.abc import Iterable
 from itertools import islice
 
@@ -17,3 +18,8 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 
 def counted(count: int, what: str) -> str:
     return f"{count:,} {what}{'' if count == 1 else 's'}"
+
+
+def in_list(name: str) -> str:
+    """A name as it stands among others between commas: in JSON's quotes, if it holds a comma itself."""
+    return json.dumps(name, ensure_ascii=False) if "," in name else name

@@ -67,7 +67,7 @@ def find_concept(snapshot: Snapshot, attributes: list[str], without: list[str], 
         return found[0]
     constraints = " and ".join(constraints_of(head))
     raise NotFoundError(
-        f'"{head["name"]}" was loaded with {constraints}, which leaves out that concept. Load it with less.'
+        f'"{head["name"]}" was loaded with {constraints}, which leaves out that concept. Load it without that.'
     )
 
 
@@ -93,4 +93,5 @@ def _as_given(name: str, value: Any) -> str:
 
 def summary_of(head: Head) -> Row:
     summary = {key: head[key] for key in schema.CONTEXT.properties if key in head and key not in _INTERNAL}
-    return summary | {"scales": scale_lines(json.loads(head.get("scales") or "[]"))}
+    reading = {key: value for key, value in json.loads(head.get("reading") or "{}").items() if value not in (None, [])}
+    return summary | {"reading": reading, "scales": scale_lines(json.loads(head.get("scales") or "[]"))}

@@ -86,5 +86,9 @@ def _require_known(snapshot: Snapshot, type: str, value: Any) -> None:
         found = set(stored(what.title(), "n.name IN $names", names=names))
         for name in names:
             if name not in found:
-                some = stored(what.title(), "n.id >= 0 WITH n LIMIT 100000")
+                if stored(
+                    (other := "object" if what == "attribute" else "attribute").title(), "n.name = $name", name=name
+                ):
+                    raise NotFoundError(f'"{name}" is an {other} of "{head["name"]}", and an {what} is wanted here.')
+                some = stored(what.title(), "n.id >= 0 WITH n ORDER BY n.id LIMIT 100000")
                 raise unknown(what, name, some, f'"{head["name"]}"')

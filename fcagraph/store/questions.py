@@ -9,7 +9,7 @@ from fcagraph.core.keywords import as_list, option
 from fcagraph.core.notes import note
 from fcagraph.graph import versions
 from fcagraph.model.options import Kind
-from fcagraph.store import insights, short_answers
+from fcagraph.store import insights, selecting, short_answers
 from fcagraph.store.answers import ask, find_concept, summary_of
 from fcagraph.store.guards import no_part
 from fcagraph.store.protocol import Answer, Snapshot
@@ -115,6 +115,8 @@ class Questions(ABC):
     top = insights.top
     factors = short_answers.factors
     generators = short_answers.generators
+    selection = selecting.selection
+    selector = selecting.selector
 
     def classifier(self, *, max_rules: int | None = None, max_length: int | None = None) -> "Classifier":
         """A short list of rules for the decision, learnt from the table."""

@@ -97,7 +97,7 @@ def test_wrong_reducts_of_format_1_are_worked_out_afresh_and_stored_by_refresh(d
     stored = thawed(db, 1, "classic")
     members = "MATCH (:Reduct {context: $context})-[:INCLUDES]->(a:Attribute) RETURN count(a) AS n"
     wrong, right = stored.cypher(members), stored.reducts()
-    assert [row["members"] for row in right] == [["km"], ["ground", "dogs"], ["climb", "dogs"]][: len(right)] or right
+    assert [row["members"] for row in right] == [["km", "ground"], ["climb", "ground"]]
     assert db.refresh("classic").reducts() == right
     assert stored.cypher(members) != wrong
 
