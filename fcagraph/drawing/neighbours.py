@@ -1,47 +1,82 @@
-"""A selection amid its parents and children, each labelled by what it drops or adds."""
+"""A selection amid its parents and children, each labelled by what it drops or adds.
+
+Three rows need no search for a layout. Each runs by falling support, with its labels on the side away from the lines.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fcagraph.core.markup import one_line
 from fcagraph.core.text import counted
-from fcagraph.drawing.diagram import Item, Json, small_diagram
-from fcagraph.drawing.figure import size_of
-from fcagraph.drawing.labels import name_block
-from fcagraph.drawing.rows import LABEL_GAP
-from fcagraph.drawing.text import text_width
+from fcagraph.drawing.diagram import Json, diagram_data
+from fcagraph.drawing.figure import Block, Edge, Figure, Label, Line, Node, size_of
+from fcagraph.drawing.text import paragraph
 
 Row = Mapping[str, Any]
 
-_MOST_IN_A_ROW, _MOST_NAMES, _MARGIN = 9, 3, 40
+_MOST_IN_A_ROW, _MOST_LINES, _LONGEST_NAME, _LONGEST_WORD = 10, 4, 44, 18
+_RADIUS, _RING, _DROP = 10.0, 14.0, 78.0
+_LINE_WIDTH, _LEAST_WIDTH, _GAP, _MARGIN = 112, 44, 18, 30
 
 
 def neighbours_diagram(selection: Row, width: int) -> Json:
     """The viewer's data for as many as fit this width. The concept is node 0, and the parents come next."""
-    parents = _fitting([_item(row, "drops", "−") for row in selection["parents"][:_MOST_IN_A_ROW]], width)
-    children = _fitting([_item(row, "adds", "+") for row in selection["children"][:_MOST_IN_A_ROW]], width)
-    own = Item(number=_number(selection), ringed=True, share=_share(selection), tooltip=f"Here: {_size(selection)}")
-    edges = [(1 + i, 0) for i in range(len(parents))] + [(0, 1 + len(parents) + i) for i in range(len(children))]
-    return small_diagram([own, *parents, *children], edges) | {"parents": len(parents), "children": len(children)}
+    parents = _row_of_nodes(selection["parents"], "drops", "−", -1, width)
+    children = _row_of_nodes(selection["children"], "adds", "+", 1, width)
+    block = (Line("You are here", "object"), _number(selection))
+    label = Label(block, _RING + 26 + size_of(block)[0] / 2, 0, -1)
+    own = Node(0, 0, label, ringed=True, share=_share(selection), tooltip=f"This group: {_size(selection)}")
+    edges = [Edge(1 + i, 0) for i in range(len(parents))]
+    edges += [Edge(0, 1 + len(parents) + i) for i in range(len(children))]
+    data = diagram_data(Figure((own, *parents, *children), tuple(edges)))
+    data["sizes"] |= {"radius": _RADIUS, "ring": _RING}
+    return data | {"parents": len(parents), "children": len(children)}
 
 
-def _item(row: Row, key: str, sign: str) -> Item:
-    had = [f"{sign} {name}" for name in row[key][:_MOST_NAMES]]
-    lacked = [f"{sign} not {name}" for name in row.get(f"negative_{key}", ())[: _MOST_NAMES - len(had)]]
-    if more := len(row[key]) + len(row.get(f"negative_{key}", ())) - len(had) - len(lacked):
-        (lacked or had).append(f"{more:,} more")
-    change = ", ".join([*had, *lacked])
-    return Item(had, lacked, number=_number(row), share=_share(row), tooltip=f"{change}: {_size(row)}")
-
-
-def _fitting(items: Sequence[Item], width: float) -> list[Item]:
-    kept, width = list[Item](), width - _MARGIN
-    for item in items:
-        names = name_block(item.attributes, "attribute") + name_block(item.negative_attributes, "attribute")
-        width -= max(size_of(names)[0], text_width(item.number), 40) + 1.5 * LABEL_GAP
-        if width < 0 and kept:
+def _row_of_nodes(rows: Sequence[Row], key: str, sign: str, side: int, room: float) -> list[Node]:
+    """`side` is -1 for the row above, and 1 for that below."""
+    blocks, middles, end = list[Block](), list[float](), 0.0
+    for row in rows[:_MOST_IN_A_ROW]:
+        names = _change(row, key, sign)
+        block = (*names, _number(row)) if side < 0 else (_number(row), *names)
+        width = max(size_of(block)[0], _LEAST_WIDTH) + _GAP
+        if blocks and end + width - _GAP > room - _MARGIN:
             break
-        kept.append(item)
-    return kept
+        blocks.append(block)
+        middles.append(end + width / 2)
+        end += width
+    nodes, y = [], side * _DROP
+    for row, block, middle in zip(rows, blocks, middles, strict=False):
+        label = Label(block, x := middle - end / 2, y + side * (_RING + 3 + size_of(block)[1] / 2))
+        change = ", ".join(f"{sign} {name}" for name, _ in _members(row, key, 12))
+        nodes.append(Node(x, y, label, share=_share(row), tooltip=f"{change}: {_size(row)}"))
+    return nodes
+
+
+def _members(row: Row, key: str, most: int) -> list[tuple[str, str]]:
+    """The first names, each with the role of its text."""
+    had = [(one_line(name), "attribute") for name in row[key][:most]]
+    lacked = [(f"not {one_line(name)}", "negative-attribute") for name in row.get(f"negative_{key}", ())[:most]]
+    return (had + lacked)[:most]
+
+
+def _change(row: Row, key: str, sign: str) -> Block:
+    """As many names as a few lines hold, each starting with the sign, and a count of the rest."""
+    lines, left = list[Line](), len(row[key]) + len(row.get(f"negative_{key}", ()))
+    for name, role in _members(row, key, _MOST_LINES):
+        words = (_cut(word, _LONGEST_WORD) for word in _cut(name, _LONGEST_NAME).split())
+        first, *rest = paragraph(" ".join(words), _LINE_WIDTH) or [""]
+        if lines and len(lines) + 1 + len(rest) + (left > 1) > _MOST_LINES:
+            break
+        # The marks keep a name that runs from right to left from taking the sign to its other side.
+        lines += [Line(text, role) for text in (f"{sign} \u2068{first}\u2069", *rest)]
+        left -= 1
+    return (*lines, Line(f"and {left:,} more", "number")) if left else tuple(lines)
+
+
+def _cut(text: str, most: int) -> str:
+    """A long text loses its middle, since names often differ only at the end."""
+    return text if len(text) <= most else f"{text[: most - 8]}…{text[-7:]}"
 
 
 def _share(row: Row) -> float | None:
@@ -53,11 +88,13 @@ def _percent(share: float) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{int(100 * share + 0.5)}%"
 
 
-def _number(row: Row) -> str:
-    negative = f" ¬{row['negative_support']:,}" if "negative_support" in row else ""
-    return f"{row['support']:,}{negative}" + ("" if (share := _share(row)) is None else f" · {_percent(share)}")
+def _number(row: Row) -> Line:
+    negative = f" / {row['negative_support']:,}" if "negative_support" in row else ""
+    share = "" if (part := _share(row)) is None else f" · {_percent(part)}"
+    return Line(f"{row['support']:,}{negative}{share}", "number")
 
 
 def _size(row: Row) -> str:
-    share = _share(row)
-    return counted(row["support"], "object") + ("" if share is None else f", {_percent(share)} with the target")
+    negative = f", and {row['negative_support']:,} that have none" if "negative_support" in row else ""
+    share = "" if (part := _share(row)) is None else f", {_percent(part)} with the target"
+    return counted(row["support"], "object") + share + negative

@@ -30,7 +30,7 @@ function groups(selection, ticked, search) {
   const { facets, totals } = selection;
   const byColumn = Map.groupBy([...ticked, ...facets], ({ column, value }) => (value === null ? null : column));
   const inOrder = (a, b) => a.position - b.position || a.negated - b.negated;
-  const scaled = [...byColumn].filter(([column]) => column !== null).map(([column, rows]) => [named(column), rows.sort(inOrder)]);
+  const scaled = [...byColumn].filter(([column]) => column !== null).map(([column, rows]) => [[/^\d+$/.test(column) && "Column ", named(column)], rows.sort(inOrder)]);
   scaled.sort(([, a], [, b]) => inOrder(a[0], b[0]));
   const all = byColumn.has(null) ? [...scaled, [scaled.length > 0 && "Other attributes", byColumn.get(null)]] : scaled;
   const none = search ? "None of these objects has an attribute with that in its name." : "There is nothing more to tick.";

@@ -29,12 +29,13 @@ export function neighboursPanel({ selection }) {
     steppedByKey = false;
   }
 
+  const legend = selection.negative_support === undefined ? "Click a dot to go there. Numbers count objects." : "Numbers: objects that have all / that have none.";
   return h(
     "section.card.neighbours",
     { "aria-label": "Neighbours" },
-    h("div.panel-head", {}, h("h2", {}, "One step away ", term("Hasse diagram")), h("span.quiet", {}, "The ringed dot is this group. Numbers count objects.")),
+    h("div.panel-head", {}, h("h2", {}, "One step away ", term("Hasse diagram")), h("span.quiet", {}, legend)),
     side(selection, "parents"),
-    picture(diagram, { onClick, label: "Broader groups above, and narrower ones below" }, onShown),
+    picture(diagram, { onClick, leastText: 0, label: "Broader groups above, and narrower ones below" }, onShown),
     side(selection, "children"),
   );
 }
