@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.measure import Comparison, best_of
-from fcagraph.analysis.classifying import classifier
+from fcagraph.analysis.classifier import classifier
 from fcagraph.analysis.reducts import reducts
 from fcagraph.core.bits import Array
 from fcagraph.model.context import Context

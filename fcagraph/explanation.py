@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from fcagraph.analysis.discernibility import DecisionTable
-from fcagraph.analysis.fuzzy_decisions import FuzzyDecisionTable
 from fcagraph.analysis.reducts import decision_numbers, granular_matrix, is_by_column, reducts_of, significance
+from fcagraph.analysis.reducts.discernibility import DecisionTable
+from fcagraph.analysis.reducts.fuzzy_decisions import FuzzyDecisionTable
 from fcagraph.core.bitsets import members, minimal_sets
 from fcagraph.core.errors import LimitError
 from fcagraph.core.keywords import keywords_of, option

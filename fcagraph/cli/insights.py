@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from fcagraph.analysis.rule_options import DEFAULT_SUPPORT, MAX_LENGTH, MIN_CONFIDENCE, RuleMeasure
+from fcagraph.analysis.rules.options import DEFAULT_SUPPORT, MAX_LENGTH, MIN_CONFIDENCE, RuleMeasure
 from fcagraph.analysis.statements import BASIS_CONFIDENCE, Ranking, in_words
 from fcagraph.cli.explore import Background
 from fcagraph.cli.options import OutputFormat, given

@@ -10,7 +10,7 @@ from fcagraph.cli.source import Source
 from fcagraph.core.notes import note
 
 if TYPE_CHECKING:
-    from fcagraph.analysis.predictions import Evaluation
+    from fcagraph.analysis.classifier.predictions import Evaluation
 
 
 def predict(
@@ -22,7 +22,7 @@ def predict(
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Learn a short list of rules for the --decision, and give each row of FILE a class by it."""
-    from fcagraph.analysis.classifying import classifier_of
+    from fcagraph.analysis.classifier import classifier_of
 
     with source as graph:
         learnt = classifier_of(graph.problem(), **given(max_rules=max_rules, max_length=max_length))

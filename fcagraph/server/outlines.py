@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from fcagraph.analysis.rule_options import RuleOptions
+from fcagraph.analysis.rules.options import RuleOptions
 from fcagraph.model.problem import Problem
 
 Row = dict[str, Any]
@@ -62,7 +62,7 @@ def reducts_outline(problem: Problem) -> Row:
 
 
 def rules_outline(problem: Problem, asked: RuleOptions) -> Row:
-    from fcagraph.analysis.productive import productive_rules
+    from fcagraph.analysis.rules.productive import productive_rules
 
     found = productive_rules(problem, asked)
     conditions, attributes = set(problem.context.attributes), set(problem.table.attributes)

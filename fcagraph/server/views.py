@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from fcagraph.analysis.rule_options import MAX_LENGTH, RuleMeasure, RuleOptions
+from fcagraph.analysis.rules.options import MAX_LENGTH, RuleMeasure, RuleOptions
 from fcagraph.analysis.selecting import Row, within_budget
 from fcagraph.model.options import share_of
 from fcagraph.server import outlines, shapes

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fcagraph.analysis.rule_options import RuleKeywords, RuleOptions, refuse_for_basis
+from fcagraph.analysis.rules.options import RuleKeywords, RuleOptions, refuse_for_basis
 from fcagraph.analysis.statements import (
     BASIS_CONFIDENCE,
     Ranking,
@@ -121,7 +121,7 @@ def premises(
     max_implications: int | None = None,
 ) -> Result:
     """The minimal premises of an attribute or its negation, shortest first. A note says if there may be more."""
-    from fcagraph.analysis.premises import premises_of
+    from fcagraph.analysis.implications.premises import premises_of
 
     found = premises_of(_problem(graph, min_support, max_implications), attribute, negated)
     if found.up_to is not None:
@@ -171,7 +171,7 @@ def rules(
         least = BASIS_CONFIDENCE if min_confidence is None else float(share_of(min_confidence, "min_confidence"))
         return _basis(graph, least, min_support or 1, as_list(then), as_list(then_not), checked_limit(limit))
     asked = RuleOptions(min_confidence, min_support, then, then_not, limit, **options)
-    from fcagraph.analysis.productive import productive_rules
+    from fcagraph.analysis.rules.productive import productive_rules
 
     found = productive_rules(graph.problem(), asked)
     cure = "" if found.total else f" For some, lower {option('min_support')} or {option('min_confidence')}."
@@ -198,7 +198,7 @@ def _basis(
 
     if graph.path is None and (found := graph.read(stored)) is not None:
         return found
-    from fcagraph.analysis.cover_rules import cover_rules
+    from fcagraph.analysis.rules.luxenburger import cover_rules
 
     lattice = graph.lattice() if graph.path is None else _frequent_lattice(graph, min_support)
     return result_of(cover_rules(lattice, min_confidence, min_support, then, then_not, limit))

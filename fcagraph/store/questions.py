@@ -16,7 +16,7 @@ from fcagraph.store.protocol import Answer, Snapshot
 from fcagraph.store.result import Result, Row
 
 if TYPE_CHECKING:
-    from fcagraph.analysis.classifying import Classifier
+    from fcagraph.analysis.classifier import Classifier
     from fcagraph.graph.mined import Graph
     from fcagraph.model.context import Context
     from fcagraph.model.lattice import Lattice
@@ -120,7 +120,7 @@ class Questions(ABC):
 
     def classifier(self, *, max_rules: int | None = None, max_length: int | None = None) -> "Classifier":
         """A short list of rules for the decision, learnt from the table."""
-        from fcagraph.analysis.classifying import classifier_of
+        from fcagraph.analysis.classifier import classifier_of
 
         limits = {"max_rules": max_rules, "max_length": max_length}
         return classifier_of(self.problem(), **{key: value for key, value in limits.items() if value is not None})

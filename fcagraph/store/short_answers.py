@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from fcagraph.analysis.shortest_generator import shortest_generator
+from fcagraph.analysis.generators.shortest import shortest_generator
 from fcagraph.analysis.statements import MAX_GENERATORS, has_plain_extents
 from fcagraph.core.keywords import as_list, option
 from fcagraph.core.notes import note
@@ -43,7 +43,7 @@ def generators(
     limit: int = MAX_GENERATORS,
 ) -> Result:
     """The minimal generators of the concept that has the id, or that the attributes generate; shortest first."""
-    from fcagraph.analysis.generators import generators_of
+    from fcagraph.analysis.generators.minimal import generators_of
 
     had, lacked, limit = as_list(attributes), as_list(without), whole_number(limit, "limit")
     require_one_way(had, lacked, id)
@@ -76,7 +76,7 @@ def stored_generator(snapshot: Snapshot, concept: Row) -> Row:
 
 def table_generator(problem: "Problem", concept: Row) -> Row:
     """The same from the table."""
-    from fcagraph.analysis.generators import shortest_in_table
+    from fcagraph.analysis.generators.minimal import shortest_in_table
 
     if not has_plain_extents(problem.kind):
         return {}

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fcagraph
-from fcagraph.analysis.classifying import classifier, classifier_of
+from fcagraph.analysis.classifier import classifier, classifier_of
 from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.model.context import Context
 from fcagraph.model.options import Options

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph.analysis import column_roles, discernibility, hitting
-from fcagraph.analysis.reducts import reducts, significance, similarity
+from fcagraph.analysis import hitting_sets
+from fcagraph.analysis.reducts import column_roles, discernibility, reducts, significance, similarity
 from fcagraph.model.context import Context
 
 
@@ -92,8 +92,8 @@ def test_reducts_are_the_minimal_sets_of_columns_with_the_whole_positive_region(
 def test_a_search_that_runs_out_of_steps_gives_true_reducts_and_the_same_roles(monkeypatch, cells, steps):
     whole = reducts(nominal(cells), "class")
     with monkeypatch.context() as patch:
-        patch.setattr(hitting, "SEARCH_STEPS", steps)
-        patch.setattr(hitting, "STEPS_PER_FIND", 0)
+        patch.setattr(hitting_sets, "SEARCH_STEPS", steps)
+        patch.setattr(hitting_sets, "STEPS_PER_FIND", 0)
         found = reducts(nominal(cells), "class")
     assert found.sets and set(found.sets) <= set(whole.sets) and found.roles == whole.roles
     assert not found.complete or found.sets == whole.sets
@@ -169,7 +169,7 @@ def test_the_shortest_reduct_is_found_among_many_columns_that_each_tell_nothing(
 
 
 def test_a_wide_table_ends_with_true_reducts_and_says_that_shorter_ones_may_exist(monkeypatch, caplog):
-    monkeypatch.setattr(hitting, "SEARCH_STEPS", 200_000)
+    monkeypatch.setattr(hitting_sets, "SEARCH_STEPS", 200_000)
     cells = np.random.default_rng(0).integers(0, 2, (300, 201))
     with caplog.at_level(logging.INFO, "fcagraph.notes"):
         found = reducts(nominal(cells), "class", max_reducts=10)

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph.analysis import crosses, exact_cover, greedy_cover
-from fcagraph.analysis.factors import factors
+from fcagraph.analysis.factors import crosses, exact, factors, greedy
 from fcagraph.core.errors import LimitError, NotFoundError, OptionError
 from fcagraph.model.context import Context
 
@@ -82,13 +81,13 @@ def test_the_cliques_that_are_left_to_solve_give_the_minimum(seed):
 @pytest.mark.parametrize(
     ("module", "bound", "value"),
     [
-        (exact_cover, "MAX_CROSSES", 0),
-        (exact_cover, "MAX_STEPS", 30),
-        (exact_cover, "MAX_ENTRIES", 20),
-        (exact_cover, "MAX_NODE_ENTRIES", 0),
+        (exact, "MAX_CROSSES", 0),
+        (exact, "MAX_STEPS", 30),
+        (exact, "MAX_ENTRIES", 20),
+        (exact, "MAX_NODE_ENTRIES", 0),
         (crosses, "_COMPARED_CROSSES", 12),
         (crosses, "_BATCH", 2),
-        (greedy_cover, "_NARROWING_STEPS", 0),
+        (greedy, "_NARROWING_STEPS", 0),
     ],
 )
 def test_when_the_work_runs_out_the_cover_and_its_bound_still_hold(monkeypatch, module, bound, value):

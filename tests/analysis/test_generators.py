@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph.analysis import hitting
-from fcagraph.analysis import shortest_generator as shortest_module
-from fcagraph.analysis.generators import generators, shortest_in_table
-from fcagraph.analysis.shortest_generator import shortest_generator
+from fcagraph.analysis import hitting_sets
+from fcagraph.analysis.generators import shortest as shortest_module
+from fcagraph.analysis.generators.minimal import generators, shortest_in_table
+from fcagraph.analysis.generators.shortest import shortest_generator
 from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
@@ -69,7 +69,7 @@ def test_the_bottom_of_a_wide_table_gets_a_shortest_generator():
 
 def test_without_any_steps_there_is_still_one_minimal_generator(monkeypatch):
     every = [found.generator for found in generators(TWINS, TWINS.attributes)]
-    monkeypatch.setattr(hitting, "SEARCH_STEPS", 0)
+    monkeypatch.setattr(hitting_sets, "SEARCH_STEPS", 0)
     monkeypatch.setattr(shortest_module, "MAX_STEPS", 0)
     found = generators(TWINS, TWINS.attributes)
     assert [one.generator in every for one in found] == [True] and not found.complete

@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph.analysis import premises as premises_module
-from fcagraph.analysis import productive, rule_search, supports
-from fcagraph.analysis.premises import premises
-from fcagraph.analysis.rules import rules
+from fcagraph.analysis.implications import premises as premises_module
+from fcagraph.analysis.implications.premises import premises
+from fcagraph.analysis.rules import productive, rules, search, supports
 from fcagraph.core.errors import LimitError, NotFoundError, OptionError
 from fcagraph.model.context import Context
 
@@ -72,7 +71,7 @@ def test_the_rules_are_the_productive_ones_of_the_definition(both_forms, data, k
 def test_a_long_table_gives_the_same_rules_whatever_the_cache_holds(monkeypatch, seed, cache_bits):
     monkeypatch.setattr(supports, "FIRST_CACHE_BITS", 1)
     monkeypatch.setattr(supports, "MAX_CACHE_BITS", cache_bits)
-    monkeypatch.setattr(rule_search, "_BATCH_RULES", 5)
+    monkeypatch.setattr(search, "_BATCH_RULES", 5)
     context = skewed(5000, 10, seed)
     assert described(rules(context, 0, 1, max_length=4)) == by_definition(extents_of(context), 5000, 1, 0, 4) != {}
 
@@ -111,7 +110,7 @@ def test_the_filters_keep_just_the_rules_that_they_name(both_forms, seed, kind, 
     "order", [("lift", "support", "confidence"), ("confidence", "support", "lift"), ("support", "lift", "confidence")]
 )
 def test_the_best_rules_come_first_and_a_limit_keeps_those(monkeypatch, order):
-    monkeypatch.setattr(rule_search, "_BATCH_RULES", 7)
+    monkeypatch.setattr(search, "_BATCH_RULES", 7)
     context = Context.from_array(np.random.default_rng(1).random((14, 9)) < 0.5)
     every = list(rules(context, 0, 1, by=order[0]))
     keys = [(*(-getattr(rule, measure) for measure in order), len(rule.premise)) for rule in every]

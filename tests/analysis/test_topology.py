@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fcagraph.analysis import overlaps
 from fcagraph.analysis import topology as module
-from fcagraph.analysis.topology import topology
+from fcagraph.analysis.topology import overlaps, topology
 from fcagraph.core.errors import LimitError
 from fcagraph.model.context import Context
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from fcagraph.analysis.factors import factors
-from fcagraph.analysis.generators import generators
+from fcagraph.analysis.generators.minimal import generators
 from fcagraph.analysis.implications import implications
 from fcagraph.analysis.rules import rules
 from fcagraph.analysis.stability import top
@@ -67,9 +67,9 @@ from fcagraph.mining.mine import mine
 context = Context.from_file({str(examples / "blogger.csv")!r})
 implications.implications(context), rules.rules(mine(context), 0), stability.exact(mine(context))
 stability.deltas(mine(context, min_support=2))
-from fcagraph.analysis import factors, generators, premises
+from fcagraph import factors, generators, premises
 for found in (
-    rules.rules(context), factors.factors(context), generators.generators(context), premises.premises(context, "a1"),
+    rules.rules(context), factors(context), generators(context), premises(context, "a1"),
     rules.rules(mine(context), 0), implications.implications(context),
 ):
     found.to_arrow()

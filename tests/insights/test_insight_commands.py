@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from fcagraph.analysis import exact_cover
+from fcagraph.analysis.factors import exact
 
 TREES = "tree,broadleaf,conifer,sheds\noak,x,,x\npine,,x,\nlarch,,x,x\nfir,,x,\n"
 
@@ -89,7 +89,7 @@ def test_factors_and_generators_are_listed(cli, ask, source):
 
 
 def test_a_cover_that_is_not_proven_smallest_comes_with_its_bound(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(exact_cover, "MAX_CROSSES", 0)
+    monkeypatch.setattr(exact, "MAX_CROSSES", 0)
     (tmp_path / "cube.dat").write_text("".join(" ".join(str(m) for m in range(6) if m != g) + "\n" for g in range(6)))
     printed = cli("factors", "cube.dat", "--format", "json")
     assert {row["fewest"] for row in json.loads(printed.stdout)} == {False}

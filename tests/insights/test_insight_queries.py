@@ -5,9 +5,9 @@ import pytest
 
 from fcagraph.analysis import stability
 from fcagraph.analysis.factors import factors
-from fcagraph.analysis.generators import generators
+from fcagraph.analysis.generators.minimal import generators
 from fcagraph.analysis.implications import follows_from, implications
-from fcagraph.analysis.premises import premises
+from fcagraph.analysis.implications.premises import premises
 from fcagraph.analysis.rules import rules
 from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.mining.mine import mine

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.rule_options import RuleMeasure, RuleOptions, Thresholds
-from fcagraph.analysis.rule_search import FoundRules, RuleBatch, search
-from fcagraph.analysis.rule_tables import rule_table
+from fcagraph.analysis.rules.options import RuleMeasure, RuleOptions, Thresholds
+from fcagraph.analysis.rules.search import FoundRules, RuleBatch, search
+from fcagraph.analysis.rules.tables import rule_table
 from fcagraph.analysis.statements import Statement, columns_named, require_plain_extents, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array

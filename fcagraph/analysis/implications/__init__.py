@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from fcagraph.analysis.background import beyond_background
 from fcagraph.analysis.implication_set import Background, ImplicationSet, known_from
+from fcagraph.analysis.implications.pseudo_intents import TooMany, check_size, cure, search
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.pseudo_intents import TooMany, check_size, cure, search
 from fcagraph.analysis.statements import Statement, columns_named, require_negations, require_plain_extents, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from fcagraph.analysis.classifier.covering import Examples, decided, learn
+from fcagraph.analysis.classifier.predictions import ClassRule, Evaluation, Predictions, rule_table
 from fcagraph.analysis.conditions import Classes, Condition, as_marks, classes_of, conditions_of, meeting
-from fcagraph.analysis.covering import Examples, decided, learn
-from fcagraph.analysis.predictions import ClassRule, Evaluation, Predictions, rule_table
 from fcagraph.analysis.source_columns import warn_of_cut_decisions
 from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.core.files import StrPath

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.supports import LONG, Supports
+from fcagraph.analysis.rules.supports import LONG, Supports
 from fcagraph.core.bits import Array, bit, extract, lowest, popcount, shift_down, span
 from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
 from fcagraph.core.sets import Sets, offsets_of

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.best_child import best_child_supports as counted_in_table
+from fcagraph.analysis.stability.best_child import best_child_supports as counted_in_table
+from fcagraph.analysis.stability.subsets import count_subsets
 from fcagraph.analysis.statements import Ranking, has_plain_extents, require_lattice_covers, require_plain_extents
-from fcagraph.analysis.subsets import count_subsets
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.core.keywords import option

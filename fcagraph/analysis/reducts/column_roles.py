@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.discernibility import DecisionTable
-from fcagraph.analysis.packed_rows import Blocks, PackedRows, Splitting, split, write_difference
+from fcagraph.analysis.reducts.discernibility import DecisionTable
+from fcagraph.analysis.reducts.packed_rows import Blocks, PackedRows, Splitting, split, write_difference
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import from_words, full, members

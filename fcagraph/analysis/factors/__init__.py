@@ -9,9 +9,9 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.analysis.crosses import Crosses, Rectangle
-from fcagraph.analysis.exact_cover import cover_all, cover_some
-from fcagraph.analysis.greedy_cover import by_gain, greedy_cover, pruned, rows_in_need
+from fcagraph.analysis.factors.crosses import Crosses, Rectangle
+from fcagraph.analysis.factors.exact import cover_all, cover_some
+from fcagraph.analysis.factors.greedy import by_gain, greedy_cover, pruned, rows_in_need
 from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.statements import fields_of, in_words, require_plain_extents
 from fcagraph.core.arrow import numbers

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fcagraph.analysis.packed_rows import Blocks, PackedRows, Splitting, split, write_differences
+from fcagraph.analysis.reducts.packed_rows import Blocks, PackedRows, Splitting, split, write_differences
 from fcagraph.analysis.source_columns import condition_columns, equal_rows
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, from_words, full, members

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fcagraph.analysis.crosses import Crosses, Rectangle
+from fcagraph.analysis.factors.crosses import Crosses, Rectangle
 from fcagraph.core.bits import Array
 from fcagraph.core.notes import progress
 

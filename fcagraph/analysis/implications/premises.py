@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from fcagraph.analysis.implications import BasisKeywords
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.rule_options import Thresholds
-from fcagraph.analysis.rule_search import MAX_MEMBERS, FoundRules, RuleColumns, search
-from fcagraph.analysis.rule_tables import columns_in
+from fcagraph.analysis.rules.options import Thresholds
+from fcagraph.analysis.rules.search import MAX_MEMBERS, FoundRules, RuleColumns, search
+from fcagraph.analysis.rules.tables import columns_in
 from fcagraph.analysis.statements import Statement, columns_named, require_plain_extents, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array

@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fcagraph.analysis.column_roles import OptionalColumns
-from fcagraph.analysis.discernibility import DecisionTable
-from fcagraph.analysis.fuzzy_decisions import Conflict, FuzzyDecisionTable
-from fcagraph.analysis.hitting import HittingSets
+from fcagraph.analysis.hitting_sets import HittingSets
+from fcagraph.analysis.reducts.column_roles import OptionalColumns
+from fcagraph.analysis.reducts.discernibility import DecisionTable
+from fcagraph.analysis.reducts.fuzzy_decisions import Conflict, FuzzyDecisionTable
 from fcagraph.analysis.source_columns import source_columns, warn_of_cut_decisions
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, full, members

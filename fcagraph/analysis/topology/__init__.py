@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.overlaps import AttributePairs, Overlaps
+from fcagraph.analysis.topology.overlaps import AttributePairs, Overlaps
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
 from fcagraph.core.keywords import option

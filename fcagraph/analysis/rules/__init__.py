@@ -1,17 +1,21 @@
-"""`rules`: what mostly follows from what, from a table or from the covers of a lattice."""
+"""`rules`: what mostly follows from what, from a table or from the covers of a lattice.
+
+Commands read `options` as they start, so the modules that need NumPy are imported by the call.
+"""
 
 from collections.abc import Iterable
-from typing import Unpack, overload
+from typing import TYPE_CHECKING, Unpack, overload
 
-from fcagraph.analysis.cover_rules import CoverRules, cover_rules
-from fcagraph.analysis.productive import Rules, productive_rules
-from fcagraph.analysis.rule_options import RuleKeywords, RuleOptions, refuse_for_basis
+from fcagraph.analysis.rules.options import RuleKeywords, RuleOptions, refuse_for_basis
 from fcagraph.analysis.statements import BASIS_CONFIDENCE
 from fcagraph.core.keywords import keywords_of
-from fcagraph.model.context import Context
-from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Options, TableKeywords
-from fcagraph.model.problem import Problem
+
+if TYPE_CHECKING:
+    from fcagraph.analysis.rules.luxenburger import CoverRules
+    from fcagraph.analysis.rules.productive import Rules
+    from fcagraph.model.context import Context
+    from fcagraph.model.lattice import Lattice
 
 
 class TableRuleKeywords(RuleKeywords, TableKeywords, total=False):
@@ -20,42 +24,48 @@ class TableRuleKeywords(RuleKeywords, TableKeywords, total=False):
 
 @overload
 def rules(
-    source: Context,
+    source: "Context",
     min_confidence: float | str | None = None,
     min_support: int | float | str | None = None,
     then: Iterable[str] = (),
     then_not: Iterable[str] = (),
     limit: int | None = None,
     **options: Unpack[TableRuleKeywords],
-) -> Rules: ...
+) -> "Rules": ...
 @overload
 def rules(
-    source: Lattice,
+    source: "Lattice",
     min_confidence: float | str | None = None,
     min_support: int | float | str | None = None,
     then: Iterable[str] = (),
     then_not: Iterable[str] = (),
     limit: int | None = None,
-) -> CoverRules: ...
+) -> "CoverRules": ...
 @keywords_of(RuleOptions, Options)
 def rules(
-    source: Context | Lattice,
+    source: "Context | Lattice",
     min_confidence: float | str | None = None,
     min_support: int | float | str | None = None,
     then: Iterable[str] = (),
     then_not: Iterable[str] = (),
     limit: int | None = None,
     **options: Unpack[TableRuleKeywords],
-) -> Rules | CoverRules:
+) -> "Rules | CoverRules":
     """The productive rules of a context, best lift first; or the Luxenburger basis of a lattice, by falling support.
 
     A rule is productive when its confidence is above that of each shorter premise. `RuleOptions` explains the keywords.
     For a lattice the least confidence is 0.9 and the least support 1, unless others are given.
 
+    >>> from fcagraph import Context
     >>> shop = Context.from_dict({1: ["gin", "tonic"], 2: ["gin", "tonic", "ice"], 3: ["tonic"], 4: ["ice"]})
     >>> [(str(rule), rule.confidence) for rule in rules(shop, min_confidence=0.9)]
     [('gin → tonic', 1.0)]
     """
+    from fcagraph.analysis.rules.luxenburger import cover_rules
+    from fcagraph.analysis.rules.productive import productive_rules
+    from fcagraph.model.lattice import Lattice
+    from fcagraph.model.problem import Problem
+
     if isinstance(source, Lattice):
         refuse_for_basis(options)
         confidence = BASIS_CONFIDENCE if min_confidence is None else min_confidence

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.crosses import Crosses, Rectangle
+from fcagraph.analysis.factors.crosses import Crosses, Rectangle
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, from_marks, full, members, to_sets
 from fcagraph.core.notes import progress

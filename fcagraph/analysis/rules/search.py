@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.pivots import Pivots, pivots_of, project, transposed, word_count
-from fcagraph.analysis.rule_options import Thresholds
-from fcagraph.analysis.supports import Supports, remember, support, supports_of, with_room
+from fcagraph.analysis.rules.options import Thresholds
+from fcagraph.analysis.rules.pivots import Pivots, pivots_of, project, transposed, word_count
+from fcagraph.analysis.rules.supports import Supports, remember, support, supports_of, with_room
 from fcagraph.core.bits import Array, Word, below, bit, lowest, popcount, span
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets, offsets_of

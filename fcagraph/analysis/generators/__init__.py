@@ -1,0 +1,1 @@
+"""Minimal generators: all those of a concept, from the table, or a shortest one, from its parents."""
