@@ -173,7 +173,10 @@ class Selector:
     def _object(self, number: int, extras: dict[str, Array]) -> Row:
         table = self.problem.table
         row = {"object": table.objects[number]} | {key: values.item(number) for key, values in extras.items()}
-        return row | {"attributes": [table.attributes[m] for m in table.rows[number].tolist()]}
+        row["attributes"] = [table.attributes[m] for m in table.rows[number].tolist()]
+        if table.degrees is not None:
+            row["degrees"] = table.degrees[slice(*table.rows.offsets[number : number + 2])].tolist()
+        return row
 
     def _measures(self, target: str | None) -> Measures:
         """The objects are the rows that have a weight."""
@@ -181,6 +184,8 @@ class Selector:
         measures = {"support": counted}
         if self.problem.kind == Kind.ATTRIBUTE_THREE_WAY:
             measures["negative_support"] = ~counted
+        if self.problem.kind == Kind.FUZZY:
+            measures["degree_sum"] = self._cut_heights
         if target is not None:
             measures["target_support"] = np.zeros_like(counted)
             measures["target_support"][counted] = self._having(target)
@@ -189,6 +194,20 @@ class Selector:
     def _having(self, attribute: str) -> Array:
         """Marks the objects that have an attribute or a decision, to a degree above 0."""
         return self.problem.table.shared_degrees(self.problem.table.attribute_numbers(attribute)) > 0
+
+    @cached_property
+    def _cut_heights(self) -> Array:
+        """For each row, the range of degrees at which it is its object's cut. A degree is the sum of those below it.
+
+        The rows are the objects' own, and then for each object, by rising degree, the cut above each degree below 1.
+        """
+        own, degrees = np.ones(len(self.context.objects)), self.context.degrees
+        if degrees is None:
+            return own
+        owners, floors = np.unique([self.context.rows.owners[degrees < 1], degrees[degrees < 1]], axis=1)
+        np.minimum.at(own, owners.astype(np.int64), floors)
+        is_last = np.diff(owners, append=-1) != 0
+        return np.concatenate([own, np.where(is_last, 1, np.roll(floors, -1)) - floors])
 
     @cached_property
     def _decisions(self) -> frozenset[str]:

@@ -16,11 +16,11 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import from_marks, full
 from fcagraph.core.maximal import maximal_leaders
-from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.core.sets import Sets
 from fcagraph.model.kinds import Rows
 
 Measures = Mapping[str, Array]
-"""Ways of counting rows, such as `support`: for each, the marks of the rows that count."""
+"""Ways of counting rows, such as `support`: for each, what every row adds. That is a mark, or a part of a degree."""
 
 _KEPT_COLUMNS = 512
 
@@ -31,7 +31,7 @@ class Cover(NamedTuple):
     intent: Array
     change: Array
     """The columns that it drops or adds."""
-    counts: dict[str, int]
+    counts: dict[str, float]
 
 
 class Covers(NamedTuple):
@@ -81,16 +81,12 @@ class Place:
         self._columns = _restricted(walk.columns, walk.rows, self.extent)
         self._shared = self._columns.sizes == np.count_nonzero(self.extent)
         self.intent = np.flatnonzero(self._shared)
-        self.counts = {name: int(np.count_nonzero(marks & self.extent)) for name, marks in measures.items()}
+        self.counts = {name: values[self.extent].sum().item() for name, values in measures.items()}
 
     @cached_property
     def column_counts(self) -> dict[str, Array]:
         """By each measure, what every column would leave of the extent."""
-        offsets, members = self._columns.offsets, self._columns.members
-        return {
-            name: np.diff(offsets if marks.all() else offsets_of(marks[members])[offsets])
-            for name, marks in self.measures.items()
-        }
+        return {name: _sums(self._columns, values) for name, values in self.measures.items()}
 
     def children(self) -> Covers:
         leaders = maximal_leaders(self._columns, self.walk.rows, ~self._shared)
@@ -106,14 +102,13 @@ class Place:
     def parents(self) -> Covers:
         rows = _restricted(self.walk.rows, self.walk.columns, self._shared)
         leaders = maximal_leaders(rows, self.walk.columns, ~self.extent)
-        gains = {
-            name: np.bincount(leaders[marks & (leaders >= 0)], minlength=len(rows))
-            for name, marks in self.measures.items()
-        }
+        led = np.flatnonzero(leaders >= 0)
+        gained = Sets.from_pairs(leaders[led], led, len(rows))
+        gains = {name: _sums(gained, values) for name, values in self.measures.items()}
         firsts = _by_support(leaders, gains["support"])
 
         def parent(first: int) -> Cover:
-            counts = {name: self.counts[name] + gained.item(first) for name, gained in gains.items()}
+            counts = {name: self.counts[name] + gain.item(first) for name, gain in gains.items()}
             return Cover(rows[first], np.setdiff1d(self.intent, rows[first], assume_unique=True), counts)
 
         return Covers(len(firsts), map(parent, firsts))
@@ -128,6 +123,15 @@ def _restricted(sets: Sets, transposed: Sets, kept: Array) -> Sets:
         return sets.where(kept[sets.members])
     some = transposed.take(members)
     return Sets.from_pairs(some.members, np.repeat(members, some.sizes), len(sets))
+
+
+def _sums(sets: Sets, values: Array) -> Array:
+    """For each set, the sum of its members' values."""
+    if (values == 1).all():
+        return sets.sizes
+    filled, sums = sets.sizes > 0, np.zeros(len(sets), np.result_type(values, np.int64))
+    sums[filled] = np.add.reduceat(values[sets.members], sets.offsets[:-1][filled], dtype=sums.dtype)
+    return sums
 
 
 def _by_support(leaders: Array, supports: Array) -> list[int]:

@@ -23,8 +23,8 @@ def neighbours_diagram(selection: Row, width: int) -> Json:
     """The viewer's data for as many as fit this width. The concept is node 0, and the parents come next."""
     parents = _row_of_nodes(selection["parents"], "drops", "−", -1, width)
     children = _row_of_nodes(selection["children"], "adds", "+", 1, width)
-    block = (Line("You are here", "object"), _number(selection))
-    label = Label(block, _RING + 26 + size_of(block)[0] / 2, 0, -1)
+    block = (Line(f"You are here: {_number(selection).text}", "object"),)
+    label = Label(block, _RING + 34 + size_of(block)[0] / 2, 0, -1)
     own = Node(0, 0, label, ringed=True, share=_share(selection), tooltip=f"This group: {_size(selection)}")
     edges = [Edge(1 + i, 0) for i in range(len(parents))]
     edges += [Edge(0, 1 + len(parents) + i) for i in range(len(children))]
@@ -91,10 +91,12 @@ def _percent(share: float) -> str:
 def _number(row: Row) -> Line:
     negative = f" / {row['negative_support']:,}" if "negative_support" in row else ""
     share = "" if (part := _share(row)) is None else f" · {_percent(part)}"
-    return Line(f"{row['support']:,}{negative}{share}", "number")
+    degree = f" × {row['degree_sum'] / row['support']:.2g}" if row.get("degree_sum") else ""
+    return Line(f"{row['support']:,}{negative}{degree}{share}", "number")
 
 
 def _size(row: Row) -> str:
     negative = f", and {row['negative_support']:,} that have none" if "negative_support" in row else ""
     share = "" if (part := _share(row)) is None else f", {_percent(part)} with the target"
-    return counted(row["support"], "object") + share + negative
+    degree = f" of mean degree {row['degree_sum'] / row['support']:.2g}" if row.get("degree_sum") else ""
+    return counted(row["support"], "object") + degree + share + negative

@@ -24,6 +24,8 @@ class Counts(Shape):
     """The number of objects."""
     negative_support: int = 0
     """On the attribute three-way kind, the number of objects with none of the intent."""
+    degree_sum: float = 0
+    """On the fuzzy kind, the sum of the degrees to which the objects belong."""
     target_support: int = 0
     """With a target, how many of the objects have it."""
 
@@ -99,6 +101,8 @@ class Object(Shape):
     degree: float = 1
     has_target: bool = False
     attributes: Names
+    degrees: list[float] = []
+    """If the table has degrees, that of each of the attributes."""
 
 
 class Objects(Revised):

@@ -1,8 +1,8 @@
 // The view of a diagram: the point at the middle of the SVG element, and the pixels to a unit.
 
-export function camera(svg, bounds, leastScale, firstPoint) {
+export function camera(svg, bounds, [leastScale, mostScale], firstPoint) {
   const view = { x: 0, y: 0, scale: 1, redo: null };
-  const fittingScale = (box = bounds()) => Math.min(svg.clientWidth / box.width, svg.clientHeight / box.height, 1.5) || 1;
+  const fittingScale = (box = bounds()) => Math.min(svg.clientWidth / box.width, svg.clientHeight / box.height, mostScale) || 1;
 
   // `redo` is how the view is made again when the element changes its size.
   function show(change) {

@@ -16,10 +16,11 @@ const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(b
  * onMove(node)                   lets nodes be dragged, and is told when one is.
  * highlight                      a click lights up what is joined to its node, and dims the rest.
  * leastText                      the diagram opens with text of at least so many pixels, even if it is then cut off.
+ * mostText                       a small diagram is enlarged no further than to text of so many pixels.
  * inPage                         leaves the wheel and vertical swipes to the page. Ctrl and the wheel, or a pinch, zoom.
  */
 export function showDiagram(element, data, options = {}) {
-  const { onClick, onMove, highlight = true, leastText = 11, inPage = false, label = "Diagram" } = options;
+  const { onClick, onMove, highlight = true, leastText = 11, mostText = 19.5, inPage = false, label = "Diagram" } = options;
   const { ordered, sizes, edges } = data;
   const nodes = data.nodes.map((node) => ({ ...node }));
   const all = nodes.map((_, i) => i);
@@ -45,7 +46,7 @@ export function showDiagram(element, data, options = {}) {
   redraw(all);
 
   const first = Math.max(ordered ? nodes.findIndex((node) => node.ringed) : 0, 0);
-  const view = camera(svg, () => boundsOf(nodes, sizes), (leastText + 0.05) / sizes.font, nodes[first] ?? { x: 0, y: 0 });
+  const view = camera(svg, () => boundsOf(nodes, sizes), [(leastText + 0.05) / sizes.font, mostText / sizes.font], nodes[first] ?? { x: 0, y: 0 });
 
   // Selection
 
@@ -102,7 +103,11 @@ export function showDiagram(element, data, options = {}) {
   function moveTo(node, x, y) {
     const top = ordered ? Math.max(...uppers[node].map((i) => nodes[i].y + LEAST_DROP)) : -Infinity;
     const bottom = ordered ? Math.min(...lowers[node].map((i) => nodes[i].y - LEAST_DROP)) : Infinity;
-    Object.assign(nodes[node], { x, y: top > bottom ? nodes[node].y : Math.min(Math.max(y, top), bottom) });
+    const to = { x, y: top > bottom ? nodes[node].y : Math.min(Math.max(y, top), bottom) };
+    const away = (point, other) => Math.hypot(point.x - other.x, point.y - other.y);
+    const covered = (other, i) => i !== node && away(to, other) < Math.min(2 * sizes.ring, away(nodes[node], other));
+    if (nodes.some(covered)) return;
+    Object.assign(nodes[node], to);
     redraw([node]);
     view.hold();
     onMove(node);

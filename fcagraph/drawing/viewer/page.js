@@ -48,7 +48,9 @@ function search() {
   viewer.mark(stops);
   const drawn = best.filter((entry) => entry.node >= 0).length;
   byId("found").value = !query ? "" : !found.length ? "no such name" : drawn ? `${numeral(drawn)} found` : "not in this part";
-  const nothing = element("p", {}, `No name holds “${query}”. ${content.unsearched}`);
+  const needsKind = query.startsWith("¬") && diagram.ordered && !index.some((entry) => entry.name.startsWith("¬"));
+  const negations = needsKind ? ["A lattice has negated attributes with ", element("code", {}, "--kind object-three-way"), ". "] : [];
+  const nothing = element("p", {}, `No name contains “${query}”. `, ...negations, content.unsearched);
   fillPanel(...(!query ? [] : found.length ? results(found, index, diagram.ordered, goTo) : [nothing]));
 }
 

@@ -3,7 +3,7 @@ import { element, numeral } from "./panel.js";
 
 const MOST_RESULTS = 30;
 
-const folded = (text) => text.normalize("NFC").toLowerCase();
+const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
 const shellWord = (text) => (/^[\w@%+=:,./][\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 export function searchIndex({ names, entries }) {
@@ -12,7 +12,8 @@ export function searchIndex({ names, entries }) {
   }));
 }
 
-// Whole names if there are any, and else those that hold the text. "not a" and "!a" also find "¬a".
+// Whole names if there are any, and else those that contain the text, whatever its case and accents.
+// "not a" and "!a" also find "¬a".
 export function matching(index, query) {
   const text = folded(query.trim());
   const negated = text.replace(/^(not\s+|[!¬]\s*)/, "¬");

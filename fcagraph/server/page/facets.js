@@ -2,7 +2,7 @@
 import { conceptLink, go, selected } from "./address.js";
 import { ask, latest } from "./api.js";
 import { fill, h, whenTyped } from "./dom.js";
-import { shareOf, named, signedName, spoken, term } from "./parts.js";
+import { countOf, named, shareOf, signedName, spoken, term } from "./parts.js";
 import { failed } from "./states.js";
 import { counted, number } from "./words.js";
 
@@ -41,15 +41,15 @@ function groups(selection, ticked, search) {
   ];
 }
 
-function row(facet, { chosen, support }) {
+function row(facet, { chosen, support, degree_sum: sum }) {
   const checked = chosen.includes(facet);
   const onchange = () => go(conceptLink(checked ? chosen.filter((other) => other !== facet) : [...chosen, facet]));
   return h(
     "label.facet",
-    { "--share": support && facet.support / support, class: facet.negated && "negated", title: `${spoken(facet)}: ${counted(facet.support, "object")}` },
+    { "--share": support && (facet.degree_sum ?? facet.support) / (sum ?? support), class: facet.negated && "negated", title: `${spoken(facet)}: ${counted(facet.support, "object")}` },
     h("input", { type: "checkbox", checked, onchange, "aria-label": spoken(facet), "data-key": `facet ${facet.negated} ${facet.attribute}` }),
     h("span.name", {}, signedName({ attribute: valueOf(facet), negated: facet.negated })),
-    h("span.count", {}, number(facet.support)),
+    countOf(facet),
     shareOf(facet),
   );
 }

@@ -2,7 +2,7 @@
 import { conceptLink } from "./address.js";
 import { h } from "./dom.js";
 import { chip, meter, named, signed, spoken, term, unfolding } from "./parts.js";
-import { counted, number, percent } from "./words.js";
+import { counted, meanDegree, number, percent } from "./words.js";
 
 export function groupPanel({ place, graph, selection }) {
   const { chosen, support } = selection;
@@ -14,7 +14,7 @@ export function groupPanel({ place, graph, selection }) {
     return chip(member, h("a", { href, "aria-label": `Remove ${spoken(member)}` }, "×"));
   };
   const restart = h("a.link", { href: conceptLink([]) }, "Start again");
-  const [hint, degrees] = ["Tick an attribute, or click a dot, to narrow them down.", graph.kind === "fuzzy" ? " to some degree" : ""];
+  const hint = "Nothing yet. Tick an attribute to narrow them down.";
   return h(
     "section.card.group",
     { "aria-label": "This group" },
@@ -23,10 +23,11 @@ export function groupPanel({ place, graph, selection }) {
       "dl",
       {},
       place.object !== undefined && line("The group of", h("strong", {}, named(place.object)), " ", term("object concept")),
-      chosen.length ? line(`Chosen${degrees}`, h("span.chips.chosen", {}, chosen.map(removable), restart)) : line("Chosen", h("span.quiet", {}, `Nothing yet. ${hint}`)),
+      chosen.length ? line("Chosen", h("span.chips.chosen", {}, chosen.map(removable), restart)) : line("Chosen", h("span.quiet", {}, hint)),
       support > 0 && (chosen.length > 0 || implied.length > 0) &&
-        line([chosen.length ? "Also all have" : "All have", " ", term("intent")], implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else.")),
+        line([chosen.length ? "All also have" : "All have", " ", term("intent")], implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else.")),
       support === 0 && line("Why", h("span.quiet", {}, "No object has all of these. Remove one, or step up to a broader group.")),
+      selection.degree_sum > 0 && chosen.length > 0 && line("Degree", `They belong to a degree of ${meanDegree(selection)} on average.`),
       selection.negative_support !== undefined && chosen.length > 0 &&
         line("Have none", counted(selection.negative_support, "object"), " ", term("negative extent")),
       place.target !== undefined && support > 0 && line("Share", share(place.target, graph, selection)),

@@ -19,7 +19,7 @@ export async function home({ signal, retry }) {
   if (!shown.length) {
     return empty("No table is stored yet", "In a terminal, run `fcagraph load TABLE.csv` and then look again.", h("button.primary", { onclick: retry }, "Look again"));
   }
-  const intro = "Each table lists objects, such as customers or animals, and the attributes that they have. Open one to see which objects go together, and what they share.";
+  const intro = "A table lists objects, such as customers or animals, and their attributes. Open one to see who goes together, and what they share.";
   return h("div.view", {}, h("div.heading", {}, h("h1", {}, "Choose a table"), h("p.quiet", {}, intro)), h("ul.cards", {}, shown.map((graph) => h("li", {}, card(graph)))));
 }
 

@@ -1,7 +1,7 @@
 // The groups one step away: a small Hasse diagram of the largest, and lists of the rest.
 import { conceptLink, go } from "./address.js";
 import { h } from "./dom.js";
-import { chips, shareOf, signed, term } from "./parts.js";
+import { chips, countOf, shareOf, signed, term } from "./parts.js";
 import { picture } from "./picture.js";
 import { counted, number } from "./words.js";
 
@@ -9,12 +9,13 @@ const SIDES = {
   parents: { change: "drops", word: "broader", sign: "−" },
   children: { change: "adds", word: "narrower", sign: "+" },
 };
+const LEGENDS = { "attribute-three-way": "Numbers: objects that have all / that have none.", fuzzy: "Numbers: objects × their mean degree." };
 let steppedByKey = false;
 
 /** About the room that explore.css leaves for the diagram. */
 export const diagramWidth = () => Math.min(Math.max(innerWidth >= 1000 ? innerWidth - 660 : innerWidth - 20, 200), 1400);
 
-export function neighboursPanel({ selection }) {
+export function neighboursPanel({ graph, selection }) {
   const { diagram } = selection;
   const drawn = [null, ...selection.parents.slice(0, diagram.parents), ...selection.children.slice(0, diagram.children)];
 
@@ -29,13 +30,13 @@ export function neighboursPanel({ selection }) {
     steppedByKey = false;
   }
 
-  const legend = selection.negative_support === undefined ? "Click a dot to go there. Numbers count objects." : "Numbers: objects that have all / that have none.";
+  const legend = LEGENDS[graph.kind] ?? "Click a dot to go there. Numbers count objects.";
   return h(
     "section.card.neighbours",
     { "aria-label": "Neighbours" },
     h("div.panel-head", {}, h("h2", {}, "One step away ", term("Hasse diagram")), h("span.quiet", {}, legend)),
     side(selection, "parents"),
-    picture(diagram, { onClick, leastText: 0, label: "Broader groups above, and narrower ones below" }, onShown),
+    picture(diagram, { onClick, leastText: 0, mostText: 15, label: "Broader groups above, and narrower ones below" }, onShown),
     side(selection, "children"),
   );
 }
@@ -48,7 +49,7 @@ function side(selection, key) {
   if (!total) return h("p.side.quiet", { class: key }, `There is no ${word} group.`);
   const drawn = selection.diagram[key];
   const row = (neighbour) =>
-    h("li", {}, h("a.row", { href: linkOf(neighbour) }, h("span.sign", {}, sign), chips(signed(neighbour, change), 5), h("span.count", {}, number(neighbour.support)), shareOf(neighbour)));
+    h("li", {}, h("a.row", { href: linkOf(neighbour) }, h("span.sign", {}, sign), chips(signed(neighbour, change), 5), countOf(neighbour), shareOf(neighbour)));
   const text = `${counted(total, `${word} group`)} ${key === "parents" ? "above" : "below"}`;
   return h(
     "details.side",

@@ -12,8 +12,8 @@ export function objectsPanel({ place, graph, selection }, first) {
   const [body, nextSignal, shared] = [h("div.panel-body"), latest(), new Set(selection.intent)];
   const asked = { ...selected(place), search: "", negative: false };
 
-  function row({ object, degree, has_target: hit, attributes }) {
-    const others = attributes.filter((name) => !shared.has(name)).slice(0, 12);
+  function row({ object, degree, has_target: hit, attributes, degrees }) {
+    const others = attributes.map((name, i) => [name, degrees?.[i]]).filter(([name]) => degrees || !(shared.has(name) || name === place.target)).slice(0, 12);
     return h(
       "li",
       {},
@@ -23,7 +23,7 @@ export function objectsPanel({ place, graph, selection }, first) {
         h("span.name", {}, named(object)),
         hit && h("span.hit", { title: `Has ${visible(place.target)}` }, named(place.target)),
         degree !== undefined && h("span.degree", { title: "The degree to which it belongs" }, meter(degree), String(degree)),
-        others.length > 0 && h("span.others.quiet", {}, others.map((name, i) => [i > 0 && " · ", named(name)])),
+        others.length > 0 && h("span.others.quiet", {}, others.map(([name, part], i) => [i > 0 && " · ", named(name), part && ` (${part})`])),
       ),
     );
   }

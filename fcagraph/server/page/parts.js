@@ -1,6 +1,6 @@
 // The small pieces that all views are made of.
 import { h } from "./dom.js";
-import { number, percent, visible } from "./words.js";
+import { meanDegree, number, percent, visible } from "./words.js";
 
 /** A user's name, which cannot turn the text around it. */
 export const named = (text) => h("bdi", {}, visible(text));
@@ -16,7 +16,7 @@ export function signed(row, key) {
 
 export const signedName = ({ attribute, negated }) => [negated && h("i", {}, "not "), named(attribute)];
 export const spoken = ({ attribute, negated }) => `${negated ? "not " : ""}${visible(attribute)}`;
-export const chip = (member, ...more) => h("span.chip", { class: member.negated && "negated" }, h("span", {}, signedName(member)), more);
+export const chip = (member, ...more) => h("span.chip", { class: (member.loose && "loose") || (member.negated && "negated") }, h("span", {}, signedName(member)), more);
 
 /** The first few, and a count of the rest. */
 export function chips(members, most = 8, total = members.length) {
@@ -34,6 +34,12 @@ export function unfolding(members, most) {
 }
 
 export const meter = (share, sort = "plain") => h("span.meter", { class: sort, "--share": share, "aria-hidden": "true" });
+
+/** A row's objects, with those that have none of its attributes, or with their mean degree. */
+export function countOf(row) {
+  const rest = row.degree_sum ? ` × ${meanDegree(row)}` : row.negative_support === undefined ? "" : ` / ${number(row.negative_support)}`;
+  return h("span.count", {}, number(row.support), rest);
+}
 
 /** The share of a row's objects that have the target, if there is one. */
 export function shareOf({ support, target_support: having }) {

@@ -3,12 +3,12 @@ import { changed, conceptLink, go, viewLink } from "./address.js";
 import { ask } from "./api.js";
 import { h } from "./dom.js";
 import { attributeField } from "./finder.js";
-import { chips, heading, menu, meter, notesOf, signed, term } from "./parts.js";
+import { chip, chips, heading, menu, meter, notesOf, signed, term } from "./parts.js";
 import { empty, later } from "./states.js";
 import { counted, isPlain, number, percent } from "./words.js";
 
 const CONFIDENCES = { "50%": "50% of the time", "75%": "75% of the time", "90%": "90% of the time", "100%": "always" };
-const SUPPORTS = { "": "a usual number", "1%": "1% of the objects", "5%": "5% of the objects", "20%": "20% of the objects", 1: "one object" };
+const SUPPORTS = { "": "a few objects", "1%": "1% of the objects", "5%": "5% of the objects", "20%": "20% of the objects", 1: "one object" };
 const ORDERS = { lift: "most telling", confidence: "most reliable", support: "most common" };
 
 export function rules({ place, graph, signal }) {
@@ -25,7 +25,9 @@ export function rules({ place, graph, signal }) {
     const column = (text, field) => h("span", {}, text, h("br"), term(field));
     const columns = h("li.rule.columns", { "aria-hidden": "true" }, column("If", "premise"), column("Then", "conclusion"), column("Holds", "confidence"), column("Objects", "support"), column("Likelier", "lift"));
     const head = h("div.panel-head", {}, h("h2", {}, count), h("span.quiet", {}, `Each holds for ${enough}`));
-    return [notesOf(found.notes), h("section.card", {}, head, h("ul.rows", {}, columns, found.rules.map(row)))];
+    const list = h("ul.rows", {}, columns, found.rules.map(row));
+    const loose = list.querySelector(".loose") && h("p.aside", {}, "A dashed part cannot be ticked, so its rule opens the broader group without it.");
+    return [notesOf(found.notes), h("section.card", {}, head, loose, list)];
   }
 
   return h(
@@ -46,14 +48,14 @@ export function rules({ place, graph, signal }) {
 
 function row(rule) {
   const [premise, generator] = [signed(rule, "premise"), signed(rule, "generator")];
-  const title = generator.length < premise.length && "This opens a broader group: not every part of the rule can be ticked.";
+  const isLoose = (part) => !generator.some(({ attribute, negated }) => attribute === part.attribute && negated === part.negated);
   return h(
     "li",
     {},
     h(
       "a.rule",
-      { href: conceptLink(generator, { target: rule.target }), title },
-      h("span.premise", {}, chips(premise)),
+      { href: conceptLink(generator, { target: rule.target }) },
+      h("span.premise", {}, h("span.chips", {}, premise.map((part) => chip({ ...part, loose: isLoose(part) })))),
       h("span.conclusion", {}, h("span.quiet", { "aria-label": "then" }, "→"), chips(signed(rule, "conclusion"))),
       h("span.holds", {}, meter(rule.confidence, "purple"), percent(rule.confidence)),
       h("span.count", {}, number(rule.support), h("span.unit", {}, rule.support === 1 ? " object" : " objects")),

@@ -9,7 +9,7 @@ import { empty, later } from "./states.js";
 import { counted, number } from "./words.js";
 
 const PAIRS = { 10: "10", 20: "20", 40: "40", 60: "60" };
-const RELATIONS = { contains: "includes all of", equal: "is the same as", overlaps: "overlaps" };
+const RELATIONS = { contains: "includes", equal: "is the same as", overlaps: "overlaps" };
 
 export function topology({ place, graph, signal }) {
   const limit = place.pairs ?? (innerWidth < 700 ? "10" : "20");

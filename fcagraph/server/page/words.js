@@ -9,6 +9,8 @@ export function percent(share) {
   return share > 0.99 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`;
 }
 
+export const meanDegree = ({ degree_sum: sum, support }) => Number((sum / support).toPrecision(2));
+
 /** Control characters, and the marks that reorder text, are spelled out. */
 export function visible(text) {
   const spelled = (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -16,10 +18,10 @@ export function visible(text) {
 }
 
 export const KINDS = {
-  classic: "What objects have",
-  "object-three-way": "What objects have and lack",
+  classic: "Attributes that objects have",
+  "object-three-way": "Attributes that objects have or lack",
   "attribute-three-way": "Who has all, and who has none",
-  fuzzy: "What objects have, by degrees",
+  fuzzy: "Attributes by degrees",
 };
 
 /** Whether counting objects says all there is to say, which rules and factors need. */
