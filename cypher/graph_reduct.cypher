@@ -1,4 +1,5 @@
 // A reduct with its members, as a graph.
+// Needs: reducts
 // $context (text): the stored name
 // $reduct (integer, default 1): the reduct's number, from 1
 // $limit (integer, default 300): the most nodes, with the reduct itself
