@@ -35,7 +35,7 @@ def _against_load(name: str, grants: list[list[str]]) -> Comparison:
         file.write_text("user,permission\n" + "".join(f"u{user},p{permission}\n" for user, permission in grants))
         reading = file, "--attributes", "permission", "--db", Path(folder) / "store"
         ours, _ = best_of(3, partial(fcagraph, "factors", *reading))
-        theirs, _ = best_of(2, partial(fcagraph, "load", *reading, "--no-topology", "--replace"))
+        theirs, _ = best_of(1, partial(fcagraph, "load", *reading, "--no-topology"))
         found = factors(Context.from_file(file, attributes="permission"))
     remark = f"{len(found):,} factors, at least {found.lower_bound:,}"
     return Comparison(f"factors, {name}", ours, "load --no-topology", theirs, remark)

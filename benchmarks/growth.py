@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 
 import fcagraph
@@ -34,12 +35,13 @@ def jobs(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "draw", lambda: fcagraph.draw(lattice, folder / "picture.svg")
     for suffix in (".json", ".csv", ".parquet", ".graphml"):
         yield f"write {suffix}", lambda suffix=suffix: fcagraph.write(graph, folder / f"out{suffix}")
-    yield "save, embedded", lambda: db.save(graph, "t", replace=True)
+    numbers = count()  # An unchanged graph would not be written again, so each run has a name of its own.
+    yield "save, embedded", lambda: db.save(graph, f"t{next(numbers) or ''}")
     yield "`layer 3` as JSON", lambda: command("layer", *stored, 3, "--format", "json")
     yield "`export` as Parquet", lambda: command("export", *stored, "-o", folder / "out.parquet")
-    yield "`copy`", lambda: command("copy", *stored, "--to", folder / "other", "--replace")
+    yield "`copy`", lambda: command("copy", *stored, "--to", folder / f"other{next(numbers)}")
     yield "`check`", lambda: command("check", *stored)
-    yield "append a row", lambda: db.append("t", Context.from_dict({"new": ["1", "2"]}))
+    yield "append a row", lambda: db.append("t", Context.from_dict({f"new{next(numbers)}": ["1", "2"]}))
 
 
 def run(datasets: Path | None) -> Iterator[Comparison]:

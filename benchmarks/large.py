@@ -30,9 +30,11 @@ def run(datasets: Path | None) -> Iterator[Comparison]:
 def embedded(file: Path, higher: int, lower: int, folder: Path) -> Comparison:
     rates = []
     for support in (higher, lower):
-        load = partial(fcagraph, "load", file, "--replace", "--min-support", support, "--max-concepts", 10**8)
+        load = partial(
+            fcagraph, "load", file, "--name", f"from {support}", "--min-support", support, "--max-concepts", 10**8
+        )
         seconds, peak = best_of(1, partial(load, "--db", folder / "store"))
-        summary = connect(folder / "store")[file.stem].summary()
+        summary = connect(folder / "store")[f"from {support}"].summary()
         rates.append(seconds * 1e6 / summary["covers"])
     shutil.rmtree(folder / "store")
     remark = (

@@ -1,16 +1,15 @@
 """The schema's tables in Arrow."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from fcagraph.core.arrow import Column, numbers, texts
-from fcagraph.core.sets import from_arrow
-from collections.abc import Sequence
-from fcagraph.graph.schema import Source
 from fcagraph.core.bits import Array
-from fcagraph.graph.schema import Batch, Table, Type
+from fcagraph.core.sets import from_arrow
+from fcagraph.graph.schema import Batch, Source, Table, Type
 
 TYPES = {
     Type.INTEGER: pa.int64(),

@@ -48,7 +48,9 @@ def match_tables(old: Context, new: Context) -> tuple[Matching, Matching]:
     objects, attributes = name_places(new.objects, old.objects), name_places(new.attributes, old.attributes)
     owners = new.rows.owners
     # A cross of a new object or attribute gets a negative key, which no old cross has.
-    found = matches(objects[owners] << 32 | attributes[new.rows.members], old.rows.owners.astype(np.int64) << 32 | old.rows.members)
+    found = matches(
+        objects[owners] << 32 | attributes[new.rows.members], old.rows.owners.astype(np.int64) << 32 | old.rows.members
+    )
     same = found >= 0
     if not (old.is_crisp and new.is_crisp):
         before, after = (np.ones(table.crosses) if table.degrees is None else table.degrees for table in (old, new))
@@ -105,6 +107,7 @@ def _in_terms_of(lattice: Lattice, names: Sequence[str]) -> Sets:
     """The intents as columns of a table that has all these attributes."""
     numbers = name_places(lattice.context.attributes, names)
     had, lacked = (
-        Sets(side.offsets, numbers[side.members]) for side in negations.split(lattice.intents, lattice.context.attributes)
+        Sets(side.offsets, numbers[side.members])
+        for side in negations.split(lattice.intents, lattice.context.attributes)
     )
     return negations.with_negations(had, lacked, names)

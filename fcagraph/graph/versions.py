@@ -29,7 +29,7 @@ def is_outdated(head: Head) -> bool:
 
 def completed(head: Head) -> Head:
     """A `:Context` node's properties, with defaults for those that its format lacks."""
-    whole = dict.fromkeys(schema.CONTEXT.properties) | _DEFAULTS
+    whole: Head = dict.fromkeys(schema.CONTEXT.properties) | _DEFAULTS
     since = NEW_PROPERTIES[schema.CONTEXT.name]  # In an earlier format, a property of such a name is a user's.
     whole |= {key: value for key, value in head.items() if value is not None and since.get(key, 1) <= head["format"]}
     if whole["sizes"] is not None:

@@ -103,7 +103,7 @@ def test_every_public_function_shows_its_keywords():
 
 
 def test_an_error_names_the_keyword_in_python_and_the_flag_in_a_shell(cli, examples):
-    with pytest.raises(fcagraph.InputError, match='scale="auto"'):
+    with pytest.raises(fcagraph.InputError, match='add scale=.?"auto"'):
         fcagraph.connect().load(examples / "walks.csv")
     assert "--scale auto" in cli("load", examples / "walks.csv", status=1).stderr
     assert fcagraph.connect().load(examples / "walks.csv", scale="auto").summary()["objects"] == 6

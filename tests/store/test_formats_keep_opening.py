@@ -40,7 +40,7 @@ def answers(stored):
         some |= {"attribute": "km", "attributes": ["km"]}
     some["concept"] = stored.concept(some["attributes"])["id"]
     for query in queries():
-        given = {p.name: some[p.type] for p in query.parameters if not p.default or p.name == "attributes"}
+        given = {p.name: some[p.type] for p in query.parameters if not p.default or p.name in ("attributes", "id")}
         try:
             rows = stored.query(query.name, **given)
             plain = ({key: value for key, value in row.items() if key not in ("id", "parent", "child")} for row in rows)
