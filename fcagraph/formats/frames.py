@@ -51,7 +51,7 @@ def typed_grid(place: str, names: Sequence[Any], arrays: Sequence[Any], index: R
     check_cells(place, len(arrays[0]) if arrays else 0, len(arrays), BYTES_PER_CELL)
     plain = [_plain(place, name, array) for name, array in zip(header, arrays, strict=True)]
     declared = {name: choice for name, array in zip(header, arrays, strict=True) if (choice := _declared(array))}
-    return replace(Grid.of_arrow(place, header, plain), index=at, declared=declared)
+    return replace(Grid.of_arrow(place, header, plain), index=at, typed=True, declared=declared)
 
 
 def _index(index: Any, has_columns: bool) -> RowLabels | None:

@@ -83,6 +83,8 @@ def _merged_scales(stored: Context, added: Context) -> tuple[Scale, ...]:
 
 def _merged_scale(first: Scale, second: Scale) -> Scale:
     merged = {**second, **with_gaps_of(first, second)}
+    if "words" in first and "words" in second:
+        merged["words"] = [old or new for old, new in zip(first["words"], second["words"], strict=True)]
     if first["method"] == second["method"] and "values" in first:
         names, values = ([*first[key], *second[key]] for key in ("attributes", "values"))
         by_name = dict(zip(names, values, strict=True))

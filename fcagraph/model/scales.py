@@ -5,7 +5,7 @@ method it also has `values`, `order`, `cuts`, `upper`, `range` or `digits`, and 
 
 - `gaps`: how many `cells` of the column were missing, and the object of the `first`.
 - `missing`: the objects of all of them, in the ordinal and marks scales, where a gap looks like a low value or a no.
-- `words`: how a column of marks spells no and yes.
+- `words`: how a column of marks spells no and yes. The no is blank if it is never spelled out.
 """
 
 from collections import defaultdict

@@ -3,9 +3,13 @@
 import re
 import shlex
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from fcagraph.core.errors import InputError, OptionError
+from fcagraph.formats import join, read_frame
+from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
 
 CHOSEN = {"objects": "order", "attributes": "item"}
@@ -121,3 +125,46 @@ def test_a_sign_in_the_file_settles_its_format(read):
         read("1::Toy Story (1995)::Animation|Comedy\n", "movies.dat")
     with pytest.raises(InputError, match='"wer", "was" occur'):
         read("#TYPE System.Object\nwer,was\nana,read\nana,write\n", layout="pairs")
+
+
+@pytest.mark.parametrize("scale", ["auto", "a=dichotomic"])
+def test_a_blank_in_further_rows_is_missing_if_the_stored_ones_spell_out_no(read, scale):
+    first, more = "id,a,b\np,yes,1\nq,no,0\n", "r,,1\n"
+    stored = read(first, scale=scale)
+    assert join(stored, read("id,a,b\n" + more, like=stored)).scales == read(first + more, scale=scale).scales
+
+
+def test_a_null_beside_false_is_a_missing_cell_without_any_scale():
+    context = read_frame(pa.table({"a": [True, None, False], "b": [1, None, 1]}))
+    assert context == Context.from_dict({1: ["a", "b"], 2: [], 3: ["b"]})
+    with pytest.raises(InputError, match='1 missing cell, as in row "2", column "a"'):
+        mine(context, kind="object-three-way")
+
+
+def test_an_order_that_parquet_has_lost_is_warned_of(read, caplog):
+    frame = pd.DataFrame({"rank": pd.Categorical([3, 1, 1, 3], [3, 1], ordered=True)})
+    read(frame.to_parquet(), "a.parquet", scale="auto")
+    assert 'order of the categories in "rank"' in caplog.text
+
+
+def test_numbers_in_quotes_are_levels_in_the_order_given(read):
+    assert read("id,a\np,5\nq,1\n", scale='a=ordinal:"5","1"') == Context.from_dict({"p": [], "q": ["a>=1"]})
+
+
+def test_order_lines_without_an_object_are_left_out_on_request(read):
+    text = "order,item\n10,rope\n,map\n10,lamp\n12,rope\nGrand Total,4\n"
+    with pytest.raises(InputError, match="add --missing no"):
+        read(text, **CHOSEN)
+    assert read(text, missing="no", **CHOSEN) == ORDERS
+
+
+def test_further_order_lines_without_a_header_must_say_which_columns_are_meant(read):
+    stored = read("day,order,item\n1,10,rope\n", **CHOSEN)
+    with pytest.raises(InputError, match='which of its 3 columns are "order", "item"'):
+        read("4,13,tea\n4,13,rope\n", like=stored)
+    assert read("4,13,tea\n4,13,rope\n", like=stored, objects=2, attributes=3).objects == ("13",)
+
+
+def test_a_comma_inside_values_between_semicolons_splits_nothing(read):
+    context = read('id,a\np,"Hotels, inns;Camping"\nq,"Hotels, inns"\n', scale="a=split")
+    assert context.attributes == ("a=Hotels, inns", "a=Camping")

@@ -16,7 +16,7 @@ from fcagraph.formats.tables import cells
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid
 from fcagraph.formats.tables.incidence import Slot, as_sets
-from fcagraph.formats.tables.lists import items_of, list_separator
+from fcagraph.formats.tables.lists import are_lists, items_of, list_separator
 from fcagraph.model.scales import Scale, number_text
 
 _GENOTYPE = re.compile(r"(?:(.)\1)+")
@@ -88,7 +88,8 @@ def _marks(grid: Grid, place: int, scale: Scale) -> Scaled:
     missing = np.isnan(degrees)
     if missing.any() and (wrong := missing & ~column.missing).any():
         raise grid.wrong_cell(place, wrong, f"is neither a mark nor a degree. {_RESCALE}")
-    if ((degrees == 0) & ~column.blanks).any():  # Where no is spelled out, a blank does not say it.
+    # Where no is spelled out, here or in the stored rows, a blank does not say it.
+    if scale.get("words", [""])[0] or ((degrees == 0) & ~column.blanks).any():
         missing |= column.blanks
     if scale["method"] == "marks":
         return Scaled(scale, [_graded(column.codes, degrees)], missing)
@@ -130,6 +131,8 @@ def _nominal(grid: Grid, place: int, scale: Scale) -> Scaled:
     grown, attributes = _grown(scale, column.texts)
     if errors := cells.SPREADSHEET_ERRORS.intersection(grown["values"]):
         raise grid.wrong_cell(place, column.among(errors), "is a spreadsheet's error. Correct or empty the cell.")
+    if scale["values"] and not scale["exact"] and are_lists(new := grown["values"][len(scale["values"]) :]):
+        warn(f"Column {quoted(scale['column'])} keeps its stored scale, so each of {listed(new)} is one value.")
     if scale["method"] == "dichotomic" and len(grown["values"]) > 2:
         raise grid.wrong_cell(
             place, attributes > 1, f"is a third value, after {listed(grown['values'][:2])}. {_RESCALE}"

@@ -55,16 +55,26 @@ def _scales(
     scales: list[Scale | None] = []
     for place, name in enumerate(grid.names):
         declared = grid.declared.get(name)
+        choice = choices.get(name) or choices.get(EVERY) or before.get(EVERY)
         if name in stored or name in plain:
             method = stored[name]["method"] if name in stored else "marks"
             _check_unchanged(name, method, choices.get(name), before.get(name))
-            scales.append(stored.get(name))
-        elif choice := choices.get(name) or choices.get(EVERY) or before.get(EVERY):
+            scales.append(stored.get(name) or _marks_with_nulls(grid, place))
+        elif choice:
             scales.append(fitted(grid, place, choice, name in choices, name in reading.decisions))
+        elif declared and declared.method in ("split", "skip"):
+            scales.append(fitted(grid, place, declared, True))
         else:
-            is_settled = declared and declared.method in ("split", "skip")
-            scales.append(fitted(grid, place, declared, True) if declared and is_settled else None)
+            scales.append(_marks_with_nulls(grid, place))
     return scales
+
+
+def _marks_with_nulls(grid: Grid, place: int) -> Scale | None:
+    """A frame's marks need a scale, to note the missing cells, if they have nulls beside 0 or False."""
+    column = grid.columns[place]
+    if grid.typed and column.blanks.any() and mark_words(column)[0] and marks_slot(column, grid.decimal):
+        return fitted(grid, place, ScaleChoice("marks"), True)
+    return None
 
 
 def _check_unchanged(name: str, method: str, choice: ScaleChoice | None, before: ScaleChoice | None) -> None:

@@ -70,7 +70,7 @@ def _with_arguments(text: str, method: str, arguments: str) -> ScaleChoice:
         if not (least := 2 if method == "bins" else 1) <= count <= MAX_CUTS:
             raise wrong(f"Give a count from {least} to {MAX_CUTS:,}. For one cut point, write {method}:{count}.0")
         return ScaleChoice(method, count)
-    if not any(map(math.isnan, numbers)):
+    if not any(map(math.isnan, numbers)) and '"' not in arguments:
         return ScaleChoice(method, points=tuple(sorted(set(numbers))))
     if method.endswith("ordinal") and all(words) and len({word.casefold() for word in words}) == len(words) > 1:
         return ScaleChoice(method, order=tuple(words))

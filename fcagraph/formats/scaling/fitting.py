@@ -41,7 +41,8 @@ def fitted(grid: Grid, place: int, choice: ScaleChoice, named: bool, decision: b
             return scale | dict(_fitted_to_numbers(grid, place, choice))
         return _automatic(grid, place, decision)
     if choice.method == "dichotomic" and _holds_marks(column):
-        return scale | {"marks": True, "values": ["yes", "no"], "attributes": [f"{name}=yes", f"{name}=no"]}
+        scale |= {"marks": True, "words": mark_words(column)}
+        return scale | {"values": ["yes", "no"], "attributes": [f"{name}=yes", f"{name}=no"]}
     if choice.method == "dichotomic" and not named and len(set(column.sample) - cells.MISSING) > 2:
         return _automatic(grid, place, decision)
     if choice.method == "marks":
@@ -52,8 +53,9 @@ def fitted(grid: Grid, place: int, choice: ScaleChoice, named: bool, decision: b
 
 
 def mark_words(column: CellColumn) -> list[str]:
-    """How a column of marks first spells no, and yes."""
-    return [next((text for text in column.sample if cells.degree(text) == mark), str(mark)) for mark in (0, 1)]
+    """How a column of marks first spells no, and yes. The no is blank if it is never spelled out."""
+    no, yes = (next((text for text in column.sample if text and cells.degree(text) == mark), "") for mark in (0, 1))
+    return [no, yes or "1"]
 
 
 def report(scales: Sequence[Scale]) -> None:

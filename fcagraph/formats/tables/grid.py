@@ -45,6 +45,8 @@ class Grid:
     labels_heading: str = ""
     index: int | None = None
     """The place of a frame's index among the columns."""
+    typed: bool = False
+    """Whether a blank stands for a null, as in a frame."""
     declared: Mapping[str, ScaleChoice] = field(default_factory=dict)
     """The scales that the file's own types ask for, by column: a list, ordered categories, or classes."""
 

@@ -112,7 +112,7 @@ def _with_choices(grid: Grid, choices: Sequence[str]) -> Grid:
         question = name or question
         if choice in _WHOLE_ANSWER:
             names.append(name)
-        elif set(column.sample) <= {"", choice}:
+        elif set(column.sample) <= {"", choice} and "specify" not in choice:
             names.append(f"{question}={choice}")
             column = CellColumn(column.codes, ["x" if text else "" for text in column.texts])
         else:

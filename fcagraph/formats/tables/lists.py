@@ -18,13 +18,14 @@ _PRINTED = re.compile(
     re.DOTALL,
 )
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\{[^{}]*\}|\([^()]*\)(?=,|$)|[^,\s][^,]*""")
+_SEPARATORS = {"|": 2, ";": 2, "\n": 1, "、": 2, "；": 2, "，": 1, ",": 1}
 _TIGHT = re.compile(r"[;|、]|[^\d\s],[^\s]|\d,[^\d\s]")
 _INTERVAL = re.compile(r"[(\[][^,]*,[^,]*[)\]]")
 
 
 def list_separator(texts: Sequence[str]) -> str | None:
-    """The sign that most cells have between their values. A comma loses a tie: it may stand inside a value."""
-    counts = {sign: sum(sign in text for text in texts[:100_000]) for sign in "|;\n、；，,"}
+    """The sign that most cells have between their values. A comma counts half: it may stand inside a value."""
+    counts = {sign: sum(sign in text for text in texts[:100_000]) * weight for sign, weight in _SEPARATORS.items()}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 

@@ -53,6 +53,8 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
     names = [*top[start][1], *[""] * width][:width] if header else numbered(width)
     roles = _given_roles(sheet.place, names, reading, like)
     chosen = "objects" in roles and "attributes" in roles
+    if like and not header and not chosen:
+        _check_as_wide_as_stored(sheet.place, width, like.reading)
     named = len(top[start][1]) if header else width
     only = sorted({*roles.values(), *range(named, width)}) if chosen else []
     grid = outline.grid_from(sheet, top, start, bool(header), only)
@@ -107,6 +109,16 @@ def _is_header(
     return False if any(alike) else None
 
 
+def _check_as_wide_as_stored(place: str, width: int, stored: Reading) -> None:
+    """Refuse further rows without a header if they have more columns than those that were stored by name."""
+    names = [name for role in _HEADINGS if (name := getattr(stored, role))]
+    if stored.layout == "pairs" and stored.header and 1 < len(names) < width and names[:2] != ["object", "attribute"]:
+        raise InputError(
+            f"{place} has no header that shows which of its {width} columns are {listed(names)}. Give it the stored "
+            f"table's header, or give their positions to {option('objects')} and {option('attributes')}."
+        )
+
+
 def _lacks_corner(rows: Sequence[Sequence[str]]) -> bool:
     """Whether each row below the header opens with a name of its own, as R's `write.table` writes them."""
     header, *below = (row for row in rows if any(row))
@@ -158,7 +170,8 @@ def _without_total(grid: Grid) -> Grid:
     if not len(grid):
         return grid
     name, attribute = grid.row(len(grid) - 1)[:2]
-    is_total = not attribute and cells.folded(name) in outline.TOTALS
+    is_count = attribute.isdecimal() and cells.is_word(grid.columns[1][0])
+    is_total = (is_count or not attribute) and cells.folded(name) in outline.TOTALS
     return outline.left_out(grid, np.array([len(grid) - 1])) if is_total else grid
 
 
@@ -252,11 +265,14 @@ def _context(grid: Grid, reading: Reading, like: Context | None, by_heading: boo
     with ThreadPoolExecutor(2) as pool:
         (objects, owners), (attributes, members) = pool.map(_names, [grid, grid], [0, 1])
     if (unnamed := (owners < 0) & (members >= 0)).any():
-        row = int(np.argmax(unnamed))
-        raise InputError(
-            f"{grid.row_place(row)}: {quoted(grid.columns[1][row])} has no object in column {quoted(grid.names[0])}. "
-            "Name the object in every row."
-        )
+        if reading.missing is None:
+            row = int(np.argmax(unnamed))
+            raise InputError(
+                f"{grid.row_place(row)}: {quoted(grid.columns[1][row])} has no object in column "
+                f"{quoted(grid.names[0])}. Name it or, to leave out such rows, add {option('missing', 'no')}."
+            )
+        warn(f"{grid.place}: {counted(int(unnamed.sum()), 'row')} without an object, left out.")
+        return _context(grid.with_rows(~unnamed), reading, like, by_heading)
     rows = np.flatnonzero(members >= 0)
     if len(rows) < len(members) and (bare := np.flatnonzero((members < 0) & (owners >= 0))).size:
         first = quoted(objects[owners[bare[0]]])
