@@ -140,9 +140,9 @@ def above(lanes: Lanes, others: Lanes) -> Word:
 
 
 @Instruction
-def chosen(lanes: Lanes, which: Word) -> Lanes:
-    """The lanes whose bits are set, moved together at the front. What follows them is of no use."""
-    return lanes[np.argsort(which & _LANE_BITS == 0, kind="stable")]
+def store_chosen(array: Array, start: Integer, lanes: Lanes, which: Word) -> None:
+    """Write the lanes whose bits are set, one after another. It may spoil the rest of the `LANES` places."""
+    span(array, start, LANES)[:] = lanes[np.argsort(which & _LANE_BITS == 0, kind="stable")]
 
 
 @Instruction

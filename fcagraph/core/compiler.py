@@ -12,10 +12,12 @@ from numba.core.runtime.nrt import rtsys
 
 from fcagraph.core.notes import note
 
+_njit: Any = numba.njit  # Its annotations leave out some of its options.
+
 
 def entry_point(function: Any, options: dict[str, Any]) -> Any:
     """The compiled form of a function for Python to call. It is compiled at its first call, and cached on disk."""
-    compiled = numba.njit(function, **options | {"no_cfunc_wrapper": True})
+    compiled = _njit(function, no_cfunc_wrapper=True, **options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache can be written.
         compiled._cache = _Cache(function)
     return compiled
@@ -23,8 +25,7 @@ def entry_point(function: Any, options: dict[str, Any]) -> Any:
 
 def callee(function: Any, options: dict[str, Any]) -> Any:
     """The compiled form of a function for compiled code to call."""
-    unwrapped = options | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(function, pipeline_class=_Callee, **unwrapped)
+    return _njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_Callee, **options)
 
 
 def is_cached(compiled: Any) -> bool:

@@ -15,6 +15,8 @@ from fcagraph.core.bits import LANES
 _WORD = ir.IntType(64)
 _LANES = ir.VectorType(_WORD, LANES)
 _VECTOR = f"v{LANES}i64"
+_CHOSEN_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
 _UNALIGNED = ir.IntType(32)(1)
 
 
@@ -98,8 +100,7 @@ def _pext(typing: Any, word: Any, mask: Any) -> Any:
     return _on_words(2, lambda builder, word, mask: _call(builder, "llvm.x86.bmi.pext.64", _WORD, word, mask))
 
 
-_features = config.CPU_FEATURES  # type: ignore[attr-defined]
-extract = _pext if "+bmi2" in (codegen.get_host_cpu_features() if _features is None else _features) else None
+extract = _pext if "+bmi2" in _FEATURES else None
 
 
 def _lanes_at(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
@@ -214,12 +215,25 @@ def _mask(builder: Any, which: Any) -> Any:
 
 
 @intrinsic
-def chosen(typing: Any, lanes: Any, which: Any) -> Any:
-    def emit(builder: Any, lanes: Any, which: Any) -> Any:
-        name = f"llvm.experimental.vector.compress.{_VECTOR}"
-        return _call(builder, name, _LANES, lanes, _mask(builder, which), _LANES(ir.Undefined))
+def store_chosen(typing: Any, array: Any, start: Any, lanes: Any, which: Any) -> Any:
+    def compress(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name, (vector, address) = (
+            f"llvm.experimental.vector.compress.{_VECTOR}",
+            _lanes_at(context, builder, signature, args),
+        )
+        lanes = _call(builder, name, _LANES, args[2], _mask(builder, args[3]), _LANES(ir.Undefined))
+        builder.store(builder.trunc(lanes, vector), address, align=1)
+        return context.get_dummy_value()
 
-    return _plain(_lanes(_lanes, types.int64), emit)
+    def one_by_one(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        at, element = args[1], ir.IntType(array.dtype.bitwidth)
+        for lane in map(_WORD, range(LANES)):
+            value = builder.trunc(builder.extract_element(args[2], lane), element)
+            builder.store(value, _address(context, builder, signature, args[0], at))
+            at = builder.add(at, builder.and_(builder.lshr(args[3], lane), _WORD(1)))
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, _lanes, types.int64), compress if "+avx512f" in _FEATURES else one_by_one
 
 
 @intrinsic

@@ -8,7 +8,6 @@ from fcagraph.core.bits import (
     Array,
     above,
     below,
-    chosen,
     counting,
     equal,
     extract,
@@ -21,6 +20,7 @@ from fcagraph.core.bits import (
     shift_down,
     span,
     store,
+    store_chosen,
     store_some,
     total,
     union,
@@ -128,10 +128,10 @@ def _keep_live(settings: Settings, stack: Stack, parent: Node, child: Node, step
             marks, sizes = counting(old), load(stack.sizes, live + old)
         everywhere = equal(sizes, repeated(rows)) & present
         staying, columns = above(sizes, too_few) & frequent & ~everywhere, load(stack.columns, parent["live"] + old)
-        store(stack.added, added, chosen(columns, everywhere))
-        store(stack.columns, live + kept, chosen(columns, staying))
-        store(stack.sizes, live + kept, chosen(sizes, staying))
-        store(stack.marks, live + kept, chosen(marks, staying))
+        store_chosen(stack.added, added, columns, everywhere)
+        store_chosen(stack.columns, live + kept, columns, staying)
+        store_chosen(stack.sizes, live + kept, sizes, staying)
+        store_chosen(stack.marks, live + kept, marks, staying)
         places |= staying << (old & 63)
         kept += popcount(staying)
         added += popcount(everywhere)

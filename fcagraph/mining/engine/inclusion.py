@@ -9,7 +9,6 @@ from fcagraph.core.bits import (
     Word,
     above,
     below,
-    chosen,
     counting,
     equal,
     gather,
@@ -19,6 +18,7 @@ from fcagraph.core.bits import (
     popcount,
     repeated,
     store,
+    store_chosen,
 )
 from fcagraph.core.kernel import inline_kernel
 from fcagraph.mining.engine.stack import Node, Settings, Stack
@@ -59,9 +59,9 @@ def classify_dense(settings: Settings, stack: Stack, node: Node, wanted: int) ->
             if block == at & -64 or not covering | canonical & steps:
                 break
         store(stack.canonical, live + at, masked(repeated(1), canonical))
-        store(stack.covers, live + found, chosen(counting(at), covering))
-        store(stack.class_keys, live + found, chosen(keys, covering))
-        store(stack.class_sizes, live + found, chosen(members, covering))
+        store_chosen(stack.covers, live + found, counting(at), covering)
+        store_chosen(stack.class_keys, live + found, keys, covering)
+        store_chosen(stack.class_sizes, live + found, members, covering)
         found += popcount(covering)
     node["covers"] = found
 
