@@ -26,19 +26,23 @@ def grid(file: InputFile) -> Grid:
     declared: dict[str, ScaleChoice] = {}
     for number, line in lines:
         if line.lower().startswith("@data"):
-            return replace(Grid.of_records(file.place, names, _records(file.place, lines, zeros)), declared=declared)
+            return replace(
+                Grid.of_records(file.location, names, _records(file.location, lines, zeros)), declared=declared
+            )
         if attribute := _ATTRIBUTE.fullmatch(line):
             name, kind = _unquoted(attribute[1]), attribute[2]
             if kind.lower().startswith("relational"):
-                raise InputError(f"{file.place}, line {number}: {quoted(name)} holds whole tables. Flatten it in Weka.")
+                raise InputError(
+                    f"{file.location}, line {number}: {quoted(name)} holds whole tables. Flatten it in Weka."
+                )
             if classes := kind.startswith("{"):
                 declared[name] = ScaleChoice("nominal")
             names.append(name)
             zeros.append(_unquoted(_cells(kind[1:].partition("}")[0])[0]) if classes else "0")
-    raise InputError(f"{file.place} has no @data line. An ARFF file has its rows after one.")
+    raise InputError(f"{file.location} has no @data line. An ARFF file has its rows after one.")
 
 
-def _records(place: str, lines: Iterable[tuple[int, str]], zeros: Sequence[str]) -> Iterator[Record]:
+def _records(location: str, lines: Iterable[tuple[int, str]], zeros: Sequence[str]) -> Iterator[Record]:
     """The rows. A sparse one, `{0 a, 3 b}`, leaves out each column's zero: 0, or its first class."""
     for number, weighted in lines:
         line = _WEIGHT.sub("", weighted) if weighted.endswith("}") else weighted
@@ -47,11 +51,13 @@ def _records(place: str, lines: Iterable[tuple[int, str]], zeros: Sequence[str])
             for entry in filter(None, _cells(line[1:-1])):
                 column, _, text = entry.partition(" ")
                 if not column.isdecimal() or len(column) > 18 or int(column) >= len(row):
-                    raise InputError(f"{place}, line {number}: {quoted(entry)} is in no declared column. Correct it.")
+                    raise InputError(
+                        f"{location}, line {number}: {quoted(entry)} is in no declared column. Correct it."
+                    )
                 row[int(column)] = text
         elif len(row := _cells(line)) != len(zeros):
             raise InputError(
-                f"{place}, line {number} has {counted(len(row), 'cell')} for {counted(len(zeros), 'column')}. "
+                f"{location}, line {number} has {counted(len(row), 'cell')} for {counted(len(zeros), 'column')}. "
                 "Give the row a cell for every column."
             )
         yield number, list(map(_unquoted, row))

@@ -29,38 +29,38 @@ def read(file: InputFile) -> Context:
     text = file.utf8.decode() + "\n"
     if not (head := _HEAD.match(text)):
         raise InputError(
-            f"{file.place} is {'not a Burmeister context' if text.strip() else 'empty'}. It should open with lines "
+            f"{file.location} is {'not a Burmeister context' if text.strip() else 'empty'}. It should open with lines "
             "for B, a title or a blank, the number of objects and the number of attributes."
         )
     height, width = int(head[1]), int(head[2])
-    check_cells(file.place, height, width, 0)
+    check_cells(file.location, height, width, 0)
     if spaced := _with_spaces_for_no(text[head.end() : -1], height, width):
-        return from_lines(file.place, spaced[:height], spaced[height : height + width], spaced[height + width :])
+        return from_lines(file.location, spaced[:height], spaced[height : height + width], spaced[height + width :])
     lines = [line for line in map(trimmed, text[head.end() :].split("\n")) if line]
     if len(lines) != (wanted := height + width + (height if width else 0)):
         lines = _with_blank_names(text[head.end() :], wanted) or lines
     if len(lines) != wanted:
         raise InputError(
-            f"{file.place} declares {counted(height, 'object')} and {counted(width, 'attribute')}, which take "
+            f"{file.location} declares {counted(height, 'object')} and {counted(width, 'attribute')}, which take "
             f"{wanted:,} lines of names and rows, but has {len(lines):,}. Correct the numbers, or copy the file again."
         )
     rows = [row.replace(" ", "").replace("\t", "") for row in lines[height + width :]] if width else [""] * height
-    return from_lines(file.place, lines[:height], lines[height : height + width], rows)
+    return from_lines(file.location, lines[:height], lines[height : height + width], rows)
 
 
-def from_lines(place: str, objects: Sequence[str], attributes: Sequence[str], rows: Sequence[str]) -> Context:
+def from_lines(location: str, objects: Sequence[str], attributes: Sequence[str], rows: Sequence[str]) -> Context:
     """A context from rows with one character for each cell."""
     for name, row in zip(objects, rows, strict=True):
         if len(row) != len(attributes):
             raise InputError(
-                f"{place}, row {quoted(name)}: {quoted(row)} has {counted(len(row), 'cell')} for "
+                f"{location}, row {quoted(name)}: {quoted(row)} has {counted(len(row), 'cell')} for "
                 f"{counted(len(attributes), 'attribute')}. Give the row one mark for each."
             )
     marks = "".join(rows).replace("×", "X").encode("ascii", "replace")
     if stray := marks.translate(None, b"Xx1.0-"):
         at, column = divmod(marks.index(stray[0]), len(attributes))
         raise InputError(
-            f"{place}, row {quoted(objects[at])}, column {quoted(attributes[column])}: {quoted(rows[at][column])} "
+            f"{location}, row {quoted(objects[at])}, column {quoted(attributes[column])}: {quoted(rows[at][column])} "
             "is not a mark. Write X or 1 for yes, and a dot or 0 for no."
         )
     matrix = np.frombuffer(marks, np.uint8).reshape(len(objects), len(attributes)) > ord("0")

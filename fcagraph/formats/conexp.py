@@ -22,14 +22,14 @@ def read(file: InputFile) -> Context:
     attributes, objects = context.findall("Attributes/Attribute"), context.findall("Objects/Object")
     numbers = {attribute.get("Identifier"): number for number, attribute in enumerate(attributes)}
     if len(numbers) < len(attributes):
-        raise InputError(f"{file.place}: two attributes have one Identifier. Save the file again from ConExp.")
+        raise InputError(f"{file.location}: two attributes have one Identifier. Save the file again from ConExp.")
     rows = []
     for element in objects:
         try:
             rows.append({numbers[had.get("AttributeIdentifier")] for had in element.iter("HasAttribute")})
         except KeyError as error:
             raise InputError(
-                f"{file.place}, object {quoted(_name(element))}: there is no attribute with the Identifier "
+                f"{file.location}, object {quoted(_name(element))}: there is no attribute with the Identifier "
                 f"{quoted(str(error.args[0]))}. Save the file again from ConExp."
             ) from None
     names = kept_apart(list(map(_name, objects)), "object"), kept_apart(list(map(_name, attributes)), "attribute")
@@ -59,15 +59,15 @@ def write(context: Context, path: Path) -> None:
 def _first_context(file: InputFile) -> ElementTree.Element:
     text = file.utf8.decode()
     if "<!DOCTYPE" in text:
-        raise InputError(f"{file.place} has a DOCTYPE, which ConExp does not write. Remove it.")
+        raise InputError(f"{file.location} has a DOCTYPE, which ConExp does not write. Remove it.")
     try:
         contexts = ElementTree.fromstring(text.lstrip()).findall("Contexts/Context")
     except ElementTree.ParseError as error:
-        raise InputError(f"{file.place} is not well-formed XML ({error}). Save it again from ConExp.") from None
+        raise InputError(f"{file.location} is not well-formed XML ({error}). Save it again from ConExp.") from None
     if not contexts or contexts[0].find("Attributes") is None or contexts[0].find("Objects") is None:
-        raise InputError(f"{file.place} holds no ConExp context. Save it from ConExp as .cex or .cxt.")
+        raise InputError(f"{file.location} holds no ConExp context. Save it from ConExp as .cex or .cxt.")
     if len(contexts) > 1:
-        warn(f"{file.place} holds {len(contexts)} contexts. The first is read.")
+        warn(f"{file.location} holds {len(contexts)} contexts. The first is read.")
     return contexts[0]
 
 

@@ -80,7 +80,7 @@ class DelimitedSheet(Sheet):
             if not (several_lines := re.compile(whole_cell).match(text, match.end())):
                 line = text.count(b"\n", 0, match.end()) + 1
                 raise InputError(
-                    f"{self.place}, row {line}: a quote is not closed. "
+                    f"{self.location}, row {line}: a quote is not closed. "
                     'Put the cell in quotes, and write each " inside it twice.'
                 )
             start = several_lines.end()
@@ -101,7 +101,7 @@ class DelimitedSheet(Sheet):
         body = np.frombuffer(text, np.uint8)[start:stop]
         blocks = (body[at : at + (1 << 20)] for at in range(0, len(body), 1 << 20))
         height = 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
-        check_cells(self.place, height, width, 0)
+        check_cells(self.location, height, width, 0)
         try:
             columns = _parsed(body, self.separator, width, only)
         except pa.ArrowInvalid:
@@ -109,7 +109,7 @@ class DelimitedSheet(Sheet):
         if len(columns[0]) != height:
             return None
         self._row_end(text.rfind(b"\n", 0, stop) + 1, stop)  # An open quote in any other row has changed the height.
-        grid = Grid.of_arrow(self.place, header, columns, first_line)
+        grid = Grid.of_arrow(self.location, header, columns, first_line)
         if not only:
             return grid
         read, blank = dict(zip(only, grid.columns, strict=True)), CellColumn(np.zeros(height, np.uint8), [""])
@@ -120,12 +120,12 @@ class DelimitedSheet(Sheet):
         texts, rows = self.rows_from(start)
         lengths = rows.sizes
         places = range(max(len(header or ()), lengths.max(), 1))
-        check_cells(self.place, len(rows), len(places), _BYTES_PER_CELL)
+        check_cells(self.location, len(rows), len(places), _BYTES_PER_CELL)
         cells, columns = np.append(rows.members, np.int32(0)), []
         for place in places:
             codes = cells.take(rows.offsets[:-1] + place, mode="clip") * (place < lengths)
             columns.append(pa.chunked_array([texts.take(arrow.numbers(codes))]))
-        return replace(Grid.of_arrow(self.place, header, columns, first_line), lengths=lengths)
+        return replace(Grid.of_arrow(self.location, header, columns, first_line), lengths=lengths)
 
 
 def sheet(file: InputFile) -> DelimitedSheet:
@@ -135,7 +135,7 @@ def sheet(file: InputFile) -> DelimitedSheet:
         text = _single_spaced(text)
     elif b'"' in text and b' "' in text:  # A quote opens a cell even after a space.
         text = re.sub(rb"(?<![^\n%s]) *+(%s)" % (between, _QUOTED), rb"\1", text)
-    return DelimitedSheet(file.place, text, separator)
+    return DelimitedSheet(file.location, text, separator)
 
 
 def write(context: Context, path: Path) -> None:

@@ -45,7 +45,7 @@ def baskets(file: InputFile, *, stated: bool, continued: bool = False) -> Basket
     text = _without_spmf_additions(file)
     stated = stated or bool(re.match(_SPMF_SIGN, file.utf8))
     if not text:
-        raise InputError(f"{file.place} is empty. Give one line for each object, listing its attributes.")
+        raise InputError(f"{file.location} is empty. Give one line for each object, listing its attributes.")
     if not stated and _TABLE_SIGNS.search(text, 0, 10_000):
         raise _unclear(file, "a table", option("layout", "table"))
     found = _numbered_items(text) or _worded_items(replace(file, content=text, encoding="utf-8"))
@@ -73,9 +73,9 @@ def _without_spmf_additions(file: InputFile) -> bytes:
         bare = _COMMENT.sub(b"", text)
         text = bare if bare.strip() and not re.search(rb"[^0-9\s:.-]", bare) else text
     if _SEQUENCE.match(text):
-        raise InputError(f"{file.place} holds SPMF's sequences, which are no sets. Give each line's items alone.")
+        raise InputError(f"{file.location} holds SPMF's sequences, which are no sets. Give each line's items alone.")
     if _UTILITIES.match(text):
-        warn(f"{file.place}: SPMF's utilities, after the first colon of each line, are left out.")
+        warn(f"{file.location}: SPMF's utilities, after the first colon of each line, are left out.")
         text = re.sub(rb":[^\n]*", b"", text)
     return text
 
@@ -166,6 +166,6 @@ def _check_lengths(file: InputFile, found: Baskets, expected: bool) -> None:
 
 def _unclear(file: InputFile, doubt: str, *cure: str) -> InputError:
     return InputError(
-        f"{file.place} may be {doubt}: if so, add {together(*cure)}. If each line lists an object's items, add "
+        f"{file.location} may be {doubt}: if so, add {together(*cure)}. If each line lists an object's items, add "
         f"{option('layout', 'transactions')}."
     )

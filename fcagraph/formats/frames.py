@@ -28,30 +28,30 @@ class RowLabels(NamedTuple):
     is_numeric: bool
 
 
-def grid(frame: Any, place: str) -> Grid:
+def grid(frame: Any, location: str) -> Grid:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         arrays = [_series(frame.iloc[:, at]) for at in range(frame.shape[1])]
-        return typed_grid(place, list(frame.columns), arrays, _index(frame.index, bool(arrays)))
+        return typed_grid(location, list(frame.columns), arrays, _index(frame.index, bool(arrays)))
     if hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
         table = frame if isinstance(frame, pa.Table) else pa.table(frame)
-        return typed_grid(place, table.column_names, table.columns, None)
+        return typed_grid(location, table.column_names, table.columns, None)
     raise InputError(
         f"A {type(frame).__name__} is not a pandas, Polars or Arrow table. For an array use Context.from_array, "
         "and for a dict Context.from_dict."
     )
 
 
-def typed_grid(place: str, names: Sequence[Any], arrays: Sequence[Any], index: RowLabels | None) -> Grid:
+def typed_grid(location: str, names: Sequence[Any], arrays: Sequence[Any], index: RowLabels | None) -> Grid:
     """From chunked Arrow arrays. An index is the first column or, if it is unnamed numbers, the last."""
     header, arrays = list(map(_label, names)), list(arrays)
     at = None if index is None else len(header) if index.is_numeric and not index.name else 0
     if index is not None and at is not None:
         header.insert(at, index.name)
         arrays.insert(at, index.labels)
-    check_cells(place, len(arrays[0]) if arrays else 0, len(arrays), BYTES_PER_CELL)
-    plain = [_plain(place, name, array) for name, array in zip(header, arrays, strict=True)]
+    check_cells(location, len(arrays[0]) if arrays else 0, len(arrays), BYTES_PER_CELL)
+    plain = [_plain(location, name, array) for name, array in zip(header, arrays, strict=True)]
     declared = {name: choice for name, array in zip(header, arrays, strict=True) if (choice := _declared(array))}
-    return replace(Grid.of_arrow(place, header, plain), index=at, typed=True, declared=declared)
+    return replace(Grid.of_arrow(location, header, plain), index=at, typed=True, declared=declared)
 
 
 def _index(index: Any, has_columns: bool) -> RowLabels | None:
@@ -93,7 +93,7 @@ def _declared(array: Any) -> ScaleChoice | None:
     return ScaleChoice("ordinal", order=order) if len(order) > 1 else None
 
 
-def _plain(place: str, name: str, array: Any) -> Any:
+def _plain(location: str, name: str, array: Any) -> Any:
     """The column as numbers, Booleans or text."""
     if pa.types.is_dictionary(array.type):
         values = array.type.value_type
@@ -106,7 +106,7 @@ def _plain(place: str, name: str, array: Any) -> Any:
         return _joined(array) if _is_list(array.type) else array.cast(pa.large_string())
     except pa.ArrowException:
         raise InputError(
-            f"{place}, column {quoted(name)} holds {array.type}. Give text, numbers, Booleans or lists of them."
+            f"{location}, column {quoted(name)} holds {array.type}. Give text, numbers, Booleans or lists of them."
         ) from None
 
 

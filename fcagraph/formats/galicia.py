@@ -18,17 +18,17 @@ _SECTIONS = ("[lattice]", "[objects]", "[attributes]", "[relation]")
 def read(file: InputFile) -> Context:
     sizes, objects, attributes, relation = _sections(file)
     if not re.fullmatch(r"[0-9]{1,18}\s+[0-9]{1,18}", " ".join(sizes)):
-        raise InputError(f"{file.place}: [Lattice] should hold two numbers. Give those of objects and attributes.")
+        raise InputError(f"{file.location}: [Lattice] should hold two numbers. Give those of objects and attributes.")
     height, width = map(int, " ".join(sizes).split())
-    check_cells(file.place, height, width, 0)
+    check_cells(file.location, height, width, 0)
     rows = ["".join(line.split()) for line in relation] if width or relation else [""] * len(objects)
     for what, declared, lines in (("object", height, objects), ("attribute", width, attributes), ("row", height, rows)):
         if len(lines) != declared:
             raise InputError(
-                f"{file.place} declares {counted(declared, what)} but has {len(lines):,}. "
+                f"{file.location} declares {counted(declared, what)} but has {len(lines):,}. "
                 "Correct the number, or copy the file again."
             )
-    return from_lines(file.place, objects, attributes, rows)
+    return from_lines(file.location, objects, attributes, rows)
 
 
 def _sections(file: InputFile) -> list[list[str]]:
@@ -40,7 +40,7 @@ def _sections(file: InputFile) -> list[list[str]]:
             sections[-1].append(line)
     if len(sections) < len(_SECTIONS):
         raise InputError(
-            f"{file.place} has no {_SECTIONS[len(sections)].title()} section. A Galicia file has [Lattice], "
+            f"{file.location} has no {_SECTIONS[len(sections)].title()} section. A Galicia file has [Lattice], "
             "[Objects], [Attributes] and [relation], in this order."
         )
     return sections

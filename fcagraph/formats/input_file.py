@@ -31,7 +31,7 @@ def stem(path: StrPath) -> str:
 
 @dataclass(frozen=True)
 class InputFile:
-    place: str
+    location: str
     """What errors call the file."""
     suffix: str
     """The extension in lower case, less any `.gz`."""
@@ -43,16 +43,16 @@ class InputFile:
     @classmethod
     def open(cls, path: StrPath, encoding: str | None = None, earlier_encoding: str | None = None) -> "InputFile":
         piped = os.fspath(path) == "-"
-        place = "standard input" if piped else os.fspath(path)
+        location = "standard input" if piped else os.fspath(path)
         try:
-            content = _drained(place, sys.stdin.buffer) if piped else _file_content(place)
+            content = _drained(location, sys.stdin.buffer) if piped else _file_content(location)
         except FileNotFoundError:
-            raise InputError(f"There is no file {place}. {_nearest_file(place)}") from None
+            raise InputError(f"There is no file {location}. {_nearest_file(location)}") from None
         except OSError as error:
-            raise InputError(f"Cannot read {place}: {error.strerror}. Give a file that you may read.") from error
+            raise InputError(f"Cannot read {location}: {error.strerror}. Give a file that you may read.") from error
         if content.startswith(b"\x1f\x8b"):
-            content = _gunzipped(place, content)
-        return cls(place, _unpacked_name(path).suffix.lower(), content, encoding, earlier_encoding)
+            content = _gunzipped(location, content)
+        return cls(location, _unpacked_name(path).suffix.lower(), content, encoding, earlier_encoding)
 
     @cached_property
     def utf8(self) -> bytes:
@@ -61,7 +61,7 @@ class InputFile:
         if self.encoding or not content.isascii() or b"\0" in content:
             content = self._decoded().lstrip("\ufeff").encode(errors="replace")
         if b"\0" in content:
-            raise InputError(f"{self.place} is not text. Save it as CSV or .xlsx, or give its {option('encoding')}.")
+            raise InputError(f"{self.location} is not text. Save it as CSV or .xlsx, or give its {option('encoding')}.")
         if b"\r" in content:
             content = content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return content.removesuffix(b"\x1a")
@@ -76,7 +76,7 @@ class InputFile:
         except ValueError as error:
             line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise InputError(
-                f"{self.place}, line {line}: this is not {encoding} text. Give the file's {option('encoding')}."
+                f"{self.location}, line {line}: this is not {encoding} text. Give the file's {option('encoding')}."
             ) from None
 
     def _detected(self) -> str:
@@ -86,7 +86,7 @@ class InputFile:
         if (encoding := found["encoding"] or "utf-8").lower().startswith("utf"):
             return encoding
         if self.earlier_encoding is None:
-            warn(f"{self.place} is read as {encoding}. If its names look wrong, give its {option('encoding')}.")
+            warn(f"{self.location} is read as {encoding}. If its names look wrong, give its {option('encoding')}.")
         return self.earlier_encoding or encoding
 
 
@@ -102,25 +102,25 @@ def _file_content(path: str) -> bytes:
         return file.read()
 
 
-def _drained(place: str, stream: Any) -> bytes:
+def _drained(location: str, stream: Any) -> bytes:
     content = BytesIO()
     while chunk := stream.read(_CHUNK):
-        check_bytes(place, content.tell() + len(chunk))
+        check_bytes(location, content.tell() + len(chunk))
         content.write(chunk)
     return content.getvalue()
 
 
-def _gunzipped(place: str, packed: bytes) -> bytes:
+def _gunzipped(location: str, packed: bytes) -> bytes:
     import gzip
     import zlib
 
     try:
         # The last four bytes give the unpacked size, unless the file is cut off. Deflate packs 1,032 to 1 at best.
         if (declared := int.from_bytes(packed[-4:], "little")) <= 1032 * len(packed):
-            check_bytes(place, declared)
-        return _drained(place, gzip.GzipFile(fileobj=BytesIO(packed)))
+            check_bytes(location, declared)
+        return _drained(location, gzip.GzipFile(fileobj=BytesIO(packed)))
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{place} is damaged or cut off ({error}). Copy or pack it again.") from error
+        raise InputError(f"{location} is damaged or cut off ({error}). Copy or pack it again.") from error
 
 
 def _nearest_file(path: str) -> str:

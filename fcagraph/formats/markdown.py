@@ -37,12 +37,12 @@ def sheet(file: InputFile) -> Sheet:
     lines = file.utf8.decode().split("\n")
     rules = [at for at, line in enumerate(lines) if at and "|" in lines[at - 1] and re.match(_DASHES, line)]
     if not rules:
-        raise InputError(f"{file.place} holds no Markdown table. Put a line such as |---|---| below the header.")
+        raise InputError(f"{file.location} holds no Markdown table. Put a line such as |---|---| below the header.")
     body = list(takewhile(lambda line: "|" in line, lines[rules[0] + 1 :]))
     if rules[-1] > rules[0] + len(body):
-        warn(f"{file.place} holds several tables. The first is read.")
+        warn(f"{file.location} holds several tables. The first is read.")
     rows = [(rules[0], lines[rules[0] - 1]), *enumerate(body, rules[0] + 2)]
-    return MarkdownSheet(file.place, [(number, _cells(line)) for number, line in rows])
+    return MarkdownSheet(file.location, [(number, _cells(line)) for number, line in rows])
 
 
 def write(context: Context, path: Path) -> None:

@@ -21,28 +21,28 @@ def grid(file: InputFile) -> Grid:
     try:
         opened = parquet.ParquetFile(pa.py_buffer(file.content))
         sizes = opened.metadata
-        check_cells(file.place, sizes.num_rows, sizes.num_columns, BYTES_PER_CELL)
-        check_bytes(file.place, sum(sizes.row_group(g).total_byte_size for g in range(sizes.num_row_groups)))
+        check_cells(file.location, sizes.num_rows, sizes.num_columns, BYTES_PER_CELL)
+        check_bytes(file.location, sum(sizes.row_group(g).total_byte_size for g in range(sizes.num_row_groups)))
         table = opened.read()
         table.validate(full=True)
         pandas = table.schema.pandas_metadata or {}
-        _warn_of_lost_orders(file.place, table, pandas.get("columns", []))
+        _warn_of_lost_orders(file.location, table, pandas.get("columns", []))
         saved = pandas.get("index_columns", [])
         index = _index(table, saved[0]) if len(saved) == 1 else None
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(f"{file.place} is not a Parquet file that can be read ({cause}). Write it again.") from None
+        raise InputError(f"{file.location} is not a Parquet file that can be read ({cause}). Write it again.") from None
     kept = [place for place, name in enumerate(table.column_names) if [name] != saved]
-    return typed_grid(file.place, [table.column_names[at] for at in kept], [table.column(at) for at in kept], index)
+    return typed_grid(file.location, [table.column_names[at] for at in kept], [table.column(at) for at in kept], index)
 
 
-def _warn_of_lost_orders(place: str, table: Any, described: list[Any]) -> None:
+def _warn_of_lost_orders(location: str, table: Any, described: list[Any]) -> None:
     """Parquet keeps the order of categories only if they are text."""
     ordered = {column["name"] for column in described if (column.get("metadata") or {}).get("ordered")}
     if lost := [
         field.name for field in table.schema if field.name in ordered and not pa.types.is_dictionary(field.type)
     ]:
-        warn(f"{place} has not kept the order of the categories in {listed(lost)}. They are ordered as numbers.")
+        warn(f"{location} has not kept the order of the categories in {listed(lost)}. They are ordered as numbers.")
 
 
 def _index(table: Any, saved: Any) -> RowLabels | None:

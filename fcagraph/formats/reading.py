@@ -55,23 +55,23 @@ def read_context(
     if reading.layout and format.read is None and file.suffix not in format.suffixes:
         format = DELIMITED
     if format.read is None:
-        raise InputError(f"{file.place} is in {format.name} format, which is not read. Save it as CSV or .cxt.")
+        raise InputError(f"{file.location} is in {format.name} format, which is not read. Save it as CSV or .cxt.")
     if format is not WORKBOOK:
-        _refuse(reading, f"{file.place}, which is no workbook", "sheet")
+        _refuse(reading, f"{file.location}, which is no workbook", "sheet")
     if format.signatures and reading.encoding:
-        warn(f"{option('encoding')} has no effect on {file.place}, which is {format.name}.")
+        warn(f"{option('encoding')} has no effect on {file.location}, which is {format.name}.")
     if format is FIMI and _layout(reading, like) is None:
         return _from_fimi(file, reading, like)
     if format in (FIMI, DELIMITED) and _layout(reading, like) == Layout.TRANSACTIONS:
         found = fimi.baskets(file, stated=True)
-        context = baskets.context(file.place, found, _laid_out(reading, like), like)
+        context = baskets.context(file.location, found, _laid_out(reading, like), like)
     else:
         content = workbook.sheet(file, reading.sheet, earlier.sheet) if format is WORKBOOK else format.read(file)
         if isinstance(content, Context):
             return _as_read(content, f"a {format.name} file", reading)
         context = _from_rows(content, _laid_out(reading, like), like)
     if like and reading.layout is None and context.reading.layout != Layout.TABLE:
-        _check_not_marks(file.place, context, like)
+        _check_not_marks(file.location, context, like)
     return context
 
 
@@ -123,10 +123,10 @@ def _laid_out(reading: Reading, like: Context | None) -> Reading:
 def _from_rows(rows: Sheet | Grid, reading: Reading, like: Context | None) -> Context:
     if isinstance(rows, Sheet):
         if reading.layout == Layout.TRANSACTIONS:
-            return baskets.context(rows.place, Baskets.of(row for _, row in rows.records()), reading, like)
+            return baskets.context(rows.location, Baskets.of(row for _, row in rows.records()), reading, like)
         return (pairs if reading.layout == Layout.PAIRS else crosstable).from_sheet(rows, reading, like)
     if reading.header is False:
-        warn(f"{option('header', False)} has no effect: the columns of {rows.place} have names.")
+        warn(f"{option('header', False)} has no effect: the columns of {rows.location} have names.")
     if reading.layout == Layout.TRANSACTIONS:
         return baskets.from_grid(rows, reading, like)
     return (pairs if reading.layout == Layout.PAIRS else crosstable).from_grid(rows, reading, like)
@@ -135,19 +135,19 @@ def _from_rows(rows: Sheet | Grid, reading: Reading, like: Context | None) -> Co
 def _from_fimi(file: InputFile, reading: Reading, like: Context | None) -> Context:
     """Lines of items whose layout is not stated. They have no header."""
     if reading.header:
-        warn(f"FIMI has no header. If {file.place} has one, add {option('layout', 'transactions')}.")
+        warn(f"FIMI has no header. If {file.location} has one, add {option('layout', 'transactions')}.")
     continued = like is not None and like.reading.objects == NO_NAMES and not like.scales
     found = fimi.baskets(file, stated=False, continued=continued)
-    return baskets.context(file.place, found, reading, like, names=())
+    return baskets.context(file.location, found, reading, like, names=())
 
 
-def _check_not_marks(place: str, context: Context, like: Context) -> None:
+def _check_not_marks(location: str, context: Context, like: Context) -> None:
     """Refuse a cross table that a remembered layout has read as pairs or items: its marks became new attributes."""
     stored = set(like.attributes)
     marks = [name for name in context.attributes if name not in stored and is_mark(name)]
     if marks and 2 * len({name for mark in marks for name in context.extent([mark])}) >= len(context.objects):
         raise InputError(
-            f"{place} holds marks such as {quoted(marks[0])}, but the stored table was {context.reading.layout}. If "
+            f"{location} holds marks such as {quoted(marks[0])}, but the stored table was {context.reading.layout}. If "
             f"this is a cross table, add {option('layout', 'table')}. If not, add "
             f"{option('layout', context.reading.layout)}."
         )

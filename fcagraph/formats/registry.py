@@ -76,7 +76,7 @@ FORMATS = (
 def format_of(file: InputFile) -> FileFormat:
     """A file's format: by a sign that it carries, or else by its extension. Lines of numbers are the weakest sign."""
     if not file.content:
-        raise InputError(f"{file.place} is empty. Give a table with a row for each object.")
+        raise InputError(f"{file.location} is empty. Give a table with a row for each object.")
     named = next((known for known in FORMATS if file.suffix in known.suffixes), None)
     if binary := next((known for known in FORMATS if file.content.startswith(known.signatures)), None):
         return binary

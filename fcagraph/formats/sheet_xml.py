@@ -15,19 +15,19 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _SHOWN_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 
 
-def check_xlsx_formulas(place: str, archive: ZipFile, name: str) -> None:
+def check_xlsx_formulas(location: str, archive: ZipFile, name: str) -> None:
     """Refuse a formula whose result was never saved, as scripts leave them."""
     xml = _xlsx_sheet(archive, name)
     for formula in _UNCOMPUTED.finditer(xml) if b"<f" in xml else ():
         cell = xml[xml.rfind(b"<c ", 0, formula.start()) : formula.start()].partition(b">")[0]
         if b't="str"' not in cell and (reference := re.search(rb'r="(\w+)"', cell)):
             raise InputError(
-                f"{place}, cell {reference[1].decode()} is a formula without a saved result. "
+                f"{location}, cell {reference[1].decode()} is a formula without a saved result. "
                 "Open the workbook in a spreadsheet program and save it."
             )
 
 
-def ods_merges(place: str, archive: ZipFile, name: str) -> list[Range]:
+def ods_merges(location: str, archive: ZipFile, name: str) -> list[Range]:
     """The merged ranges of a sheet. Refuses a cell that shows an error other than #N/A."""
     xml = archive.read("content.xml")
     if b'value-type="error"' not in xml and b"-spanned=" not in xml:
@@ -35,7 +35,7 @@ def ods_merges(place: str, archive: ZipFile, name: str) -> list[Range]:
     merges = []
     for top, left, cell in _ods_cells(xml, name):
         if cell.get(_SHOWN_TYPE) == "error" and "".join(cell.itertext()).strip() != "#N/A":
-            raise InputError(f"{place}, row {top + 1}, column {left + 1} shows an error. Correct or empty the cell.")
+            raise InputError(f"{location}, row {top + 1}, column {left + 1} shows an error. Correct or empty the cell.")
         height, width = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
         if height * width > 1:
             merges.append(((top, left), (top + height - 1, left + width - 1)))

@@ -45,28 +45,28 @@ class WorkbookSheet(Sheet):
                 for row in rows[top : bottom + 1]:
                     row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
         records = enumerate(_hashable(rows[first_line - 1 :]), first_line)
-        return Grid.of_records(self.place, header, records, _text)
+        return Grid.of_records(self.location, header, records, _text)
 
 
 def sheet(file: InputFile, name: str | None = None, earlier: str | None = None) -> Sheet:
     """The sheet of this name or position. By default the `earlier` one, if there is such, or else the first table."""
-    progress(f"Reading {file.place}")
+    progress(f"Reading {file.location}")
     try:
         archive = zipfile.ZipFile(BytesIO(file.content)) if file.content.startswith(b"PK") else None
-        check_bytes(file.place, sum(member.file_size for member in archive.infolist()) if archive else 0)
+        check_bytes(file.location, sum(member.file_size for member in archive.infolist()) if archive else 0)
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             book = calamine.CalamineWorkbook.from_filelike(BytesIO(file.content))
             if name is None and earlier in (*book.sheet_names, *numbered(len(book.sheet_names))):
                 name = earlier
-            sheet = _first_table(file.place, book) if name is None else _named(file.place, book, name)
-        place = f"{file.place}, sheet {quoted(sheet.name)}" if len(book.sheet_names) > 1 else file.place
+            sheet = _first_table(file.location, book) if name is None else _named(file.location, book, name)
+        location = f"{file.location}, sheet {quoted(sheet.name)}" if len(book.sheet_names) > 1 else file.location
         if sheet.end is None:
-            raise InputError(f"{place} is empty. Choose a sheet that holds a table with {option('sheet')}.")
-        check_cells(place, sheet.end[0] + 1, sheet.end[1] + 1, _BYTES_PER_CELL)
-        merged = _checked_merges(place, archive, sheet)
-        return WorkbookSheet(place, sheet.to_python(skip_empty_area=False, preserve_errors=True), merged)
+            raise InputError(f"{location} is empty. Choose a sheet that holds a table with {option('sheet')}.")
+        check_cells(location, sheet.end[0] + 1, sheet.end[1] + 1, _BYTES_PER_CELL)
+        merged = _checked_merges(location, archive, sheet)
+        return WorkbookSheet(location, sheet.to_python(skip_empty_area=False, preserve_errors=True), merged)
     except calamine.PasswordError:
-        raise InputError(f"{file.place} has a password. Save a copy without one.") from None
+        raise InputError(f"{file.location} has a password. Save a copy without one.") from None
     except (
         calamine.CalamineError,
         zipfile.BadZipFile,
@@ -75,21 +75,21 @@ def sheet(file: InputFile, name: str | None = None, earlier: str | None = None) 
         *(EOFError, KeyError, NotImplementedError, OSError, RuntimeError, ValueError),
     ) as error:
         if "limit exceeded" in str(error):
-            raise LimitError(f"{file.place} spans too many cells ({error}). {SMALLER}") from None
+            raise LimitError(f"{file.location} spans too many cells ({error}). {SMALLER}") from None
         raise InputError(
-            f"{file.place} is not a workbook that can be read ({error}). Save it again as .xlsx."
+            f"{file.location} is not a workbook that can be read ({error}). Save it again as .xlsx."
         ) from None
 
 
-def _named(place: str, book: Any, name: str) -> Any:
+def _named(location: str, book: Any, name: str) -> Any:
     if name in book.sheet_names:
         return book.get_sheet_by_name(name)
     if name in (positions := numbered(len(book.sheet_names))):
         return book.get_sheet_by_index(positions.index(name))
-    raise unknown("sheet", name, book.sheet_names, place)
+    raise unknown("sheet", name, book.sheet_names, location)
 
 
-def _first_table(place: str, book: Any) -> Any:
+def _first_table(location: str, book: Any) -> Any:
     """The first visible sheet with at least two rows and two columns, or else the first with any cell."""
     worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
@@ -101,22 +101,22 @@ def _first_table(place: str, book: Any) -> Any:
             break
     if chosen is None:
         raise InputError(
-            f"{place} has no visible sheet. Choose one with {option('sheet')}: {listed(book.sheet_names)}."
+            f"{location} has no visible sheet. Choose one with {option('sheet')}: {listed(book.sheet_names)}."
         )
     if others := [name for name in names if name != chosen.name]:
         warn(
-            f"{place}: reading sheet {quoted(chosen.name)}. It also has {listed(others)}. "
+            f"{location}: reading sheet {quoted(chosen.name)}. It also has {listed(others)}. "
             f"For the next, add {option('sheet', others[0])}."
         )
     return chosen
 
 
-def _checked_merges(place: str, archive: zipfile.ZipFile | None, sheet: Any) -> list[Range]:
+def _checked_merges(location: str, archive: zipfile.ZipFile | None, sheet: Any) -> list[Range]:
     members = archive.namelist() if archive else []
     if archive and "content.xml" in members:
-        return ods_merges(place, archive, sheet.name)
+        return ods_merges(location, archive, sheet.name)
     if archive and "xl/workbook.xml" in members:
-        check_xlsx_formulas(place, archive, sheet.name)
+        check_xlsx_formulas(location, archive, sheet.name)
     return sheet.merged_cell_ranges
 
 

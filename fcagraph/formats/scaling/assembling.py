@@ -117,5 +117,5 @@ def _assembled(
         if "column" in stored:
             scales.append({**stored, "attributes": own})
         start += len(own)
-    rows, degrees = with_lists(*slotted_rows(grid.place, slots, len(grid)), lists)
+    rows, degrees = with_lists(*slotted_rows(grid.location, slots, len(grid)), lists)
     return Context(objects, attributes, rows, degrees, tuple(scales), reading)

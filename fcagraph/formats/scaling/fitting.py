@@ -105,7 +105,7 @@ def lists_error(grid: Grid, place: int, other_cure: str) -> InputError:
     separator = list_separator(texts) or ""
     example = max(texts[:20], key=lambda text: (separator in text, len(text)))
     return InputError(
-        f"{grid.place}, column {quoted(name)} seems to hold several values in a cell, as in "
+        f"{grid.location}, column {quoted(name)} seems to hold several values in a cell, as in "
         f"{quoted(example)}. "
         f"For an attribute of each value, add {option('scale', name + '=split')}. {other_cure}"
     )

@@ -88,7 +88,7 @@ class Baskets(NamedTuple):
 
 
 def context(
-    place: str, baskets: Baskets, reading: Reading, like: Context | None, names: Sequence[str] | None = None
+    location: str, baskets: Baskets, reading: Reading, like: Context | None, names: Sequence[str] | None = None
 ) -> Context:
     """The context of some rows. If the format itself gives the columns' `names`, no row is a header."""
     earlier = like.reading if like and like.reading.layout == "transactions" else Reading()
@@ -96,27 +96,29 @@ def context(
     counts = _counts_choice(reading)
     worded = not all(map(str.isdecimal, baskets.names))
     if worded and names is None and any(map(str.isalpha, "".join(baskets.names))):
-        baskets = _without_margins(place, baskets, reading)
+        baskets = _without_margins(location, baskets, reading)
     header = reading.header
     if names is None and header is None:
-        header = worded and _has_header(place, baskets, reading, like)
+        header = worded and _has_header(location, baskets, reading, like)
     if names is None and header:
-        names, baskets = _split_header(place, baskets, reading)
+        names, baskets = _split_header(location, baskets, reading)
         reading = replace(reading, header=True)
-    column = None if reading.objects in (None, NO_NAMES) else _names_column(place, names, str(reading.objects), earlier)
+    column = (
+        None if reading.objects in (None, NO_NAMES) else _names_column(location, names, str(reading.objects), earlier)
+    )
     if column is None and names and not names[0]:  # The row numbers that pandas and R write.
         baskets = baskets.where(baskets.positions > 0)
     elif reading.objects is None and worded:
-        _check_unnamed(place, baskets, names)
+        _check_unnamed(location, baskets, names)
     if column is None:
         objects = numbered(len(baskets.items), next_number(like.objects if like else ()))
     else:
         objects, baskets = _split_names(baskets, column, like)
     if worded:
-        baskets = _without_counts(place, _with_lists_split(place, _without_padding(place, baskets)), counts)
+        baskets = _without_counts(location, _with_lists_split(location, _without_padding(location, baskets)), counts)
         warn_of_near_names(baskets.names, "item", like.attributes if like else ())
     if empty := int((baskets.items.sizes == 0).sum()):
-        warn(f"{place}: {counted(empty, 'line')} without items read as objects without attributes.")
+        warn(f"{location}: {counted(empty, 'line')} without items read as objects without attributes.")
     settled = replace(reading, objects=NO_NAMES if column is None else reading.objects)
     rows = as_sets(baskets.items.offsets, baskets.items.members)
     return Context(objects, tuple(baskets.names), rows, reading=settled)
@@ -129,7 +131,7 @@ def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
     places = [at for at, name in enumerate(grid.names) if at != grid.index or reading.objects in (name, str(at + 1))]
     texts = zip(*(grid.columns[at].cells for at in places), strict=True)
     rows = Baskets.of(cells.ITEM_SEPARATOR.join(row).split(cells.ITEM_SEPARATOR) for row in texts)
-    return context(grid.place, rows, reading, like, [grid.names[at] or str(at + 1) for at in places])
+    return context(grid.location, rows, reading, like, [grid.names[at] or str(at + 1) for at in places])
 
 
 def _counts_choice(reading: Reading) -> str:
@@ -145,7 +147,7 @@ def _first_filled(baskets: Baskets) -> int:
     return int(filled[0]) if len(filled) else 0
 
 
-def _without_margins(place: str, baskets: Baskets, reading: Reading) -> Baskets:
+def _without_margins(location: str, baskets: Baskets, reading: Reading) -> Baskets:
     """The rows less the blank ones around them, and less remarks and titles at the top."""
     filled = baskets.filled_rows.tolist()
     counts = baskets.counts
@@ -158,7 +160,7 @@ def _without_margins(place: str, baskets: Baskets, reading: Reading) -> Baskets:
         if not below or not (row[0].startswith("# ") or (alone and (apart or over_header))):
             break
     if start:
-        warn(f"{place}: left out above the table: {listed(row[0] for row in top[:start])}.")
+        warn(f"{location}: left out above the table: {listed(row[0] for row in top[:start])}.")
     if not filled or (filled[start], filled[-1] + 1) == (0, len(baskets.items)):
         return baskets
     return baskets.with_items(baskets.items.span(filled[start], filled[-1] + 1))
@@ -168,7 +170,7 @@ def _is_headings(row: Sequence[str]) -> bool:
     return all(is_heading(text.rstrip("0123456789 _")) for text in row)
 
 
-def _has_header(place: str, baskets: Baskets, reading: Reading, like: Context | None) -> bool:
+def _has_header(location: str, baskets: Baskets, reading: Reading, like: Context | None) -> bool:
     """Whether the first row is a header. One that may be is refused."""
     if reading.objects not in (None, NO_NAMES) and not str(reading.objects).isdecimal():
         return like is None or reading.objects in baskets.row(_first_filled(baskets))
@@ -194,29 +196,29 @@ def _has_header(place: str, baskets: Baskets, reading: Reading, like: Context | 
     alone = (baskets.items.where(shared[baskets.items.members]).sizes == 0) & (baskets.items.sizes > 0)
     if len(series) < len(first) or (alone.sum() == 1 and len(alone) >= _ENOUGH_ROWS and like is None):
         raise InputError(
-            f"{place}: the first row ({listed(first, 4)}) occurs nowhere else, as a header's names would. If it is the "
-            f"header, add {option('header', True)}. If it lists items, add {option('header', False)}."
+            f"{location}: the first row ({listed(first, 4)}) occurs nowhere else, as a header's names would. "
+            f"If it is the header, add {option('header', True)}. If it lists items, add {option('header', False)}."
         )
     return False
 
 
-def _split_header(place: str, baskets: Baskets, reading: Reading) -> tuple[list[str], Baskets]:
+def _split_header(location: str, baskets: Baskets, reading: Reading) -> tuple[list[str], Baskets]:
     row = _first_filled(baskets)
     names, rest = baskets.row(row), baskets.with_items(baskets.items.span(row + 1, len(baskets.items)))
     if reading.header is None or not set(filter(None, names)).isdisjoint(rest.names):
-        warn(f"{place}: {listed(names)} is read as the header. If it lists items, add {option('header', False)}.")
+        warn(f"{location}: {listed(names)} is read as the header. If it lists items, add {option('header', False)}.")
     return names, rest
 
 
-def _names_column(place: str, names: Sequence[str] | None, objects: str, earlier: Reading) -> int:
+def _names_column(location: str, names: Sequence[str] | None, objects: str, earlier: Reading) -> int:
     if not names and not objects.isdecimal() and objects == earlier.objects:
         return 0
     return find_column(
-        names or ["1"], objects, place, f"Without a header, {option('objects', '1')} takes the first item."
+        names or ["1"], objects, location, f"Without a header, {option('objects', '1')} takes the first item."
     )
 
 
-def _check_unnamed(place: str, baskets: Baskets, names: Sequence[str] | None) -> None:
+def _check_unnamed(location: str, baskets: Baskets, names: Sequence[str] | None) -> None:
     """Refuse rows whose first cell is more likely a name than an item."""
     firsts = baskets.items.members[baskets.items.offsets[:-1][baskets.items.sizes > 0]]
     counts = baskets.counts
@@ -227,7 +229,7 @@ def _check_unnamed(place: str, baskets: Baskets, names: Sequence[str] | None) ->
     headed = names and len(names) > 1 and (is_naming(names[0]) or OWNERS.fullmatch(names[0]))
     if len(firsts) and (single or headed):
         raise InputError(
-            f"{place}: each row opens with what may be its name, such as {quoted(baskets.names[firsts[0]])}. If so, "
+            f"{location}: each row opens with what may be its name, such as {quoted(baskets.names[firsts[0]])}. If so, "
             f"add {option('objects', '1')}. If it is an item, add {option('objects', NO_NAMES)}."
         )
 
@@ -246,7 +248,7 @@ def _split_names(baskets: Baskets, column: int, like: Context | None) -> tuple[t
     return kept_apart(names, "object", like.objects if like else ()), baskets.with_items(baskets.items.where(~is_name))
 
 
-def _without_padding(place: str, baskets: Baskets) -> Baskets:
+def _without_padding(location: str, baskets: Baskets) -> Baskets:
     """The rows less blanks and `nan` and, if they are equally long, less the `NA` or `None` that made them so."""
     sizes, keep = baskets.items.sizes, ~baskets.among(cells.NO_ITEM)
     padding = _PADDING.intersection(baskets.names) - {""}
@@ -256,29 +258,29 @@ def _without_padding(place: str, baskets: Baskets) -> Baskets:
         keep &= words <= np.repeat(last, sizes)
     kept = baskets.where(keep)
     if padding and (~keep & ~baskets.among([""])).any():
-        warn(f"{place}: {listed(sorted(padding))} is read as padding, and left out.")
+        warn(f"{location}: {listed(sorted(padding))} is read as padding, and left out.")
     return kept
 
 
-def _with_lists_split(place: str, baskets: Baskets) -> Baskets:
+def _with_lists_split(location: str, baskets: Baskets) -> Baskets:
     """Where no row has more than one cell, and those are lists, the items inside them."""
     names = list(baskets.names)
     if baskets.items.sizes.max(initial=0) > 1:
         if are_lists(_last_cells(baskets)):
             warn(
-                f"{place}: some cells seem to hold several items, and are kept whole. To split one column, give it to "
-                f"{option('attributes')} and, with =split, to {option('scale')}, and leave out {option('layout')}."
+                f"{location}: some cells seem to hold several items, and are kept whole. To split one column, "
+                f"read the rows as pairs: give it to {option('attributes')} and, with =split, to {option('scale')}."
             )
         return baskets
     if not (are_lists(names[:SAMPLE]) or list_separator(names)):
         return baskets
-    warn(f"{place}: each row's items are in one cell, which is split.")
+    warn(f"{location}: each row's items are in one cell, which is split.")
     items, lists = items_of(CellColumn(np.arange(len(names)), names), list_separator(names))
     lists = lists.where(lists.members >= 0).take(baskets.items.members)
     return Baskets(items, Sets(lists.offsets[baskets.items.offsets], lists.members))
 
 
-def _without_counts(place: str, baskets: Baskets, method: str) -> Baskets:
+def _without_counts(location: str, baskets: Baskets, method: str) -> Baskets:
     """The rows less their counts: of each item, as in `milk:2` or `milk,2`, or of all items, in the first cell."""
     if method == "nominal" or not baskets.names:
         return baskets
@@ -287,24 +289,24 @@ def _without_counts(place: str, baskets: Baskets, method: str) -> Baskets:
     if not np.isnan(values).all() and np.isnan(values).any():
         numbers, positions = values[items.members], baskets.positions
         if (numbers[positions == 0] == items.sizes[items.sizes > 0] - 1).all():
-            warn(f"{place}: the first cell of each row counts its items, and is left out.")
-            return _without_counts(place, baskets.where(positions > 0), method)
+            warn(f"{location}: the first cell of each row counts its items, and is left out.")
+            return _without_counts(location, baskets.where(positions > 0), method)
         if not (items.sizes % 2).any() and (np.isnan(numbers) == (positions % 2 == 0)).all():
-            _require_counts_choice(place, ",".join(baskets.row(_first_filled(baskets))[:2]), method)
+            _require_counts_choice(location, ",".join(baskets.row(_first_filled(baskets))[:2]), method)
             return baskets.where(np.append(numbers[1:] > 0, False))
     matches = [_WITH_COUNT.fullmatch(name) for name in baskets.names]
     found = [match for match in matches if match]
     if not found or (2 * len(found) < len(matches) and method != "marks"):
         return baskets
-    _require_counts_choice(place, found[0][0], method)
+    _require_counts_choice(location, found[0][0], method)
     had = np.array([not match or float(match[2]) > 0 for match in matches])
     bare = [match[1] if match else name for match, name in zip(matches, baskets.names, strict=True)]
     return baskets.renamed(bare).where(had[items.members])
 
 
-def _require_counts_choice(place: str, example: str, method: str) -> None:
+def _require_counts_choice(location: str, example: str, method: str) -> None:
     if method != "marks":
         raise InputError(
-            f"{place}: {quoted(example)} may be an item and its count. To leave the counts out, add "
+            f"{location}: {quoted(example)} may be an item and its count. To leave the counts out, add "
             f"{option('scale', 'marks')}. To keep the items as they are written, add {option('scale', 'nominal')}."
         )

@@ -67,7 +67,7 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
     roles = _roles(filled, replace(reading, header=header), like)
     if not roles.attributes and filled.names[0].lower() not in CORNERS:
         raise InputError(
-            f"{grid.place} has one column, {quoted(filled.names[0])}, and so no attributes. Separate the cells with "
+            f"{grid.location} has one column, {quoted(filled.names[0])}, and so no attributes. Separate the cells with "
             f"commas, semicolons or tabs or, for lists of items, add {option('layout', 'transactions')}."
         )
     if roles.names is not None:
@@ -76,7 +76,7 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         # Without names, a row of blanks inside the table is how an object without attributes is written.
         inside = (grid.lines < filled.lines[-1]) & (grid.lengths == len(grid.columns))
         if count := int((blank & inside).sum()):
-            warn(f"{grid.place}: {counted(count, 'row')} of blank cells read as objects without attributes.")
+            warn(f"{grid.location}: {counted(count, 'row')} of blank cells read as objects without attributes.")
         grid = grid.with_rows(~blank | inside)
     else:
         grid = filled
@@ -250,9 +250,9 @@ def _stored_names(grid: Grid, like: Context, optional: Sequence[str]) -> list[st
     absent = list(filterfalse(set(names).__contains__, stored))
     if stored and len(absent) == len(stored):
         raise InputError(
-            f"{grid.place} has none of the stored table's columns ({listed(stored)}). Give it the same header."
+            f"{grid.location} has none of the stored table's columns ({listed(stored)}). Give it the same header."
         )
     skipped = [scale["column"] for scale in like.scales if scale["method"] == "skip"]
     if absent := [name for name in absent if name not in optional and name not in skipped]:
-        warn(f"{grid.place} lacks {listed(absent)}: its objects get no attribute from there.")
+        warn(f"{grid.location} lacks {listed(absent)}: its objects get no attribute from there.")
     return names

@@ -29,7 +29,7 @@ _BYTES_PER_CELL = 12
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    place: str
+    location: str
     """What errors call the table."""
     header: Sequence[str] | None
     """The cells of the header row, which may be fewer than the columns."""
@@ -52,7 +52,7 @@ class Grid:
 
     @classmethod
     def of_records(
-        cls, place: str, header: Sequence[str] | None, records: Iterable[Record], text: Callable[[Any], str] = str
+        cls, location: str, header: Sequence[str] | None, records: Iterable[Record], text: Callable[[Any], str] = str
     ) -> "Grid":
         """From rows of any lengths, whose cells `text` turns into text."""
         numberings = [Numbering() for _ in header or ()]
@@ -63,7 +63,7 @@ class Grid:
         while batch := list(islice(records, _BATCH)):
             rows = [row for _, row in batch]
             width = max(len(numberings), *map(len, rows))
-            check_cells(place, len(lines) + len(rows), width, _BYTES_PER_CELL)
+            check_cells(location, len(lines) + len(rows), width, _BYTES_PER_CELL)
             while len(numberings) < width:
                 numberings.append(Numbering())
                 parts.append([numberings[-1].codes([""] * len(lines))])
@@ -72,20 +72,22 @@ class Grid:
                 part.append(numbering.codes(column))
             lines += [line for line, _ in batch]
             lengths += map(len, rows)
-            progress(f"Reading {place}: {len(lines):,} rows")
+            progress(f"Reading {location}: {len(lines):,} rows")
         whole = [
             CellColumn.of_texts(np.concatenate([np.zeros(0, np.int32), *part]), list(map(text, numbering)))
             for numbering, part in zip(numberings, parts, strict=True)
         ]
-        return cls(place, header, whole, np.array(lines, np.int64), np.array(lengths, np.int64))
+        return cls(location, header, whole, np.array(lines, np.int64), np.array(lengths, np.int64))
 
     @classmethod
-    def of_arrow(cls, place: str, header: Sequence[str] | None, arrays: Sequence[Any], first_line: int = 1) -> "Grid":
+    def of_arrow(
+        cls, location: str, header: Sequence[str] | None, arrays: Sequence[Any], first_line: int = 1
+    ) -> "Grid":
         """From chunked Arrow arrays of one length."""
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             columns = list(pool.map(CellColumn.of_arrow, arrays))
         height = len(columns[0]) if columns else 0
-        return cls(place, header, columns, np.arange(height) + first_line, np.full(height, len(columns)))
+        return cls(location, header, columns, np.arange(height) + first_line, np.full(height, len(columns)))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -144,24 +146,26 @@ class Grid:
         return marks
 
     def find(self, name: str, cure: str = "") -> int:
-        return find_column(self.names, name, self.place, cure)
+        return find_column(self.names, name, self.location, cure)
 
-    def row_place(self, row: int) -> str:
+    def row_location(self, row: int) -> str:
         """Where a row is, for a message: by its name if it has one."""
         name = "" if self.labels is None else self.labels[row]
-        return f"{self.place}, row {quoted(name) if name else self.lines[row]}"
+        return f"{self.location}, row {quoted(name) if name else self.lines[row]}"
 
     def wrong_cell(self, place: int, values: Array, problem: str) -> InputError:
         """The error for the first cell of a column that holds one of the marked values."""
         column = self.columns[place]
         row = column.first_row(values)
-        return InputError(f"{self.row_place(row)}, column {quoted(self.names[place])}: {quoted(column[row])} {problem}")
+        return InputError(
+            f"{self.row_location(row)}, column {quoted(self.names[place])}: {quoted(column[row])} {problem}"
+        )
 
 
-def find_column(names: Sequence[str], name: str, place: str, cure: str = "") -> int:
+def find_column(names: Sequence[str], name: str, location: str, cure: str = "") -> int:
     """The place of the column that an option gives by name, or else by position from 1."""
     if name in names:
         return names.index(name)
     if name in (positions := numbered(len(names))):
         return positions.index(name)
-    raise unknown("column", name, filter(None, names), place, cure)
+    raise unknown("column", name, filter(None, names), location, cure)

@@ -90,7 +90,7 @@ def _counts_up(names: Sequence[str]) -> bool:
 
 
 def _without_top(grid: Grid, count: int, program: str) -> Grid:
-    warn(f"{grid.place}: {counted(count, 'row')} below the first read as the rest of {program}'s header.")
+    warn(f"{grid.location}: {counted(count, 'row')} below the first read as the rest of {program}'s header.")
     return grid.without_rows(np.arange(count))
 
 

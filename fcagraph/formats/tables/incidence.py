@@ -23,12 +23,12 @@ class Slot(NamedTuple):
     degrees: Array | None = None
 
 
-def slotted_rows(place: str, slots: Sequence[Slot], height: int) -> tuple[Sets, Array | None]:
+def slotted_rows(location: str, slots: Sequence[Slot], height: int) -> tuple[Sets, Array | None]:
     """The rows and their degrees, from slots in rising order of their attributes."""
     if not slots or not height:
         return Sets(np.zeros(height + 1, np.int64), np.zeros(0, np.int32)), None
     fuzzy = any(slot.degrees is not None for slot in slots)
-    require_memory(len(slots) * height * (24 if fuzzy else 8), f"Reading {place}", SMALLER)
+    require_memory(len(slots) * height * (24 if fuzzy else 8), f"Reading {location}", SMALLER)
     small = np.min_scalar_type(-2 - max(int(slot.attributes.max()) for slot in slots))
     slots = [slot._replace(attributes=slot.attributes.astype(small)) for slot in slots]
     step = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(slots))

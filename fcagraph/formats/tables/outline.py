@@ -33,7 +33,7 @@ def top_rows(sheet: Sheet, count: int = TITLE_ROWS + 1) -> list[Record]:
     """The first rows of a sheet, trimmed, from the first that holds any text."""
     records: Iterator[Record] = ((line, list(map(cells.trimmed, row))) for line, row in sheet.records())
     if not (top := list(islice(dropwhile(lambda record: not any(record[1]), records), count))):
-        raise InputError(f"{sheet.place} is empty. Give a table with a row for each object.")
+        raise InputError(f"{sheet.location} is empty. Give a table with a row for each object.")
     return top
 
 
@@ -46,7 +46,7 @@ def first_row(top: Sequence[Record], header: bool) -> int:
 def grid_from(sheet: Sheet, top: Sequence[Record], start: int, header: bool, only: Sequence[int] = ()) -> Grid:
     """The sheet from one of its top rows on, which may be a header. The titles above it are left out."""
     if titles := [next(filter(None, row)) for _, row in top[:start] if any(row)]:
-        warn(f"{sheet.place}: left out above the table: {listed(titles)}.")
+        warn(f"{sheet.location}: left out above the table: {listed(titles)}.")
     line, names = top[start]
     return sheet.grid(names, line + 1, only) if header else sheet.grid(None, line, only)
 
@@ -71,7 +71,7 @@ def tidied(grid: Grid) -> Grid:
 def left_out(grid: Grid, rows: Array) -> Grid:
     """The grid less some rows that are no objects, with a warning."""
     firsts = [next(filter(None, grid.row(row))) for row in rows[:6]]
-    warn(f"{grid.place}: left out as no object, from row {grid.lines[rows[0]]}: {listed(firsts)}.")
+    warn(f"{grid.location}: left out as no object, from row {grid.lines[rows[0]]}: {listed(firsts)}.")
     return grid.without_rows(rows)
 
 

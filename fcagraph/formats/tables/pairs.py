@@ -51,10 +51,10 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         top[start] = top[start][0], ["", *top[start][1]]
     width = max(len(row) for _, row in top[start:])
     names = [*top[start][1], *[""] * width][:width] if header else numbered(width)
-    roles = _given_roles(sheet.place, names, reading, like)
+    roles = _given_roles(sheet.location, names, reading, like)
     chosen = "objects" in roles and "attributes" in roles
     if like and not header and not chosen:
-        _check_as_wide_as_stored(sheet.place, width, like.reading)
+        _check_as_wide_as_stored(sheet.location, width, like.reading)
     named = len(top[start][1]) if header else width
     only = sorted({*roles.values(), *range(named, width)}) if chosen else []
     grid = outline.grid_from(sheet, top, start, bool(header), only)
@@ -68,14 +68,14 @@ def from_sheet(sheet: Sheet, reading: Reading, like: Context | None) -> Context:
         guessed = reading.header is None and like is None and not any(getattr(reading, role) for role in _HEADINGS)
         if guessed or any(name in column.sample for name, column in zip(grid.names, grid.columns[:2], strict=False)):
             warn(
-                f"{grid.place}: {listed(grid.names)} is read as the header, over objects and attributes in this order. "
+                f"{grid.location}: {listed(grid.names)} is read as the header, with the objects first. "
                 f"If it is a pair, add {option('header', False)}."
             )
     return _context(grid, replace(reading, header=bool(header)), like, by_heading=bool(header))
 
 
 def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
-    roles = _given_roles(grid.place, grid.names, reading, like)
+    roles = _given_roles(grid.location, grid.names, reading, like)
     if not {"objects", "attributes"} <= set(roles):
         roles = _all_roles(grid, roles)
     return _context(_in_roles(grid, roles), reading, like, by_heading=True)
@@ -109,12 +109,12 @@ def _is_header(
     return False if any(alike) else None
 
 
-def _check_as_wide_as_stored(place: str, width: int, stored: Reading) -> None:
+def _check_as_wide_as_stored(location: str, width: int, stored: Reading) -> None:
     """Refuse further rows without a header if they have more columns than those that were stored by name."""
     names = [name for role in _HEADINGS if (name := getattr(stored, role))]
     if stored.layout == "pairs" and stored.header and 1 < len(names) < width and names[:2] != ["object", "attribute"]:
         raise InputError(
-            f"{place} has no header that shows which of its {width} columns are {listed(names)}. Give it the stored "
+            f"{location} has no header that shows which of its {width} columns are {listed(names)}. Give it the stored "
             f"table's header, or give their positions to {option('objects')} and {option('attributes')}."
         )
 
@@ -131,7 +131,7 @@ def _check_no_longer(grid: Grid, width: int) -> None:
     """Refuse a row with more cells than the header, in which the chosen columns may have shifted."""
     if (longer := ~grid.holding_only([""], width)).any():
         raise InputError(
-            f"{grid.row_place(int(np.argmax(longer)))} has more cells than the header. "
+            f"{grid.row_location(int(np.argmax(longer)))} has more cells than the header. "
             "Put a cell that holds a separator in quotes, or name every column."
         )
 
@@ -141,7 +141,7 @@ def _check_first_pair(grid: Grid) -> None:
     same = [column.among([column[0]])[column.codes] for column in grid.columns[:2]]
     if not (same[0] != same[1]).any():
         raise InputError(
-            f"{grid.row_place(0)}: {listed(grid.row(0)[:2])} occur nowhere else, as a header's names would. If this "
+            f"{grid.row_location(0)}: {listed(grid.row(0)[:2])} occur nowhere else, as a header's names would. If this "
             f"is the header, add {option('header', True)}. If it is a pair, add {option('header', False)}."
         )
 
@@ -153,7 +153,7 @@ def _without_repeated_header(grid: Grid) -> Grid:
         return grid
     copies = named[attributes.codes] & objects.among([grid.names[0]])[objects.codes]
     if copies.any():
-        warn(f"{grid.place}: the header is repeated in {counted(int(copies.sum()), 'row')}, left out.")
+        warn(f"{grid.location}: the header is repeated in {counted(int(copies.sum()), 'row')}, left out.")
     return grid.with_rows(~copies)
 
 
@@ -183,19 +183,19 @@ def _names(grid: Grid, place: int) -> tuple[tuple[str, ...], Array]:
     if errors := doubtful & cells.SPREADSHEET_ERRORS:
         raise grid.wrong_cell(place, column.among(errors), "is a spreadsheet's error. Correct the cell.")
     if kept := doubtful - cells.NO_ITEM:
-        warn(f"{grid.place}: {listed(sorted(kept))} is read as a name. If it is a missing value, empty those cells.")
+        warn(f"{grid.location}: {listed(sorted(kept))} is read as a name. If it is a missing value, empty those cells.")
     if lacking := doubtful & cells.NO_ITEM:
-        warn(f"{grid.place}: {listed(sorted(lacking))} is read as a blank.")
+        warn(f"{grid.location}: {listed(sorted(lacking))} is read as a blank.")
         named = np.array([name not in lacking for name in names])
         renumbered = np.where(named, np.cumsum(named, dtype=np.int32) - 1, -1)
         return tuple(compress(names, named)), np.where(numbers < 0, -1, renumbered[numbers])
     return names, numbers
 
 
-def _given_roles(place: str, names: Sequence[str], reading: Reading, like: Context | None) -> dict[str, int]:
+def _given_roles(location: str, names: Sequence[str], reading: Reading, like: Context | None) -> dict[str, int]:
     """The places of the columns that an option, the stored table or their own heading gives a role."""
     roles = {
-        role: find_column(names, name, place) for role in _HEADINGS if (name := getattr(reading, role)) is not None
+        role: find_column(names, name, location) for role in _HEADINGS if (name := getattr(reading, role)) is not None
     }
     if len(set(roles.values())) < len(roles):
         raise OptionError(f"{' and '.join(map(option, roles))} name one column twice. Give each its own.")
@@ -222,14 +222,14 @@ def _all_roles(grid: Grid, given: dict[str, int]) -> dict[str, int]:
     roles, extra = given | dict(zip(open_roles, free, strict=False)), free[len(open_roles) :]
     if len(free) < len(open_roles):
         raise InputError(
-            f"{grid.place} has {counted(len(used), 'column')} with text. Pairs need an object and an attribute."
+            f"{grid.location} has {counted(len(used), 'column')} with text. Pairs need an object and an attribute."
         )
     if not extra or (len(used) == 3 and "attributes" in given):
         return roles
     if len(used) > 3:
         headings = {at: grid.names[at] or str(at + 1) for at in used}
         raise InputError(
-            f"{grid.place} has {len(used)} columns: {listed(headings.values(), 12)}. Choose two. "
+            f"{grid.location} has {len(used)} columns: {listed(headings.values(), 12)}. Choose two. "
             f"{pair_cure(_suggested(grid, headings, given))}"
         )
     third, graded = grid.names[extra[0]], not np.isnan(grid.columns[extra[0]].degrees(grid.decimal or ".")).any()
@@ -237,7 +237,7 @@ def _all_roles(grid: Grid, given: dict[str, int]) -> dict[str, int]:
         return roles | {"degrees": extra[0]}
     cure = f" If it holds degrees, add {option('degrees', third or str(extra[0] + 1))}." if graded else ""
     raise InputError(
-        f"{grid.place} has a third column, {quoted(third)}. To leave it out, add "
+        f"{grid.location} has a third column, {quoted(third)}. To leave it out, add "
         f"{option('attributes', grid.names[roles['attributes']] or str(roles['attributes'] + 1))}.{cure}"
     )
 
@@ -268,16 +268,16 @@ def _context(grid: Grid, reading: Reading, like: Context | None, by_heading: boo
         if reading.missing is None:
             row = int(np.argmax(unnamed))
             raise InputError(
-                f"{grid.row_place(row)}: {quoted(grid.columns[1][row])} has no object in column "
+                f"{grid.row_location(row)}: {quoted(grid.columns[1][row])} has no object in column "
                 f"{quoted(grid.names[0])}. Name it or, to leave out such rows, add {option('missing', 'no')}."
             )
-        warn(f"{grid.place}: {counted(int(unnamed.sum()), 'row')} without an object, left out.")
+        warn(f"{grid.location}: {counted(int(unnamed.sum()), 'row')} without an object, left out.")
         return _context(grid.with_rows(~unnamed), reading, like, by_heading)
     rows = np.flatnonzero(members >= 0)
     if len(rows) < len(members) and (bare := np.flatnonzero((members < 0) & (owners >= 0))).size:
         first = quoted(objects[owners[bare[0]]])
         say = warn if bare[0] == 0 else note  # In the first row it may be a title.
-        say(f"{grid.place}: {counted(len(bare), 'row')} with an object and no attribute, such as {first}.")
+        say(f"{grid.location}: {counted(len(bare), 'row')} with an object and no attribute, such as {first}.")
     warn_of_near_names(objects, "object", like.objects if like else ())
     warn_of_near_names(attributes, "attribute", like.attributes if like else ())
     if like and like.reading.layout == "pairs":
@@ -310,7 +310,7 @@ def _list_separator(grid: Grid, reading: Reading) -> str | None:
         return list_separator(column.texts) or ","
     if holds_lists(column):
         warn(
-            f"{grid.place}, column {quoted(name)} seems to hold several attributes in a cell, which are kept whole. "
+            f"{grid.location}, column {quoted(name)} seems to hold several attributes in a cell, which are kept whole. "
             f"For an attribute of each, add {option('scale', f'{name}=split')}."
         )
     return None
@@ -330,7 +330,7 @@ def _distinct(grid: Grid, rows: Array, pairs: Array) -> tuple[Array, Array | Non
     if (clash := np.flatnonzero(repeated & (np.diff(degrees, prepend=0) != 0))).size:
         earlier, row = rows[clash[0] - 1 : clash[0] + 1]
         raise InputError(
-            f"{grid.row_place(row)}: {listed(grid.row(row)[:2])} has another degree in row {grid.lines[earlier]}. "
+            f"{grid.row_location(row)}: {listed(grid.row(row)[:2])} has another degree in row {grid.lines[earlier]}. "
             "Keep one of the two."
         )
     kept = ~repeated & (degrees > 0)

@@ -52,7 +52,7 @@ def check_not_baskets(grid: Grid, scaled: bool) -> None:
         return
     if 3 * odd > len(filled) and not _has_inner_blanks(grid) and (not scaled or odd > 1):
         raise InputError(
-            f"{grid.place} has rows of {filled.min()} to {max(filled.max(), len(grid.header or ()))} cells. If each "
+            f"{grid.location} has rows of {filled.min()} to {max(filled.max(), len(grid.header or ()))} cells. If each "
             f"lists an object's items, add {option('layout', 'transactions')}. "
             "If not, give each a cell for every column."
         )
@@ -64,7 +64,7 @@ def check_header(grid: Grid, scaled: bool) -> None:
         values = any(np.isnan(cells.degree(text)) for column in grid.columns[1:] for text in column.sample[:9])
         scale = [option("scale", "auto")] if values and not scaled else []
         raise InputError(
-            f"{grid.place}: the first row ({listed(grid.names, 4)}) looks like an object, not a header. If it is "
+            f"{grid.location}: the first row ({listed(grid.names, 4)}) looks like an object, not a header. If it is "
             f"one, add {together(option('header', False), *scale)}. If it is the header, add "
             f"{together(option('header', True), *scale)}."
             f"{layouts}"
@@ -76,13 +76,13 @@ def check_rows(grid: Grid) -> None:
     for place, (name, column) in enumerate(zip(grid.names, grid.columns, strict=True)):
         if not name:
             row = column.first_row(~column.blanks) if len(grid) else 0
-            cell = f"{grid.row_place(row)}: {quoted(column[row])}" if len(grid) else f"{grid.place}: a column"
+            cell = f"{grid.row_location(row)}: {quoted(column[row])}" if len(grid) else f"{grid.location}: a column"
             side = f"after {quoted(grid.names[place - 1])}" if place else "at the left"
             raise InputError(f"{cell} is in a column without a name, {side}. Name the column, or remove the cell.")
     if (short := np.flatnonzero(grid.lengths < len(grid.columns))).size and not blank_means_no(grid):
         row = short[0]
         raise InputError(
-            f"{grid.row_place(row)} stops before column {quoted(grid.names[grid.lengths[row]])}. "
+            f"{grid.row_location(row)} stops before column {quoted(grid.names[grid.lengths[row]])}. "
             "Give the row a cell for every column."
         )
 

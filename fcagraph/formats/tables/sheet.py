@@ -9,7 +9,7 @@ from fcagraph.formats.tables.grid import Grid, Record
 
 @dataclass(frozen=True)
 class Sheet(ABC):
-    place: str
+    location: str
     """What errors call the sheet."""
 
     @abstractmethod
@@ -18,4 +18,4 @@ class Sheet(ABC):
 
     def grid(self, header: Sequence[str] | None, first_line: int, only: Sequence[int] = ()) -> Grid:
         """The rows from number `first_line` on, as columns. If `only` gives any, the others may be left blank."""
-        return Grid.of_records(self.place, header, (record for record in self.records() if record[0] >= first_line))
+        return Grid.of_records(self.location, header, (record for record in self.records() if record[0] >= first_line))
