@@ -168,3 +168,9 @@ def test_further_order_lines_without_a_header_must_say_which_columns_are_meant(r
 def test_a_comma_inside_values_between_semicolons_splits_nothing(read):
     context = read('id,a\np,"Hotels, inns;Camping"\nq,"Hotels, inns"\n', scale="a=split")
     assert context.attributes == ("a=Hotels, inns", "a=Camping")
+
+
+def test_classes_that_further_rows_write_with_a_point_are_the_stored_ones(read):
+    stored = read("id,risk\np,1\nq,2\n", scale="auto", decisions="risk")
+    added = read("id,risk\nr,2.0\n", like=stored)
+    assert (added.attributes, added.extent(["risk=2"])) == (stored.attributes, ("r",))

@@ -20,6 +20,7 @@ from fcagraph.formats.tables.lists import are_lists, items_of, list_separator
 from fcagraph.model.scales import Scale, number_text
 
 _GENOTYPE = re.compile(r"(?:(.)\1)+")
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.00?")
 _RESCALE = "Correct it, or load the whole table with another scale for this column."
 
 
@@ -186,6 +187,8 @@ def _composed(text: str) -> str:
 def _spelling(text: str) -> str:
     """What the spellings of one word share. Case counts in codes such as `Aa`, `AAbb` and `aB3`."""
     plain = " ".join(unicodedata.normalize("NFKC", text).split())
+    if whole := _WHOLE_NUMBER.fullmatch(plain):
+        return whole[1]
     word = plain.removesuffix(".").casefold()
     is_word = plain.islower() or plain.isupper() or plain.istitle() or plain[1:].islower()
     return word if (len(word) > 2 or word == "no") and is_word and not _GENOTYPE.fullmatch(word) else plain
