@@ -1,9 +1,11 @@
 """Numba, set up so that users wait as little as they can for it. Imported only when a kernel may run compiled."""
 
 import gc
-from contextlib import suppress
+import signal
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any
 
 import numba
@@ -72,19 +74,34 @@ class _Unfinished(codegen.JITCodeLibrary):
 
 
 class _Compiling(event.Listener):
-    """Tells the user, and holds back the garbage collector, which would go over the compiler's objects many times."""
+    """Tells the user, and holds back the garbage collector, which would go over the compiler's objects many times.
+
+    Ctrl-C waits for the end of a function. Raised at once, it could land in a call back from LLVM, and be lost.
+    """
 
     def __init__(self) -> None:
-        self.collecting: list[bool] = []
+        self.depth, self.interrupted, self.undo = 0, False, ExitStack()
 
     def on_start(self, event: Any) -> None:
-        _announce()
-        self.collecting.append(gc.isenabled())
-        gc.disable()
+        if not self.depth:
+            _announce()
+            if gc.isenabled():
+                gc.disable()
+                self.undo.callback(gc.enable)
+            if current_thread() is main_thread() and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+                self.undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, self.interrupt))
+        self.depth += 1
 
     def on_end(self, event: Any) -> None:
-        if self.collecting.pop():
-            gc.enable()
+        self.depth -= 1
+        if not self.depth:
+            self.undo.close()
+        if self.interrupted:
+            self.interrupted = False
+            raise KeyboardInterrupt
+
+    def interrupt(self, number: int, frame: Any) -> None:
+        self.interrupted = True
 
 
 @cache

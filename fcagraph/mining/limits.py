@@ -12,8 +12,7 @@ from fcagraph.core.keywords import option
 from fcagraph.core.notes import progress
 from fcagraph.core.text import counted
 from fcagraph.mining.engine import Census
-from fcagraph.mining.engine.budget import Budget
-from fcagraph.mining.engine.budget import TooLarge as TooLarge
+from fcagraph.mining.engine.budget import Budget, TooLarge
 from fcagraph.mining.methods.size_limit import bytes_per_concept
 from fcagraph.model.problem import Problem
 

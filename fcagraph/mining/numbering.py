@@ -60,7 +60,9 @@ def lectic_keys(intents: Sets, ranks: Array) -> Any:
     """Byte strings that sort intents: of two, the one with the first-ranked column that the other lacks is later."""
     ranked = intents.renumbered(ranks)
     np.subtract(len(ranks), ranked.members, out=ranked.members)
-    return Sets(ranked.offsets, ranked.members.astype(">u4")).to_bytes()
+    if np.little_endian:
+        ranked.members.byteswap(inplace=True)
+    return ranked.to_bytes()
 
 
 def lectic_order(intents: Sets, ranks: Array) -> Array:

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -75,4 +76,16 @@ def test_a_first_lattice_of_some_thousand_concepts_compiles_nothing(tmp_path):
     script += "print(len(f.mine(f.Context.from_array(n.random.default_rng(0).random((120, 30)) < 0.3))))"
     settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     assert int(subprocess.check_output([sys.executable, "-c", script], env=settings)) > 3000
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_ctrl_c_stops_the_compiler(tmp_path):
+    script = "import logging, fcagraph as f, numpy as n; logging.basicConfig(level='INFO'); "
+    script += "f.mine(f.Context.from_array(~n.eye(21, dtype=bool)), threads=2)"
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", script], env=settings, stderr=subprocess.PIPE, text=True) as process:
+        assert "Compiling" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().endswith("KeyboardInterrupt\n")
     assert not list(tmp_path.rglob("*.nbi"))

@@ -9,8 +9,7 @@ from fcagraph.core.bits import LANES, Array
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.inclusion import COVERS, STEPS
-from fcagraph.mining.engine.plan import Plan as Plan
-from fcagraph.mining.engine.plan import search_kernel
+from fcagraph.mining.engine.plan import Plan, search_kernel
 from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WANTED, FoundConcepts
 from fcagraph.mining.engine.stack import (
     NO_STEP,
@@ -24,7 +23,7 @@ from fcagraph.model.problem import Terms
 
 Path = tuple[int, ...]
 
-_QUOTA = 1 << 20  # Steps between two looks at the other threads.
+_QUOTA = 1 << 19  # Steps between two looks at the other threads.
 _INTERPRETED_QUOTA = 1 << 12
 _PART_CONCEPTS = 1 << 15
 _SLAB = 1 << 22
