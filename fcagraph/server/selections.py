@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import Field
 
-from fcagraph.analysis.selecting import Row, within_budget
+from fcagraph.analysis.selection import Row, within_budget
 from fcagraph.core.csv_rows import write_csv
 from fcagraph.drawing.neighbours import neighbours_diagram
 from fcagraph.server import shapes

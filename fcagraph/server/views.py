@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from fcagraph.analysis.rules.options import MAX_LENGTH, RuleMeasure, RuleOptions
-from fcagraph.analysis.selecting import Row, within_budget
+from fcagraph.analysis.selection import Row, within_budget
 from fcagraph.model.options import share_of
 from fcagraph.server import outlines, shapes
 from fcagraph.server.state import Name, Shared, State

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.analysis.selecting import Selector
+from fcagraph.analysis.selection import Selector
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets
 from fcagraph.graph import schema, versions

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from fcagraph.store.result import Row
 
 if TYPE_CHECKING:
-    from fcagraph.analysis.selecting import Selector
+    from fcagraph.analysis.selection import Selector
     from fcagraph.store.questions import Questions
 
 
 def selector(graph: "Questions") -> "Selector":
     """The table as it is now, read once, for many selections. A file is not mined, so its concepts have no ids."""
-    from fcagraph.analysis.selecting import Selector
+    from fcagraph.analysis.selection import Selector
     from fcagraph.store.held import HeldGraph
 
     return Selector(graph.problem()) if graph.path else graph.read(HeldGraph).selector

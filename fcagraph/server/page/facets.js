@@ -11,12 +11,14 @@ export const FACETS = 250;
 export function facetsPanel({ place, graph, selection }) {
   const nextSignal = latest();
   const list = h("div.scrolling", { "data-key": `facets of ${graph.name}` }, groups(selection, selection.chosen));
+  const enterAtFirst = walkedByArrows(list);
 
   async function sift(search) {
     const signal = nextSignal();
     try {
       const found = await ask(graph.name, "selection", { ...selected(place), search, limit: 0, facet_limit: FACETS }, signal);
       fill(list, groups(found, search ? [] : found.chosen, search));
+      enterAtFirst();
     } catch (error) {
       if (!signal.aborted) fill(list, failed(error, () => sift(search)));
     }
@@ -24,6 +26,23 @@ export function facetsPanel({ place, graph, selection }) {
 
   const filter = h("input", { type: "search", placeholder: "Filter attributes", "aria-label": "Filter attributes", oninput: whenTyped(sift) });
   return h("section.card.panel.facets", { "aria-label": "Attributes" }, h("div.panel-head", {}, h("h2", {}, "Narrow down ", term("facets")), filter), list);
+}
+
+/** One box at a time is in the tab order, so that Tab can leave a long list. */
+function walkedByArrows(list) {
+  const boxes = () => [...list.querySelectorAll("input")];
+  const enterAt = (entry) => boxes().forEach((box) => (box.tabIndex = box === entry ? 0 : -1));
+  list.addEventListener("focusin", ({ target }) => target.matches("input") && enterAt(target));
+  list.addEventListener("keydown", (event) => {
+    const at = boxes().indexOf(event.target);
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: boxes().length - 1 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    boxes()[to]?.focus();
+  });
+  const enterAtFirst = () => enterAt(boxes()[0]);
+  enterAtFirst();
+  return enterAtFirst;
 }
 
 function groups(selection, ticked, search) {

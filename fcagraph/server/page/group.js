@@ -25,9 +25,9 @@ export function groupPanel({ place, graph, selection }) {
       place.object !== undefined && line("The group of", h("strong", {}, named(place.object)), " ", term("object concept")),
       chosen.length ? line("Chosen", h("span.chips.chosen", {}, chosen.map(removable), restart)) : line("Chosen", h("span.quiet", {}, hint)),
       support > 0 && (chosen.length > 0 || implied.length > 0) &&
-        line([chosen.length ? "All also have" : "All have", " ", term("intent")], implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else.")),
+        line(chosen.length ? "All also have" : "All have", implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else"), " ", term("intent")),
       support === 0 && line("Why", h("span.quiet", {}, "No object has all of these. Remove one, or step up to a broader group.")),
-      selection.degree_sum > 0 && chosen.length > 0 && line("Degree", `They belong to a degree of ${meanDegree(selection)} on average.`),
+      selection.degree_sum > 0 && chosen.length > 0 && line("Degree", `${meanDegree(selection)} on average`),
       selection.negative_support !== undefined && chosen.length > 0 &&
         line("Have none", counted(selection.negative_support, "object"), " ", term("negative extent")),
       place.target !== undefined && support > 0 && line("Share", share(place.target, graph, selection)),

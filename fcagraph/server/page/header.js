@@ -36,7 +36,7 @@ function search(graph) {
     ];
     return all.sort((a, b) => (b.name === text) - (a.name === text));
   }
-  const box = finder("Find an object or attribute", suggest);
+  const box = finder("Find an object or attribute", suggest, innerWidth < 500 ? "Find a name" : undefined);
   box.classList.add("search");
   return box;
 }

@@ -28,10 +28,14 @@ export function topology({ place, graph, signal }) {
     };
     const legend = "A number counts the objects that both ends have. An arrow points to an attribute that never comes without the other. No attribute includes a ringed one.";
     const title = edges.length < total ? `${number(edges.length)} strongest of ${counted(total, "pair")}` : counted(total, "pair");
+    let viewer;
+    const zoom = (label, text, onclick) => h("button.square", { "aria-label": label, title: label, onclick }, text);
+    const zooms = h("div.zooms", {}, zoom("Zoom in", "+", () => viewer.zoom(1.4)), zoom("Zoom out", "−", () => viewer.zoom(1 / 1.4)));
+    const drawn = picture(diagram, { onClick, label: "Attributes that share objects", leastText: 9, mostText: 15 }, (shown) => (viewer = shown));
     return h(
       "div.beside.topology",
       {},
-      h("section.card", {}, picture(diagram, { onClick, label: "Attributes that share objects", leastText: 9 }), h("p.aside", {}, legend)),
+      h("section.card", {}, drawn, zooms, h("p.aside", {}, legend)),
       h("section.card.panel", {}, h("div.panel-head", {}, h("h2", {}, title), h("span.quiet", {}, "Shared objects")), h("ul.rows.scrolling", {}, edges.toSorted((a, b) => b.weight - a.weight).map(row))),
     );
   }

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fcagraph.analysis.finding import NameSearch
+from fcagraph.analysis.selection.finding import NameSearch
+from fcagraph.analysis.selection.walking import Cover, Covers, Measures, Place, Walk
 from fcagraph.analysis.statements import columns_named
-from fcagraph.analysis.walking import Cover, Covers, Measures, Place, Walk
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.core.keywords import as_list, option

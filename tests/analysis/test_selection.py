@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fcagraph import Context, NotFoundError, OptionError, Options
-from fcagraph.analysis import selecting
-from fcagraph.analysis.selecting import Selector
+from fcagraph.analysis import selection
+from fcagraph.analysis.selection import Selector
 from fcagraph.core.maximal import maximal_leaders
 from fcagraph.core.sets import Sets
 from fcagraph.model.problem import Problem
@@ -67,7 +67,9 @@ def test_every_concept_has_the_covers_facets_and_objects_of_the_whole_lattice(pr
                 assert oracle.closure(table, attributes, kind, *key(row, "generator")) == key(row)
 
         further = {(m, False): (had | {m}, lacked) for m in attributes if m not in had}
-        further |= {(m, True): (had, lacked | {m}) for m in attributes if kind == "object-three-way" and m not in lacked}
+        further |= {
+            (m, True): (had, lacked | {m}) for m in attributes if kind == "object-three-way" and m not in lacked
+        }
         facets = {(row["attribute"], row.get("negated", False)): row for row in found["facets"]}
         assert facets.keys() == {facet for facet, both in further.items() if oracle.extent_of(table, kind, *both)[0]}
         assert all(has_counts(row, further[facet]) for facet, row in facets.items())
@@ -116,12 +118,16 @@ def test_a_decision_is_a_target_and_no_facet(pumps):
 
 def test_limits_keep_the_best_supported_and_the_totals_count_all(pumps):
     whole, cut = pumps.selection(), pumps.selection(limit=2, facet_limit=3)
-    assert (cut["children"], cut["facets"], cut["totals"]) == (whole["children"][:2], whole["facets"][:3], whole["totals"])
+    assert (cut["children"], cut["facets"], cut["totals"]) == (
+        whole["children"][:2],
+        whole["facets"][:3],
+        whole["totals"],
+    )
     assert {facet["attribute"] for facet in pumps.selection(search="WATER")["facets"]} == {"water=salty", "water=fresh"}
 
 
 def test_long_intents_end_a_list_early(monkeypatch):
-    monkeypatch.setattr(selecting, "MOST_NAMES", 100)
+    monkeypatch.setattr(selection, "MOST_NAMES", 100)
     found = selector_of(Context.from_array(np.eye(40, dtype=bool))).selection([1, 2])
     assert (len(found["parents"]), found["totals"]["parents"]) == (3, 40)
 

@@ -40,4 +40,6 @@ class NameSearch:
 def _plain(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return "".join(letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= letter <= "\u036f")
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= letter <= "\u036f"
+    )
