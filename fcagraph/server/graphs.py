@@ -62,6 +62,9 @@ async def stored_query(
         if len(values := request.query_params.getlist(key)) > 1 and key not in lists:
             raise OptionError(f"The parameter {key} is given {len(values)} times. Give it once.")
         given[key] = values if key in lists else values[0]
+    for needed in stored.parameters:
+        if not needed.default and needed.name not in given:
+            raise OptionError(f"The query {stored.name} needs {needed.name} ({needed.meaning}). Add ?{needed.name}=…")
 
     def answer() -> Response:
         return JSONResponse(state.database[name].read(lambda snapshot: ask_bounded(snapshot, stored.name, given)))

@@ -12,6 +12,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext, suppress
 from logging.handlers import BufferingHandler
+from threading import Timer
 from typing import Any
 
 from fcagraph.core.errors import FcaError, LimitError
@@ -68,6 +69,9 @@ class Jobs:
 
 
 def _answer() -> None:
+    end = Timer(2 * SECONDS, os._exit, [1])  # A server that has been killed cannot end this process.
+    end.daemon = True
+    end.start()
     said = BufferingHandler(sys.maxsize)
     notes.addHandler(said)
     notes.setLevel(logging.INFO)

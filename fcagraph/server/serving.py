@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Callable
-from contextlib import suppress
 
 import uvicorn
 
@@ -40,8 +39,7 @@ def serve(
             ready(address := _address(host, listener.getsockname()[1]))
             if open:
                 _open(address)
-            with suppress(KeyboardInterrupt):
-                server.run([listener])
+            server.run([listener])
     finally:
         if database is not db:
             database.close()

@@ -66,4 +66,4 @@ def test_the_command_prints_its_address_serves_and_ends_at_ctrl_c(samples):
             assert len(httpx.get(f"{address}api/graphs", trust_env=False, timeout=60).json()) == 5
         finally:
             server.send_signal(signal.SIGINT)
-        assert "Traceback" not in server.stderr.read() and server.wait() == 0
+        assert "Traceback" not in server.stderr.read() and server.wait() == 130
