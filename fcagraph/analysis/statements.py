@@ -1,27 +1,20 @@
-"""What implications, rules and stability share with their stored queries. It imports nothing heavy."""
+"""Implications and rules by the names of their attributes, and in words. It imports nothing heavy."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from fcagraph.core.errors import OptionError
-from fcagraph.core.keywords import as_list, option
-from fcagraph.core.text import quoted
-from fcagraph.model.options import Kind, whole_number
+from fcagraph.analysis.requirements import refuse_decisions as refuse_decisions
+from fcagraph.analysis.requirements import require_lattice_covers as require_lattice_covers
+from fcagraph.analysis.requirements import require_negations as require_negations
+from fcagraph.analysis.requirements import require_plain_extents as require_plain_extents
+from fcagraph.core.keywords import as_list
+from fcagraph.core.text import in_list
 
 if TYPE_CHECKING:
     from fcagraph.model.context import Context
 
-BASIS_CONFIDENCE = 0.9
-MAX_GENERATORS = 10_000
-
 Names = tuple[str, ...]
-
-
-class Ranking(StrEnum):
-    STABILITY = "stability"
-    SUPPORT = "support"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +34,18 @@ class Statement:
         return fields_of(self)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Rule(Statement):
+    """Some of the objects that have the premise have the conclusion."""
+
+    support: int
+    """The number of objects that have both."""
+    confidence: float
+    """Their share of the objects that have the premise."""
+    lift: float
+    """The confidence, over the share of all objects that have the conclusion."""
+
+
 def fields_of(entry: Any) -> dict[str, Any]:
     """The fields of a dataclass, with lists for its names. Negative parts are left out if all are empty."""
     row = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(entry).items()}
@@ -49,7 +54,12 @@ def fields_of(entry: Any) -> dict[str, Any]:
 
 
 def in_words(had: Iterable[str], lacked: Iterable[str] = ()) -> str:
-    return ", ".join([*had, *(f"¬{name}" for name in lacked)]) or "∅"
+    """Some attributes, and the negations of others.
+
+    >>> print(in_words(["hammer", "Nails, 2in"], ["glue"]))
+    hammer, "Nails, 2in", ¬glue
+    """
+    return ", ".join([*map(in_list, had), *(f"¬{in_list(name)}" for name in lacked)]) or "∅"
 
 
 class Sides(TypedDict):
@@ -67,26 +77,6 @@ def sides(attributes: Sequence[str], premise: list[int], conclusion: list[int]) 
     return Sides(premise=given, conclusion=then, negative_premise=given_not, negative_conclusion=then_not)
 
 
-def has_plain_extents(kind: str) -> bool:
-    """Whether an extent is a set of objects and no more, so that counting them says all there is to say."""
-    return kind in (Kind.CLASSIC, Kind.OBJECT_THREE_WAY)
-
-
-def require_plain_extents(kind: str, what: str) -> None:
-    if not has_plain_extents(kind):
-        if kind == Kind.FUZZY:
-            cure = f"Use {option('kind', Kind.CLASSIC.value)}, with {option('scale')} for degrees"
-        else:
-            cure = f"Use {option('kind', Kind.OBJECT_THREE_WAY.value)}"
-        raise OptionError(f"The {kind} kind has no agreed notion of {what}. {cure}.")
-
-
-def require_negations(kind: str, negated: bool) -> None:
-    if negated and kind != Kind.OBJECT_THREE_WAY:
-        needed = option("kind", Kind.OBJECT_THREE_WAY.value)
-        raise OptionError(f"Negated attributes need {needed}, and the kind here is {kind}.")
-
-
 def columns_named(context: "Context", kind: str, had: Iterable[str], lacked: Iterable[str]) -> list[int]:
     """The distinct columns of some attributes, and of the negations of others."""
     from fcagraph.model.negations import columns_of
@@ -94,22 +84,3 @@ def columns_named(context: "Context", kind: str, had: Iterable[str], lacked: Ite
     negated = context.attribute_numbers(as_list(lacked))
     require_negations(kind, bool(negated))
     return list(dict.fromkeys(columns_of(context.attribute_numbers(as_list(had)), negated, context.attributes)))
-
-
-def checked_limit(limit: int | None) -> int | None:
-    return None if limit is None else whole_number(limit, "limit")
-
-
-def refuse_decisions(concluded: Sequence[str], decisions: Sequence[str]) -> None:
-    """The basis of the rules comes from the lattice, and that is of the conditions only."""
-    for name in concluded:
-        if name in decisions:
-            raise OptionError(
-                f"No rule of the basis concludes {quoted(name)}: a decision is in no concept. "
-                f"Ask for the rules of the table instead, or mine without {option('decisions')}."
-            )
-
-
-def require_lattice_covers(aoc: bool, what: str) -> None:
-    if aoc:
-        raise OptionError(f"{what} needs the covers that {option('aoc', True)} leaves out. Mine without it.")

@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fcagraph.cli.options import File, LatticeOptions, OutputFormat, given
+from fcagraph.cli.options import File, Mining, OutputFormat, given
 from fcagraph.cli.output import Format, print_rows, print_table
 from fcagraph.cli.reading import Reading
 from fcagraph.cli.terminal import visible
 from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import option
-from fcagraph.model.options import Method
 
 if TYPE_CHECKING:
-    from fcagraph.explanation import Step
+    from fcagraph.explanation.step import Step
 
 _MATRIX_WIDTH = 100
 
@@ -22,10 +21,8 @@ _MATRIX_WIDTH = 100
 def explain(
     file: File,
     reading: Reading,
-    options: LatticeOptions,
-    method: Annotated[str | None, Option(metavar="M", help=f"Show the steps of {', '.join(list(Method)[1:])}.")] = None,
+    options: Mining,
     reduct: Annotated[bool, Option("--reduct", help="Show how the reducts are found.")] = False,
-    max_reducts: Annotated[int | None, Option(metavar="N", help="The most reducts to list.")] = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Show the steps of a paper's --method, or of finding a --reduct, on a small table."""
@@ -35,8 +32,8 @@ def explain(
     if "aoc" in options:
         raise OptionError(f"No paper's method builds an AOC-poset. Leave {option('aoc')} out, or use `mine`.")
     context = Context.from_file(file, decisions=options.get("decisions", ()), **reading)
-    options |= given(decisions=list(context.reading.decisions), max_reducts=max_reducts)
-    steps = list(explain(context, method, reduct, **options))
+    options |= given(decisions=list(context.reading.decisions))
+    steps = list(explain(context, reduct=reduct, **options))
     if format == Format.JSON:
         print_rows([step._asdict() for step in steps], format)
     elif format == Format.CSV:
@@ -45,7 +42,9 @@ def explain(
         # The papers write {1, 2, 4} as 124, which is clear when every name is one character.
         short = all(len(name) == 1 and name.isalnum() for name in (*context.objects, *context.attributes))
         for number, step in enumerate(steps):
-            print("\n" * bool(number) + visible(step.title))
+            if number:
+                print()
+            print(visible(step.title))
             _print_step(step, short)
 
 

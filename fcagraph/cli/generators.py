@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fcagraph.analysis.statements import MAX_GENERATORS
+from fcagraph.analysis.generators import MAX_GENERATORS
 from fcagraph.cli.asking import Which
 from fcagraph.cli.options import OutputFormat
 from fcagraph.cli.output import Format, print_rows

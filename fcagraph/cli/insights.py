@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from fcagraph.analysis.rules.options import DEFAULT_SUPPORT, MAX_LENGTH, MIN_CONFIDENCE, RuleMeasure
-from fcagraph.analysis.statements import BASIS_CONFIDENCE, Ranking, in_words
+from fcagraph.analysis.ranking import Ranking
+from fcagraph.analysis.rules.options import BASIS_CONFIDENCE, DEFAULT_SUPPORT, MAX_LENGTH, MIN_CONFIDENCE, RuleMeasure
+from fcagraph.analysis.statements import in_words
 from fcagraph.cli.explore import Background
 from fcagraph.cli.options import OutputFormat, given
 from fcagraph.cli.output import TABLE_ROWS, Format, Row, print_rows
@@ -55,7 +56,8 @@ def implications(
             _refuse("--if", limits | for_basis | given(output=output))
             print_rows(graph.follows_from(had or (), lacked or ()), format)
         elif goals:
-            _refuse("--then", for_basis | given(output=output))
+            # No concept is visited, so any --max-concepts is kept to.
+            _refuse("--then", given(background=background, output=output))
             print_rows(graph.premises(*goals[0], **limits), format)
         elif output is not None:
             graph.write_implications(output, **limits, **for_basis)
@@ -90,6 +92,9 @@ def rules(
     min_lift: Annotated[
         float | None, Option(metavar="X", help="The premise makes the conclusion at least this many times as likely.")
     ] = None,
+    min_improvement: Annotated[
+        str | None, Option(metavar="SHARE", help="The confidence is at least this much above any shorter premise's.")
+    ] = None,
     max_length: Annotated[
         int | None, Option(metavar="N", help=f"The most attributes in a premise. By default, {MAX_LENGTH}.")
     ] = None,
@@ -109,7 +114,8 @@ def rules(
 ) -> None:
     """Short association rules, each more confident than any part of it, with support, confidence and lift."""
     screenful = format == Format.TABLE and (limit is None or limit > TABLE_ROWS)
-    options = given(given=had, given_not=lacked, min_lift=min_lift, max_length=max_length, by=by, balanced=screenful)
+    options = given(given=had, given_not=lacked, by=by, balanced=screenful)
+    options |= given(min_lift=min_lift, min_improvement=min_improvement, max_length=max_length)
     most = TABLE_ROWS + 1 if screenful else limit
     with source as graph:
         found = graph.rules(min_confidence, min_support, then or (), then_not or (), most, basis=basis, **options)

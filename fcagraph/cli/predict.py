@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from fcagraph.cli.options import OutputFormat, given
+from fcagraph.cli.options import OutputFormat
 from fcagraph.cli.output import Format, print_rows, print_table
+from fcagraph.cli.rounding import rounded
 from fcagraph.cli.source import Source
 from fcagraph.core.notes import note
 
@@ -22,10 +23,8 @@ def predict(
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Learn a short list of rules for the --decision, and give each row of FILE a class by it."""
-    from fcagraph.analysis.classifier import classifier_of
-
     with source as graph:
-        learnt = classifier_of(graph.problem(), **given(max_rules=max_rules, max_length=max_length))
+        learnt = graph.classifier(max_rules=max_rules, max_length=max_length)
     if evaluate:
         if file is None:
             note("These are the rows that the rules were learnt from. New rows usually fare worse.")
@@ -46,10 +45,12 @@ def predict(
 
 def _shown(row: dict[str, Any], format: Format) -> dict[str, Any]:
     """In a table or CSV, a rule reads as words, with a rounded confidence."""
+    from fcagraph.analysis.classifier.predictions import premise_in_words
+
     if format == Format.JSON:
         return row
-    words = {"premise": " and ".join(row["premise"]) or "otherwise", "confidence": round(row["confidence"], 3)}
-    return row | words | ({"prediction": _visible(row["prediction"])} if format == Format.TABLE else {})
+    prediction = _visible(row["prediction"]) if format == Format.TABLE else row["prediction"]
+    return {**rounded(row, 3), "premise": premise_in_words(row["premise"]), "prediction": prediction}
 
 
 def _visible(value: str) -> str:

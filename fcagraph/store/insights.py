@@ -6,15 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fcagraph.analysis.rules.options import RuleKeywords, RuleOptions, refuse_for_basis
-from fcagraph.analysis.statements import (
-    BASIS_CONFIDENCE,
-    Ranking,
-    checked_limit,
-    require_lattice_covers,
-    require_negations,
-    require_plain_extents,
-)
+from fcagraph.analysis.ranking import Ranking
+from fcagraph.analysis.requirements import require_lattice_covers, require_negations, require_plain_extents
+from fcagraph.analysis.rules.options import BASIS_CONFIDENCE, RuleKeywords, RuleOptions, checked_limit, refuse_for_basis
 from fcagraph.core.errors import OptionError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import as_list, keywords_of, option

@@ -1,13 +1,16 @@
-"""The factors of a graph's table, and the minimal generators of its concepts."""
+"""The reducts and factors of a graph's table, and the minimal generators of its concepts."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
+from fcagraph.analysis.generators import MAX_GENERATORS
 from fcagraph.analysis.generators.shortest import shortest_generator
-from fcagraph.analysis.statements import MAX_GENERATORS, has_plain_extents
+from fcagraph.analysis.requirements import has_plain_extents
 from fcagraph.core.keywords import as_list, option
 from fcagraph.core.notes import note
-from fcagraph.core.text import counted
+from fcagraph.core.text import counted, listed
+from fcagraph.graph import versions
 from fcagraph.model.options import Kind, share_of, whole_number
 from fcagraph.store.answers import ask, find_concept, require_one_way
 from fcagraph.store.insights import result_of
@@ -17,6 +20,58 @@ from fcagraph.store.result import Result, Row
 if TYPE_CHECKING:
     from fcagraph.model.problem import Problem
     from fcagraph.store.questions import Questions
+
+_NAMED_CORE = 20
+
+
+class _NamedReducts(NamedTuple):
+    members: list[list[str]]
+    core: list[str]
+    complete: bool
+
+
+def reducts(graph: "Questions", *, all: bool = True, max_reducts: int | None = None) -> Result:
+    """A row for each reduct, or for the first alone, with its number and its members. A note names their core.
+
+    With `max_reducts`, up to so many are worked out from the table.
+    """
+    stored = None if graph.path or max_reducts else graph.read(lambda snapshot: _stored_reducts(snapshot, all))
+    members, core, complete = stored or _reducts_of(graph.problem(), max_reducts)
+    every = all or max_reducts
+    if every and not complete:
+        more = f"To look further, raise {option('max_reducts')}, which also raises the bound of work."
+        note(f"There may be more reducts than these {len(members):,}. {more}")
+    if len(members) > 1 or not complete:
+        note(f"The core, which is in every reduct: {listed(core, _NAMED_CORE) or 'nothing'}.")
+    return Result(["reduct", "members"], enumerate(members if every else members[:1], 1))
+
+
+def _stored_reducts(snapshot: Snapshot, all: bool) -> _NamedReducts | None:
+    """None if the graph's format is not to be trusted on them."""
+    head = snapshot.head
+    if versions.is_outdated(head):
+        return None
+    if not head["consistent"]:
+        note(
+            "The table is inconsistent: the conditions do not settle every object's decision. "
+            "The reducts settle as much as all the conditions do."
+        )
+    members: list[list[str]] = [[] for _ in range(head["reducts"])]
+    core = []
+    for row in ask(snapshot, "reduct_members", reduct=None if all else 1):
+        members[row["reduct"] - 1].append(row["member"])
+        if row["reduct"] == 1 and row["role"] == "core":
+            core.append(row["member"])
+    return _NamedReducts(members, core, head["all_reducts"])
+
+
+def _reducts_of(problem: "Problem", max_reducts: int | None) -> _NamedReducts:
+    from fcagraph.analysis.reducts import reducts_of
+
+    if max_reducts is not None:
+        problem = replace(problem, options=replace(problem.options, max_reducts=max_reducts))
+    found = reducts_of(problem)
+    return _NamedReducts(list(map(list, found.names)), list(found.core), found.complete)
 
 
 def factors(graph: "Questions", coverage: float | str = 1, *, per_object: bool = False) -> Result:

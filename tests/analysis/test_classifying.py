@@ -203,3 +203,22 @@ def test_public_tables_are_classified_as_well_as_by_a_tree_with_far_fewer_rules(
 
     ours, tree = np.mean([scored(cells_of(datasets, name)) for name in TABLES], axis=0)
     assert ours[1] >= tree[1] and ours[2] <= 0.6 * tree[2]
+
+
+def test_values_and_classes_that_were_never_learnt_are_warned_of(tmp_path, caplog):
+    rows = [
+        {"name": f"p{g}", "job": job, "risk": risk}
+        for g, (job, risk) in enumerate([("vet", "low"), ("spy", "high")] * 3)
+    ]
+    learnt = classifier(Context.from_file(written(tmp_path / "t.csv", rows), scale="auto", decisions="risk"), "risk")
+    assert learnt.evaluate(tmp_path / "t.csv").accuracy == 1 and "no known object" not in caplog.text
+    new = written(tmp_path / "new.csv", [*rows, {"name": "eve", "job": "pilot", "risk": "huge"}])
+    assert learnt.evaluate(new).correct == 6
+    assert re.search('"job" has values that .*: "pilot"', caplog.text)
+    assert re.search('"risk" has classes that .*: "huge"', caplog.text)
+
+
+def test_a_confidence_below_one_is_not_printed_as_one(cli, tmp_path):
+    rows = [{"name": f"p{g}", "fever": "no", "sick": "no" if g else "yes"} for g in range(3000)]
+    printed = cli("predict", written(tmp_path / "t.csv", rows).name, "--decision", "sick").stdout
+    assert printed.split()[-1] == "0.999"

@@ -5,7 +5,7 @@ import oracle
 import pytest
 from hypothesis import given, settings
 
-from fcagraph.analysis.implications import canonical_basis, implications
+from fcagraph.analysis.implications import canonical_basis, follows_from, implications
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.model.context import Context
 from fcagraph.model.options import Options
@@ -150,3 +150,10 @@ def test_a_refusal_names_a_support_under_which_the_basis_fits():
 def test_a_search_through_too_many_concepts_is_refused():
     with pytest.raises(LimitError, match=r"more than 100 concepts.*min_support="):
         implications(Context.from_array(1 - np.eye(60)), max_concepts=100)
+
+
+def test_the_keywords_that_choose_concepts_are_taken_and_change_nothing(examples):
+    animals = Context.from_file(examples / "animals.csv")
+    keywords = {"require": "hunts", "max_layer": 1, "threads": 1, "method": "auto", "max_reducts": 1, "lattice": False}
+    assert list(implications(animals, **keywords)) == list(implications(animals))
+    assert follows_from(animals, ["milk"], min_support=9, **keywords) == follows_from(animals, ["milk"]) != []

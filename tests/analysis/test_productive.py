@@ -106,6 +106,24 @@ def test_the_filters_keep_just_the_rules_that_they_name(both_forms, seed, kind, 
     assert described(found) == {(p, m): v for (p, m), v in every if held <= p and m in (goals or {m}) and v[2] >= lift}
 
 
+@settings(max_examples=60)
+@given(st.integers(0, 999), st.sampled_from(["5%", "10%", "25%"]), st.sampled_from([0, 1]))
+def test_a_rule_beats_every_shorter_premise_by_the_least_improvement(both_forms, seed, improvement, confidence):
+    context = Context.from_array(np.random.default_rng(seed).random((20, 6)) < 0.65)
+    extents, least = extents_of(context), Fraction(int(improvement[:-1]), 100)
+
+    def share(premise, m):
+        fitting = frozenset(range(20)).intersection(*map(extents.get, premise))
+        return Fraction(len(fitting & extents[m]), len(fitting))
+
+    wanted = {
+        (p, m): measures
+        for (p, m), measures in by_definition(extents, 20, 1, confidence, 4).items()
+        if all(share(p, m) - share(part, m) >= least for part in oracle.subsets(p) if part != p)
+    }
+    assert described(rules(context, confidence, 1, max_length=4, min_improvement=improvement)) == wanted
+
+
 @pytest.mark.parametrize(
     "order", [("lift", "support", "confidence"), ("confidence", "support", "lift"), ("support", "lift", "confidence")]
 )
@@ -122,7 +140,7 @@ def test_the_best_rules_come_first_and_a_limit_keeps_those(monkeypatch, order):
 
 @pytest.mark.parametrize(("objects", "support"), [(10, 2), (403, 5), (8124, 82), (88_162, 100)])
 def test_the_default_support_follows_the_size_of_the_table(objects, support):
-    assert rules(Context.from_array(np.ones((objects, 1)))).thresholds == (support, 0.5, 1, 3)
+    assert rules(Context.from_array(np.ones((objects, 1)))).thresholds == (support, 0.5, 1, 3, 0)
 
 
 @pytest.fixture
@@ -192,6 +210,7 @@ def test_objects_without_a_class_are_left_out_with_a_warning(tmp_path, caplog):
         ({"kind": "fuzzy"}, OptionError, "no agreed notion of association rules"),
         ({"min_confidence": 90}, OptionError, "such as 0.9"),
         ({"min_lift": float("nan")}, OptionError, "such as 1.5"),
+        ({"min_improvement": 5}, OptionError, "from 0 to 1"),
         ({"max_length": 0}, OptionError, "1 or more"),
         ({"max_length": 1, "given": ["fever", "sick"]}, OptionError, "Add max_length=2"),
         ({"by": "luck"}, OptionError, "Choose from lift, confidence, support"),

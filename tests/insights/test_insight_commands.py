@@ -125,3 +125,14 @@ def test_a_table_of_rules_says_when_it_is_cut_and_csv_is_whole(cli, tmp_path):
 )
 def test_a_wrong_call_names_its_cure(cli, ask, arguments, status, words):
     assert words in cli(*arguments.split(), status=status).stderr
+
+
+def test_a_name_with_a_comma_is_one_member_of_a_printed_rule(cli, tmp_path):
+    (tmp_path / "t.csv").write_text('order,"Nails, 2in",hammer\na,x,x\nb,x,x\nc,,\n')
+    assert cli("rules", "t.csv", "--then", "hammer").stdout.splitlines()[1].startswith('"Nails, 2in"  hammer')
+    assert '"Nails, 2in"' in cli("predict", "t.csv", "--decision", "hammer").stdout.replace('"no ', '"')
+
+
+def test_the_limits_of_the_basis_may_be_given_with_a_conclusion(ask):
+    plain = ask("implications", "trees", "--then", "sheds")
+    assert ask("implications", "trees", "--then", "sheds", "--max-concepts", "99", "--max-implications", "9") == plain

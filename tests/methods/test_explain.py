@@ -126,3 +126,8 @@ def test_the_command_prints_names_as_text_and_wide_matrices_whole(tmp_path):
     shown = run(tmp_path / "t.csv", "--kind", "attribute-three-way").stdout
     assert "[bold]a" in shown and "\x1b" not in shown + run(tmp_path / "t.csv", "--method", "ccla").stdout
     assert shown.split("What closing")[0].count("({") + shown.split("What closing")[0].count("(∅") == 21
+
+
+def test_the_keywords_of_mine_that_bear_on_no_step_are_taken(examples):
+    letters = Context.from_file(examples / "letters.csv")
+    assert list(explain(letters, max_implications=9, implications=True, lattice=True)) == list(explain(letters))

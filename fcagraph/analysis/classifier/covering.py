@@ -21,7 +21,7 @@ _BATCH_WORDS = 1 << 16
 Premise = tuple[int, ...]
 
 
-class Examples(NamedTuple):
+class TrainingSet(NamedTuple):
     """Objects as bits, in an order in which each word holds objects of one class and the classes follow each other."""
 
     meeting: Array
@@ -51,55 +51,55 @@ class Examples(NamedTuple):
         return counts
 
 
-def learn(examples: Examples, max_length: int, max_rules: int) -> list[Premise]:
+def learn(training: TrainingSet, max_length: int, max_rules: int) -> list[Premise]:
     """The premises of a rule list, of which the last is empty.
 
     Each rule is meant for the commonest class among the objects that it is the first to cover.
     """
     premises: list[Premise] = []
-    left = examples.everyone
+    left = training.everyone
     # A longer table has more chance patterns, and asks more of a rule.
-    weight = sqrt(examples.counts(left).sum())
-    while len(premises) < 2 * max_rules and (premise := _best_premise(examples, left, weight, max_length)):
+    weight = sqrt(training.counts(left).sum())
+    while len(premises) < 2 * max_rules and (premise := _best_premise(training, left, weight, max_length)):
         premises.append(premise)
         progress(f"Finding rule {len(premises):,}")
-        left = left & ~examples.covered(premise, left)
-    return _pruned(examples, [*premises, ()], max_rules)
+        left = left & ~training.covered(premise, left)
+    return _pruned(training, [*premises, ()], max_rules)
 
 
-def decided(examples: Examples, premises: Sequence[Premise]) -> Array:
+def decided(training: TrainingSet, premises: Sequence[Premise]) -> Array:
     """For each rule, how many objects of each class it is the first to cover."""
-    return _decided(examples, np.array([examples.covered(premise, examples.everyone) for premise in premises]))
+    return _decided(training, np.array([training.covered(premise, training.everyone) for premise in premises]))
 
 
-def _best_premise(examples: Examples, left: Array, weight: float, max_length: int) -> Premise:
+def _best_premise(training: TrainingSet, left: Array, weight: float, max_length: int) -> Premise:
     """The premise with the highest confidence once `weight` average objects are added to its own; () if none helps."""
-    totals = examples.counts(left)
+    totals = training.counts(left)
     added = (weight * totals / totals.sum())[:, None]
     best: Premise = ()
     best_merit = totals.max() / totals.sum() + 1e-9
     beam = [(best, left)]
     for _ in range(max_length):
         # A premise whose objects are all of one class only loses by another condition.
-        if not (beam := [entry for entry in beam if np.count_nonzero(examples.counts(entry[1])) > 1]):
+        if not (beam := [entry for entry in beam if np.count_nonzero(training.counts(entry[1])) > 1]):
             break
-        merits = np.array([_merits(examples, objects, added, weight) for _, objects in beam])
-        beam = list(_best_narrowings(examples, beam, merits))
+        merits = np.array([_merits(training, objects, added, weight) for _, objects in beam])
+        beam = list(_best_narrowings(training, beam, merits))
         if beam and merits.max() > best_merit:
             best, best_merit = beam[0][0], merits.max()
     return best
 
 
-def _merits(examples: Examples, objects: Array, added: Array, weight: float) -> Array:
+def _merits(training: TrainingSet, objects: Array, added: Array, weight: float) -> Array:
     """For each condition, the m-estimate of the objects that meet it; 0 if those are all or none."""
-    counts = examples.counts_by_condition(objects)
+    counts = training.counts_by_condition(objects)
     sizes = counts.sum(axis=0)
     narrower = (sizes > 0) & (sizes < np.bitwise_count(objects).sum())
     return np.where(narrower, (counts + added).max(axis=0) / (sizes + weight), 0)
 
 
 def _best_narrowings(
-    examples: Examples, beam: Sequence[tuple[Premise, Array]], merits: Array
+    training: TrainingSet, beam: Sequence[tuple[Premise, Array]], merits: Array
 ) -> Iterator[tuple[Premise, Array]]:
     """The premises with one more condition that have the most merit and distinct objects, best first."""
     seen: set[bytes] = set()
@@ -108,43 +108,44 @@ def _best_narrowings(
         if len(seen) == BEAM or not merits[parent, condition]:
             return
         premise, objects = beam[parent]
-        objects = objects & examples.meeting[:, condition]
+        objects = objects & training.meeting[:, condition]
         if (key := objects.tobytes()) not in seen:
             seen.add(key)
             yield (*premise, condition), objects
 
 
-def _pruned(examples: Examples, premises: list[Premise], max_rules: int) -> list[Premise]:
+def _pruned(training: TrainingSet, premises: list[Premise], max_rules: int) -> list[Premise]:
     """Drop the conditions that prevent no error, and the rules that prevent no more than chance would.
 
     A count of e errors varies by about √e, and a rule must save more than half of that. So a list that makes no errors
     keeps every rule that it needs.
     """
-    covers = np.array([examples.covered(premise, examples.everyone) for premise in premises])
-    errors, size = _errors(examples, covers), 0
+    covers = np.array([training.covered(premise, training.everyone) for premise in premises])
+    errors, size = _errors(training, covers), 0
     price = sqrt(errors) / 2
-    while size != (size := sum(map(len, premises))):
+    while sum(map(len, premises)) != size:  # Until a round drops nothing.
+        size = sum(map(len, premises))
         for place in reversed(range(len(premises) - 1)):
-            if (without := _errors(examples, rest := np.delete(covers, place, 0))) <= errors + price:
+            if (without := _errors(training, rest := np.delete(covers, place, 0))) <= errors + price:
                 covers, errors = rest, without
                 del premises[place]
                 continue
             for condition in premises[place][::-1]:
                 shorter, wider = tuple(other for other in premises[place] if other != condition), covers.copy()
-                wider[place] = examples.covered(shorter, examples.everyone)
-                if shorter and (without := _errors(examples, wider)) <= errors:
+                wider[place] = training.covered(shorter, training.everyone)
+                if shorter and (without := _errors(training, wider)) <= errors:
                     premises[place], covers, errors = shorter, wider, without
     if len(premises) <= max_rules:
         return premises
-    losses = [_errors(examples, np.delete(covers, place, 0)) for place in range(len(premises) - 1)]
+    losses = [_errors(training, np.delete(covers, place, 0)) for place in range(len(premises) - 1)]
     kept = np.sort(np.argsort(np.negative(losses), kind="stable")[: max(max_rules, len(premises) * 3 // 4) - 1])
-    return _pruned(examples, [*(premises[place] for place in kept), ()], max_rules)
+    return _pruned(training, [*(premises[place] for place in kept), ()], max_rules)
 
 
-def _decided(examples: Examples, covers: Array) -> Array:
-    return np.diff(examples.counts(np.bitwise_or.accumulate(covers)), axis=0, prepend=0)
+def _decided(training: TrainingSet, covers: Array) -> Array:
+    return np.diff(training.counts(np.bitwise_or.accumulate(covers)), axis=0, prepend=0)
 
 
-def _errors(examples: Examples, covers: Array) -> int:
-    counts = _decided(examples, covers)
+def _errors(training: TrainingSet, covers: Array) -> int:
+    counts = _decided(training, covers)
     return int(counts.sum() - counts.max(axis=1).sum())

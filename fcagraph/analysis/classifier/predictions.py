@@ -1,13 +1,15 @@
 """What a classifier gives: its rules, a prediction for each object, and how those compare with the truth."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fcagraph.analysis.conditions import Classes, Condition
+from fcagraph.analysis.listing import Listing
 from fcagraph.core.bits import Array
-from fcagraph.core.text import counted
+from fcagraph.core.text import counted, in_list
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,20 @@ class ClassRule:
         return {"premise": list(self.premise), "prediction": self.prediction} | figures
 
     def __str__(self) -> str:
-        return f"{' and '.join(self.premise) or 'otherwise'} → {self.conclusion}"
+        return f"{premise_in_words(self.premise)} → {self.conclusion}"
 
     def __repr__(self) -> str:
         return f"<ClassRule: {self}>"
+
+
+def premise_in_words(conditions: Sequence[str]) -> str:
+    """Conditions as a rule reads. One that might be taken for several is quoted.
+
+    >>> print(premise_in_words(["salt and pepper", "no oil"]))
+    "salt and pepper" and no oil
+    """
+    words = (json.dumps(name, ensure_ascii=False) if " and " in name else in_list(name) for name in conditions)
+    return " and ".join(words) or "otherwise"
 
 
 class Prediction(NamedTuple):
@@ -83,7 +95,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Predictions(Sequence[Prediction]):
+class Predictions(Listing[Prediction]):
     """A prediction for each object of a table."""
 
     objects: tuple[str, ...]
@@ -103,9 +115,8 @@ class Predictions(Sequence[Prediction]):
         values = dict(zip(self.actual.names, self.actual.values, strict=True)) | values
         predicted = sorted({rule.prediction for rule in self.rules})
         confusion = {value: dict.fromkeys(predicted, 0) for value in sorted(values[name] for name in self.actual.names)}
-        for (number, place), count in Counter(
-            zip(self.actual.numbers.tolist(), self.deciding.tolist(), strict=True)
-        ).items():
+        pairs = Counter(zip(self.actual.numbers.tolist(), self.deciding.tolist(), strict=True))
+        for (number, place), count in pairs.items():
             if number >= 0:
                 confusion[values[self.actual.names[number]]][self.rules[place].prediction] += count
         return Evaluation(confusion)
@@ -113,24 +124,22 @@ class Predictions(Sequence[Prediction]):
     def __len__(self) -> int:
         return len(self.objects)
 
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[number] for number in range(len(self))[index]]
-        rule = self.rules[self.deciding[index]]
-        return Prediction(self.objects[index], rule.prediction, rule.premise, rule.confidence)
+    def at(self, place: int) -> Prediction:
+        rule = self.rules[self.deciding[place]]
+        return Prediction(self.objects[place], rule.prediction, rule.premise, rule.confidence)
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` with the fields of `Prediction`."""
         import pyarrow as pa
 
-        rules = rule_table(self.rules).select(Prediction._fields[1:]).take(self.deciding)
+        rules = rules_to_arrow(self.rules).select(Prediction._fields[1:]).take(self.deciding)
         return rules.add_column(0, "object", pa.array(self.objects, pa.string()))
 
     def __repr__(self) -> str:
         return f"<Predictions: {counted(len(self), 'object')}>"
 
 
-def rule_table(rules: Sequence[ClassRule]) -> Any:
+def rules_to_arrow(rules: Sequence[ClassRule]) -> Any:
     """A `pyarrow.Table` with a row for each rule."""
     import pyarrow as pa
 

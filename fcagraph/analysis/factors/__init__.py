@@ -13,7 +13,8 @@ from fcagraph.analysis.factors.crosses import Crosses, Rectangle
 from fcagraph.analysis.factors.exact import cover_all, cover_some
 from fcagraph.analysis.factors.greedy import by_gain, greedy_cover, pruned, rows_in_need
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.statements import fields_of, in_words, require_plain_extents
+from fcagraph.analysis.requirements import require_plain_extents
+from fcagraph.analysis.statements import fields_of, in_words
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError, unknown

@@ -133,9 +133,8 @@ def _inherited(rows: Sets, columns: Sets) -> Array:
     keys, inherited = rows.owners.astype(np.int64) << 32 | rows.members, np.zeros(len(rows.members), bool)
     order = np.argsort(rows.sizes, kind="stable")
     order = order[(rows.sizes[order] > 0) & (rows.sizes[order] < rows.sizes.max(initial=0))]
-    costs = (-rows.maxima(-columns.sizes[rows.members]) * rows.sizes)[
-        order
-    ]  # The rarest column bounds the larger rows.
+    rarest = -rows.maxima(-columns.sizes[rows.members])  # A row's rarest column bounds the rows that hold it.
+    costs = (rarest * rows.sizes)[order]
     for start, stop in batches(costs[np.cumsum(costs) <= _COMPARED_CROSSES], max(_BATCH, len(keys))):
         around = intersections(columns, len(rows), rows.take(order[start:stop]))
         smaller, larger = order[start:stop][around.owners], around.members.astype(np.int64)

@@ -110,7 +110,7 @@ def _reduced(graph: _CrossGraph, left: int) -> tuple[int, list[tuple[int, int]]]
         for cross in members(before):
             if not left >> cross & 1 or graph.steps > MAX_STEPS:
                 continue
-            following = graph.neighbours(cross) & left ^ 1 << cross
+            following = graph.neighbours(cross) & left & ~(1 << cross)
             for other in members(following):
                 if not (following := following & graph.neighbours(other)):
                     break

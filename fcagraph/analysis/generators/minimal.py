@@ -8,10 +8,12 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
+from fcagraph.analysis.generators import MAX_GENERATORS
 from fcagraph.analysis.generators.shortest import shortest_generator
 from fcagraph.analysis.hitting_sets import HittingSets
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.statements import MAX_GENERATORS, columns_named, fields_of, in_words, require_plain_extents
+from fcagraph.analysis.requirements import require_plain_extents
+from fcagraph.analysis.statements import columns_named, fields_of, in_words
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import from_sets, full, members, minimal_sets
 from fcagraph.core.errors import NotFoundError

@@ -29,7 +29,8 @@ def shortest_generator(intent: Sequence[Member], parents: Iterable[Iterable[Memb
     above = list(map(frozenset, ordered))
     best = _search(len(intent), above) if above else []
     for member in best[::-1]:
-        if not any(map((set(best) - {member}).issubset, above)):
+        rest = set(best) - {member}
+        if not any(rest <= parent for parent in above):
             best.remove(member)
     return [intent[place] for place in sorted(best)]
 
@@ -37,14 +38,16 @@ def shortest_generator(intent: Sequence[Member], parents: Iterable[Iterable[Memb
 def _search(width: int, parents: list[frozenset[int]]) -> list[int]:
     """Branch and bound. The first descent is greedy."""
     best: list[int] = []
-    steps, stack = 0, list[Iterator[_Node]]([iter([([], set(range(width)), parents)])])
+    root: _Node = [], set(range(width)), parents
+    steps, stack = 0, [iter([root])]
     while stack and not (best and steps > MAX_STEPS):
         if (best and len(stack) >= len(best)) or (node := next(stack[-1], None)) is None:
             stack.pop()
             continue
         chosen, allowed, holding = node
         counts = Counter(chain.from_iterable(holding))
-        steps += (counts.total() + 4 * width) * bool(best)
+        if best:
+            steps += counts.total() + 4 * width
         if last := allowed - counts.keys():
             best = [*chosen, min(last)]
         else:

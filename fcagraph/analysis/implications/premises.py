@@ -6,12 +6,12 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.analysis.implications import BasisKeywords
 from fcagraph.analysis.listing import Listing
+from fcagraph.analysis.requirements import require_plain_extents
+from fcagraph.analysis.rules.search import MAX_MEMBERS, FoundRules, RuleColumns, find_rules
 from fcagraph.analysis.rules.options import Thresholds
-from fcagraph.analysis.rules.search import MAX_MEMBERS, FoundRules, RuleColumns, search
 from fcagraph.analysis.rules.tables import columns_in
-from fcagraph.analysis.statements import Statement, columns_named, require_plain_extents, sides
+from fcagraph.analysis.statements import Statement, columns_named, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.keywords import keywords_of
@@ -19,13 +19,18 @@ from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
 from fcagraph.model.negations import name_lists
-from fcagraph.model.options import Kind, Options
+from fcagraph.model.options import Kind, Options, TableKeywords
 from fcagraph.model.problem import Problem
 
 MAX_STEPS = 1 << 33
 """Some seconds' work."""
 
 _LENGTHS = 1, 2, 3, 4, 5, 6, 8, 12, MAX_MEMBERS
+
+
+class PremiseKeywords(TableKeywords, total=False):
+    min_support: int | float | str
+    max_implications: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +68,7 @@ class Premises(Listing[Premise]):
 
 
 @keywords_of(Options)
-def premises(context: Context, attribute: str, negated: bool = False, **options: Unpack[BasisKeywords]) -> Premises:
+def premises(context: Context, attribute: str, negated: bool = False, **options: Unpack[PremiseKeywords]) -> Premises:
     """The minimal sets of other attributes that some object has, and that imply an attribute or its negation.
 
     >>> birds = Context.from_dict({"owl": ["flies", "eggs", "bird"], "bat": ["flies"], "frog": ["eggs"]})
@@ -92,7 +97,7 @@ def _deepened(columns: RuleColumns, goal: int, min_support: int, most: int) -> t
     whole, up_to, spent = FoundRules.joined([]), 0, 0
     for length in _LENGTHS:
         parts, count, is_cut = [], 0, False
-        for found, steps, cut in search(columns, Thresholds(min_support, 1.0, 1.0, length), [], goal):
+        for found, steps, cut in find_rules(columns, Thresholds(min_support, 1.0, 1.0, length), [], goal):
             parts.append(found)
             count, spent, is_cut = count + len(found.supports), spent + steps, cut
             progress(f"{count:,} premises of up to {length} attributes")

@@ -72,7 +72,7 @@ class _Found(NamedTuple):
     """The next implication that watches the same column."""
 
 
-def search(rows: Sets, width: int, min_support: int, options: Options) -> tuple[Sets, Sets, Array]:
+def pseudo_intents(rows: Sets, width: int, min_support: int, options: Options) -> tuple[Sets, Sets, Array]:
     """Premises, conclusions and supports. No column may be in every row. A conclusion of support 0 is left empty."""
     path = _start(rows, width)
     table = _Incidence(rows.offsets, rows.members, rows.transposed(width).to_words(len(rows)), min_support)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.analysis.reducts.discernibility import DecisionTable
-from fcagraph.analysis.reducts.packed_rows import Blocks, PackedRows, Splitting, split, write_difference
+from fcagraph.analysis.reducts.packed_rows import Blocks, PackedRows, Splitting, split_blocks, write_difference
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import from_words, full, members
@@ -212,7 +212,7 @@ def _has_smaller(rows: PackedRows, clashes: _Clashes, difference: Array) -> bool
     objects, classes, other = clashes.blocks.objects, clashes.classes, clashes.spare
     for i, word in enumerate(difference):
         other[i] = ~word
-    split(rows, other, clashes.blocks, clashes.room)
+    split_blocks(rows, other, clashes.blocks, clashes.room)
     for place, first in enumerate(clashes.room.firsts):
         if classes[place] != classes[first]:
             write_difference(rows, objects[place], objects[first], other)

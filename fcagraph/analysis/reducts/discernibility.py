@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fcagraph.analysis.reducts.packed_rows import Blocks, PackedRows, Splitting, split, write_differences
+from fcagraph.analysis.reducts.packed_rows import Blocks, PackedRows, Splitting, split_blocks, write_differences
 from fcagraph.analysis.source_columns import condition_columns, equal_rows
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, from_words, full, members
@@ -79,7 +79,7 @@ class DecisionTable:
 
     @property
     def missed_steps(self) -> int:
-        """What `missed_by` costs, in the steps of `hitting.py`. However long the table, a search may ask 200 times."""
+        """What `missed_by` costs, in steps of `HittingSets`. However long the table, a search may ask 200 times."""
         return min(20_000, 2_000 + len(self.beyond_core.objects) * self.row_steps // 100)
 
     def words(self, columns: int) -> Array:
@@ -90,7 +90,7 @@ class DecisionTable:
         """The blocks, parted further so that each agrees on these columns too."""
         self.steps += len(blocks.objects) * self.row_steps + len(self.rows.columns) + _CALL_STEPS
         room = Splitting.of(self.rows, blocks)
-        split.sized(self.steps // 8)(self.rows, self.words(columns), blocks, room)
+        split_blocks.sized(self.steps // 8)(self.rows, self.words(columns), blocks, room)
         return Blocks(blocks.objects, room.firsts)
 
     def clashing(self, blocks: Blocks, columns: int) -> Blocks:

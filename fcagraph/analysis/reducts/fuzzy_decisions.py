@@ -73,15 +73,15 @@ class FuzzyDecisionTable:
     @cached_property
     def irreducible_demands(self) -> list[list[int]]:
         """The demands of each distinct target that is irreducible among the targets."""
-        objects, degrees = [], []
-        for uppers in self.uppers:
-            target = self.context.shared_degrees(uppers.tolist()) * bool(len(uppers))
-            objects.append(np.flatnonzero(target).astype(np.int32))
-            degrees.append(target[objects[-1]])
         needing = [i for i, uppers in enumerate(self.uppers) if len(uppers)]
         if not needing:
             return []
-        columns = Sets(offsets_of(np.array([len(objects[i]) for i in needing])), np.concatenate(objects))
+        objects, degrees = [], []
+        for i in needing:
+            target = self.context.shared_degrees(self.uppers[i].tolist())
+            objects.append(np.flatnonzero(target).astype(np.int32))
+            degrees.append(target[objects[-1]])
+        columns = Sets(offsets_of(np.array(list(map(len, objects)))), np.concatenate(objects))
         by_rows = np.concatenate(degrees)[np.argsort(columns.members, kind="stable")]
         rows = columns.transposed(len(self.context.objects))
         order = ColumnOrder.of(replace(self.context, attributes=numbered(len(needing)), rows=rows, degrees=by_rows))
@@ -100,15 +100,15 @@ class FuzzyDecisionTable:
         """
         chosen = self.core
         yield Move("core", chosen, chosen)
-        counted = [
+        waiting = [
             (demand, count) for demands in self.demands for demand, count in demands.items() if not demand & chosen
         ]
-        if not counted:
+        if not waiting:
             return
-        holding, counts = holders([demand for demand, _ in counted], self.width), [count for _, count in counted]
+        holding, counts = holders([demand for demand, _ in waiting], self.width), [count for _, count in waiting]
         # Counts are summed a binary digit at a time, each digit being a bit set over the demands.
         digits = [from_marks(np.array(counts) >> power & 1) for power in range(max(counts).bit_length())]
-        unmet, open_targets = full(len(counted)), self.irreducible_demands
+        unmet, open_targets = full(len(waiting)), self.irreducible_demands
         while unmet:
             open_targets = [left for demands in open_targets if (left := [d for d in demands if not d & chosen])]
             completing = Counter(m for demands in open_targets for m in members(reduce(and_, demands)))

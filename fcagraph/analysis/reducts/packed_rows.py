@@ -66,7 +66,7 @@ class Blocks(NamedTuple):
 
 
 class Splitting(NamedTuple):
-    """The room that `split` works in."""
+    """The room that `split_blocks` works in."""
 
     wanted: Array
     """The attributes of the columns to split by, as words."""
@@ -83,7 +83,7 @@ class Splitting(NamedTuple):
 
 
 @kernel
-def split(rows: PackedRows, columns: Array, blocks: Blocks, room: Splitting) -> None:
+def split_blocks(rows: PackedRows, columns: Array, blocks: Blocks, room: Splitting) -> None:
     """Part the blocks so that each agrees on these columns, which are a bit set in words."""
     wanted, slots, firsts = room
     wanted[:] = 0

@@ -6,8 +6,7 @@ Commands read `options` as they start, so the modules that need NumPy are import
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack, overload
 
-from fcagraph.analysis.rules.options import RuleKeywords, RuleOptions, refuse_for_basis
-from fcagraph.analysis.statements import BASIS_CONFIDENCE
+from fcagraph.analysis.rules.options import BASIS_CONFIDENCE, RuleKeywords, RuleOptions, refuse_for_basis
 from fcagraph.core.keywords import keywords_of
 from fcagraph.model.options import Options, TableKeywords
 

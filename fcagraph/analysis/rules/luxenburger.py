@@ -13,16 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from fcagraph.analysis.listing import Listing
-from fcagraph.analysis.statements import (
-    BASIS_CONFIDENCE,
-    Statement,
-    checked_limit,
-    columns_named,
-    refuse_decisions,
-    require_lattice_covers,
-    require_plain_extents,
-    sides,
-)
+from fcagraph.analysis.requirements import refuse_decisions, require_lattice_covers, require_plain_extents
+from fcagraph.analysis.rules.options import BASIS_CONFIDENCE, checked_limit
+from fcagraph.analysis.statements import Rule, columns_named, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array, popcount
@@ -37,17 +30,11 @@ from fcagraph.model.options import share_of, support_count
 
 
 @dataclass(frozen=True, kw_only=True)
-class CoverRule(Statement):
-    """Some of the objects that have the premise have the conclusion."""
+class CoverRule(Rule):
+    """The rule of a cover, with the ids of its two concepts."""
 
     parent: int
     child: int
-    support: int
-    """The number of objects that have both."""
-    confidence: float
-    """Their share of the objects that have the premise."""
-    lift: float
-    """The confidence, over the share of all objects that have the conclusion."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,4 +1,4 @@
-"""Which productive rules are wanted. It imports nothing heavy."""
+"""Which rules are wanted. It imports nothing heavy."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, TypedDict
 
-from fcagraph.analysis.statements import checked_limit
 from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import as_list, option, worded
 from fcagraph.core.text import counted
 from fcagraph.model.options import choose, share_of, support_count, whole_number
 
 MIN_CONFIDENCE = 0.5
+BASIS_CONFIDENCE = 0.9
 MAX_LENGTH = 3
 DEFAULT_SUPPORT = "1% of the objects, but from 2 to 100"
 
@@ -29,11 +29,13 @@ class Thresholds(NamedTuple):
     lift: float
     length: int
     """The most members of a premise."""
+    improvement: float = 0.0
 
     def __str__(self) -> str:
         lift = f", lift ≥ {self.lift:g}" if self.lift > 1 else ""
-        length = counted(self.length, "attribute")
-        return f"support ≥ {self.support:,}, confidence ≥ {self.confidence:g}{lift} and up to {length} in a premise"
+        improvement = f", improvement ≥ {self.improvement:g}" if self.improvement else ""
+        least = f"support ≥ {self.support:,}, confidence ≥ {self.confidence:g}{lift}{improvement}"
+        return f"{least} and up to {counted(self.length, 'attribute')} in a premise"
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -42,6 +44,7 @@ class RuleKeywords(TypedDict, total=False):
     given: Iterable[str]
     given_not: Iterable[str]
     min_lift: float
+    min_improvement: float | str
     max_length: int
     by: str
     balanced: bool
@@ -63,6 +66,8 @@ class RuleOptions:
     """The premise holds all of these."""
     given_not: Iterable[str] = ()
     min_lift: float = 1
+    min_improvement: float | str = 0
+    """The confidence is at least this much above that of each shorter premise. A share, such as 0.05."""
     max_length: int = MAX_LENGTH
     """The most attributes in a premise."""
     by: str = RuleMeasure.LIFT
@@ -86,7 +91,12 @@ class RuleOptions:
             MIN_CONFIDENCE if self.min_confidence is None else float(share_of(self.min_confidence, "min_confidence")),
             float(self.min_lift),
             whole_number(self.max_length, "max_length", 1),
+            float(share_of(self.min_improvement, "min_improvement")),
         )
+
+
+def checked_limit(limit: int | None) -> int | None:
+    return None if limit is None else whole_number(limit, "limit")
 
 
 def refuse_for_basis(keywords: Mapping[str, object]) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from fcagraph.analysis.listing import Listing
+from fcagraph.analysis.requirements import require_plain_extents
 from fcagraph.analysis.rules.options import RuleMeasure, RuleOptions, Thresholds
-from fcagraph.analysis.rules.search import FoundRules, RuleBatch, search
+from fcagraph.analysis.rules.search import FoundRules, RuleBatch, find_rules
 from fcagraph.analysis.rules.tables import rule_table
-from fcagraph.analysis.statements import Statement, columns_named, require_plain_extents, sides
+from fcagraph.analysis.statements import Rule, columns_named, sides
 from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
@@ -25,18 +26,6 @@ from fcagraph.model.problem import Problem
 
 MAX_STEPS = 1 << 36
 """About a minute's work."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rule(Statement):
-    """Some of the objects that have the premise have the conclusion."""
-
-    support: int
-    """The number of objects that have both."""
-    confidence: float
-    """Their share of the objects that have the premise."""
-    lift: float
-    """The confidence, over the share of all objects that have the conclusion."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,7 +66,7 @@ class Rules(Listing[Rule]):
         return f"<Rules: {len(self):,} with {self.thresholds}>"
 
 
-class _Ranking(NamedTuple):
+class _RuleOrder(NamedTuple):
     by: str
     limit: int | None
     balanced: bool
@@ -96,9 +85,10 @@ class _Ranking(NamedTuple):
         keys = {
             RuleMeasure.LIFT: (lifts, supports, confidences),
             RuleMeasure.CONFIDENCE: (confidences, supports, lifts),
+            RuleMeasure.SUPPORT: (supports, lifts, confidences),
         }
-        first, second, third = keys.get(RuleMeasure(self.by), (supports, lifts, confidences))
-        order = _falling([first, second, third, -np.count_nonzero(found.premises >= 0, axis=1)])
+        lengths = np.count_nonzero(found.premises >= 0, axis=1)
+        order = _falling([*keys[RuleMeasure(self.by)], -lengths])
         if self.balanced and self.limit is not None:
             conclusions, turns = found.conclusions[order], np.empty(len(order), np.int64)
             grouped = np.argsort(conclusions, kind="stable")
@@ -113,19 +103,25 @@ def productive_rules(problem: Problem, asked: RuleOptions) -> Rules:
     table = rule_table(problem, asked)
     objects, kind = len(table.context.objects), problem.kind
     least, given = asked.thresholds(objects), columns_named(table.context, kind, asked.given, asked.given_not)
-    ranking = _Ranking(asked.by, asked.limit, asked.balanced and table.for_classes, objects, table.columns.counts)
+    rule_order = _RuleOrder(asked.by, asked.limit, asked.balanced and table.for_classes, objects, table.columns.counts)
     parts, held, total = list[FoundRules](), 0, 0
     goals: Sequence[int | None] = table.conclusions or (None,)
-    for found in _bounded(search(table.columns, least, given, goal) for goal in goals):
+    for found in _bounded(find_rules(table.columns, least, given, goal) for goal in goals):
         parts.append(found)
         held, total = held + len(found.supports), total + len(found.supports)
         progress(f"{total:,} rules")
         if asked.limit is not None and held > 2 * asked.limit:
-            parts, held = [ranking.best(FoundRules.joined(parts))], asked.limit
+            parts, held = [rule_order.best(FoundRules.joined(parts))], asked.limit
         require_memory(held * (100 + 8 * found.premises.shape[1]), "The list of rules", _cure("limit"))
-    found = ranking.best(FoundRules.joined(parts))
+    found = rule_order.best(FoundRules.joined(parts))
     return Rules(
-        found.premise_sets(), found.conclusions, *ranking.measures(found), table.context.attributes, kind, least, total
+        found.premise_sets(),
+        found.conclusions,
+        *rule_order.measures(found),
+        table.context.attributes,
+        kind,
+        least,
+        total,
     )
 
 
@@ -152,4 +148,4 @@ def _falling(keys: Sequence[Array]) -> Array:
         if (int(ranks.max(initial=0)) + 1) * size >= 1 << 63:
             ranks = np.unique(ranks, return_inverse=True)[1]
         ranks = ranks * size + rising
-    return np.sort(ranks) % size
+    return np.sort(ranks) % size  # The last key was each rule's own place.

@@ -97,7 +97,7 @@ class _Path(NamedTuple):
     tried: Array
 
 
-def search(
+def find_rules(
     columns: RuleColumns, least: Thresholds, given: Sequence[int], conclusion: int | None
 ) -> Iterator[RuleBatch]:
     """The productive rules whose premise holds the `given` columns; with this conclusion, or any."""
@@ -194,7 +194,7 @@ def _try_conclusions(
         if count / base < least.confidence or _shares_origin(goal, path, size, conclusion):
             continue
         lift = count * supports.objects / (base * support(supports, path.columns, bit(place)))
-        if lift >= least.lift and _is_productive(supports, path.columns, premise, bit(place), count, base):
+        if lift >= least.lift and _improves(least, supports, path.columns, premise, bit(place), count, base):
             rule = found[path.counts[_RULES]]
             rule[0], rule[1], rule[2] = conclusion, count, base
             for i in range(least.length):
@@ -211,16 +211,23 @@ def _shares_origin(goal: _Goal, path: _Path, size: int, conclusion: int) -> bool
 
 
 @inline_kernel
-def _is_productive(supports: Supports, columns: Array, premise: Word, conclusion: Word, count: int, base: int) -> bool:
-    """Whether each proper subset of the premise has a lower confidence. An exact rule need only beat the largest."""
-    part, rest = premise, premise
+def _improves(
+    least: Thresholds, supports: Supports, columns: Array, premise: Word, conclusion: Word, count: int, base: int
+) -> bool:
+    """Whether each proper subset of the premise has a lower confidence, and by the least improvement.
+
+    If any improvement will do, an exact rule need only beat the largest subsets.
+    """
+    part, rest, only_largest = premise, premise, count == base and least.improvement == 0
     while rest:
-        if count == base:
+        if only_largest:
             part, rest = premise ^ (rest & -rest), rest & (rest - 1)
         else:
             part = rest = (part - 1) & premise
         supports.steps[0] += _SUBSET_STEPS
-        if support(supports, columns, part | conclusion) * base >= count * support(supports, columns, part):
+        part_base = support(supports, columns, part)
+        gain = count * part_base - support(supports, columns, part | conclusion) * base
+        if gain <= 0 or gain / (base * part_base) < least.improvement:
             return False
     return True
 

@@ -40,8 +40,9 @@ def rule_table(problem: Problem, asked: RuleOptions) -> RuleTable:
         classes = classes_of(table, decisions)
         if classes.names and set(asked.then) <= set(classes.names):
             return _for_classes(problem, classes, set(asked.then or classes.names))
-        for name in set(asked.then) - set(table.attributes) - set(classes.names):
-            raise unknown("class or attribute", name, [*classes.names, *table.attributes])
+        known = [*classes.names, *table.attributes]
+        if wrong := set(asked.then).difference(known):
+            raise unknown("class or attribute", min(wrong), known)
     conclusions = columns_named(table, kind, asked.then, asked.then_not)
     return RuleTable(table, columns_in(table, kind, _origins(table)), conclusions, False)
 

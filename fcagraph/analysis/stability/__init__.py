@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.analysis.stability.best_child import best_child_supports as counted_in_table
+from fcagraph.analysis.ranking import Ranking
+from fcagraph.analysis.requirements import has_plain_extents, require_lattice_covers, require_plain_extents
+from fcagraph.analysis.stability.best_child import best_child_supports
 from fcagraph.analysis.stability.subsets import count_subsets
-from fcagraph.analysis.statements import Ranking, has_plain_extents, require_lattice_covers, require_plain_extents
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.core.keywords import option
@@ -42,7 +43,7 @@ def deltas(lattice: Lattice) -> Array:
 
 
 def from_covers(
-    problem: Problem, intents: Sets, supports: Array, layers: Array, child_counts: Array, best_child_supports: Array
+    problem: Problem, intents: Sets, supports: Array, layers: Array, child_counts: Array, best_kept_supports: Array
 ) -> Array:
     """The deltas of any batch of kept concepts, given how many kept children each has and their largest support.
 
@@ -50,8 +51,8 @@ def from_covers(
     `--ignore` only those of support 0. `--min-support` hides the best child only with all the others. That leaves the
     last layer under `--max-layer`, and every concept under `--aoc`.
     """
-    found = (supports - np.where(child_counts > 0, best_child_supports, 0)).astype(np.int32)
-    hidden = (child_counts == 0) & (problem.min_support > 1) | problem.options.aoc
+    found = (supports - np.where(child_counts > 0, best_kept_supports, 0)).astype(np.int32)
+    hidden = ((child_counts == 0) & (problem.min_support > 1)) | problem.options.aoc
     if problem.options.max_layer is not None:
         hidden |= layers >= problem.options.max_layer
     if (unknown := np.flatnonzero(hidden & (supports > 0))).size:
@@ -61,7 +62,7 @@ def from_covers(
 
 def direct_deltas(problem: Problem, intents: Sets, supports: Array) -> Array:
     """The deltas of any concepts, from the table alone."""
-    return (supports - counted_in_table(problem, intents, supports)).astype(np.int32)
+    return (supports - best_child_supports(problem, intents, supports)).astype(np.int32)
 
 
 def bounds(lattice: Lattice) -> tuple[Array, Array]:

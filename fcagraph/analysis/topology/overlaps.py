@@ -44,20 +44,20 @@ class Overlaps:
         else:
             costs = np.bincount(rows.members, np.repeat(rows.sizes, rows.sizes), width).astype(np.int64)
             partners = np.minimum(later, costs)
-            lists = _Lists(columns.offsets, columns.members, rows.offsets, rows.members, rows.offsets[:-1].copy())
+            table = _Incidence(columns.offsets, columns.members, rows.offsets, rows.members, rows.offsets[:-1].copy())
             tallies, touched = np.zeros(width, np.int32), np.zeros(width // 64 + 1, np.int64)
         for start, stop in batches(partners + (costs + width // 64) // 64, _BATCH_PAIRS):
             out = AttributePairs(*np.empty((3, partners[start:stop].sum() + 1), np.int32))
             if self.dense:
                 count = _by_words.sized(self.steps * _WORDS_PER_STEP)(words, start, stop, self.least, out)
             else:
-                count = _by_rows.sized(self.steps * 2)(lists, start, stop, self.least, tallies, touched, out)
+                count = _by_rows.sized(self.steps * 2)(table, start, stop, self.least, tallies, touched, out)
             yield AttributePairs(
                 self.numbers[out.smaller[:count]], self.numbers[out.larger[:count]], out.weights[:count].copy()
             )
 
 
-class _Lists(NamedTuple):
+class _Incidence(NamedTuple):
     column_offsets: Array
     objects: Array
     row_offsets: Array
@@ -81,14 +81,14 @@ def _by_words(words: Array, start: int, stop: int, least: int, out: AttributePai
 
 @kernel
 def _by_rows(
-    lists: _Lists, start: int, stop: int, least: int, tallies: Array, touched: Array, out: AttributePairs
+    table: _Incidence, start: int, stop: int, least: int, tallies: Array, touched: Array, out: AttributePairs
 ) -> int:
     """`tallies` and the bit set `touched` are all zero before and after each attribute's turn."""
     count = 0
     for smaller in range(start, stop):
-        for row in lists.objects[lists.column_offsets[smaller] : lists.column_offsets[smaller + 1]]:
-            lists.cursors[row] += 1
-            for larger in lists.attributes[lists.cursors[row] : lists.row_offsets[row + 1]]:
+        for row in table.objects[table.column_offsets[smaller] : table.column_offsets[smaller + 1]]:
+            table.cursors[row] += 1
+            for larger in table.attributes[table.cursors[row] : table.row_offsets[row + 1]]:
                 tallies[larger] += 1
                 touched[larger >> 6] |= bit(larger)
         for i in range(smaller >> 6, len(touched)):
