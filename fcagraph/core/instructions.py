@@ -14,6 +14,7 @@ from fcagraph.core.bits import LANES
 
 _WORD = ir.IntType(64)
 _LANES = ir.VectorType(_WORD, LANES)
+_ALL = _WORD(LANES)
 _VECTOR = f"v{LANES}i64"
 _CHOSEN_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
 _FEATURES = codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
@@ -64,9 +65,18 @@ def _address(context: Any, builder: Any, signature: Any, array: Any, index: Any)
     return builder.gep(context.make_array(signature.args[0])(context, builder, array).data, [index])
 
 
+def _check_bounds(context: Any, builder: Any, signature: Any, args: Any, size: Any) -> None:
+    """Under `NUMBA_BOUNDSCHECK`, raise unless the first argument has so many places from the second argument on."""
+    if context.enable_boundscheck:
+        length = context.make_array(signature.args[0])(context, builder, args[0]).nitems
+        for end in (args[1], builder.add(args[1], size)):
+            cgutils.do_boundscheck(context, builder, end, builder.add(length, _WORD(1)))
+
+
 @intrinsic
 def span(typing: Any, array: Any, start: Any, size: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _check_bounds(context, builder, signature, args, args[2])
         view = context.make_array(array)(context, builder, args[0])
         view.data = _address(context, builder, signature, args[0], args[1])
         view.shape, view.nitems = cgutils.pack_array(builder, [args[2]]), args[2]
@@ -103,8 +113,9 @@ def _pext(typing: Any, word: Any, mask: Any) -> Any:
 extract = _pext if "+bmi2" in _FEATURES else None
 
 
-def _lanes_at(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
+def _lanes_at(context: Any, builder: Any, signature: Any, args: Any, count: Any = _ALL) -> tuple[Any, Any]:
     """The vector type that an array's lanes have in memory, and their address."""
+    _check_bounds(context, builder, signature, args, builder.select(builder.icmp_signed("<", count, _ALL), count, _ALL))
     vector = ir.VectorType(ir.IntType(signature.args[0].dtype.bitwidth), LANES)
     return vector, builder.bitcast(_address(context, builder, signature, args[0], args[1]), vector.as_pointer())
 
@@ -150,7 +161,7 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 @intrinsic
 def load_some(typing: Any, array: Any, start: Any, count: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, address = _lanes_at(context, builder, signature, args)
+        vector, address = _lanes_at(context, builder, signature, args, args[2])
         name, mask = f"llvm.masked.load.v{LANES}{vector.element}.p0", _first(builder, args[2])
         return _widened(builder, array, _call(builder, name, vector, address, _UNALIGNED, mask, vector(None)))
 
@@ -160,7 +171,7 @@ def load_some(typing: Any, array: Any, start: Any, count: Any) -> Any:
 @intrinsic
 def store_some(typing: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, address = _lanes_at(context, builder, signature, args)
+        vector, address = _lanes_at(context, builder, signature, args, args[2])
         name, mask = f"llvm.masked.store.v{LANES}{vector.element}.p0", _first(builder, args[2])
         _call(builder, name, ir.VoidType(), builder.trunc(args[3], vector), address, _UNALIGNED, mask)
         return context.get_dummy_value()
@@ -226,6 +237,7 @@ def store_chosen(typing: Any, array: Any, start: Any, lanes: Any, which: Any) ->
         return context.get_dummy_value()
 
     def one_by_one(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _check_bounds(context, builder, signature, args, _ALL)
         at, element = args[1], ir.IntType(array.dtype.bitwidth)
         for lane in map(_WORD, range(LANES)):
             value = builder.trunc(builder.extract_element(args[2], lane), element)
