@@ -1,12 +1,12 @@
 """The columns of the file that a context was read from, and the classes that its decisions sort the objects into."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.core.bits import Array
-from fcagraph.core.keywords import option
+from fcagraph.core.keywords import as_list, option
 from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets, from_arrow
 from fcagraph.core.text import quoted
@@ -47,6 +47,14 @@ def condition_columns(context: Context, decisions: Collection[int]) -> list[Sour
     return columns
 
 
+def cure_by_cuts(columns: Iterable[SourceColumn]) -> str:
+    """A sentence to add where these columns fail to tell objects apart, if any of them was cut at thresholds."""
+    if not (cut := [column.name for column in columns if "cuts" in column.scale]):
+        return ""
+    more = option("scale", f"{cut[0]}=ordinal:20")
+    return f" Numbers between the same two cuts count as equal, so more cuts may help, as with {more}."
+
+
 def equal_rows(context: Context, attributes: Sequence[int]) -> tuple[Array, Sets]:
     """For each object, the number of what it has of these attributes; and those sets, in the order that they appear."""
     wanted = np.zeros(len(context.attributes), bool)
@@ -56,11 +64,19 @@ def equal_rows(context: Context, attributes: Sequence[int]) -> tuple[Array, Sets
     return numbers, rows.take(np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1)))
 
 
-def warn_of_cut_decisions(context: Context, decisions: Collection[str]) -> None:
-    """Classes that are numbers are cut like any numbers, unless the reader was told that they are classes."""
+def chosen_decisions(context: Context, names: Iterable[str] | None) -> list[str]:
+    """These decisions or, given None, those that the table was read with.
+
+    Classes that are numbers are cut like any numbers, unless the reader was told that they are classes.
+    """
+    if names is None:
+        present = {*context.attributes, *(scale["column"] for scale in context.scales)}
+        return [name for name in context.reading.decisions if name in present]
+    decisions = as_list(names)
     for scale in () if context.reading.decisions else context.scales:
         if "cuts" in scale and scale["column"] in decisions:
             warn(
                 f"Column {quoted(scale['column'])} was cut at thresholds, so its classes are ranges. "
                 f"To make each value a class, read the table with {option('decisions', scale['column'])}."
             )
+    return decisions

@@ -102,6 +102,7 @@ def rules(
         RuleMeasure | None, Option(metavar="MEASURE", help="lift (the default), confidence or support.")
     ] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Only the first N rules.")] = None,
+    balanced: Annotated[bool, Option("--balanced", help="The classes share the --limit evenly.")] = False,
     basis: Annotated[
         bool,
         Option(
@@ -114,7 +115,7 @@ def rules(
 ) -> None:
     """Short association rules, each more confident than any part of it, with support, confidence and lift."""
     screenful = format == Format.TABLE and (limit is None or limit > TABLE_ROWS)
-    options = given(given=had, given_not=lacked, by=by, balanced=screenful)
+    options = given(given=had, given_not=lacked, by=by, balanced=balanced or screenful)
     options |= given(min_lift=min_lift, min_improvement=min_improvement, max_length=max_length)
     most = TABLE_ROWS + 1 if screenful else limit
     with source as graph:

@@ -42,7 +42,9 @@ def reducts(graph: "Questions", *, all: bool = True, max_reducts: int | None = N
         more = f"To look further, raise {option('max_reducts')}, which also raises the bound of work."
         note(f"There may be more reducts than these {len(members):,}. {more}")
     if len(members) > 1 or not complete:
-        note(f"The core, which is in every reduct: {listed(core, _NAMED_CORE) or 'nothing'}.")
+        count = f"{'' if complete else 'at least '}{len(members):,}"
+        others = "" if every else f"This is the first of {count}; {option('all', True)} lists them. "
+        note(f"{others}The core, which is in every reduct: {listed(core, _NAMED_CORE) or 'nothing'}.")
     return Result(["reduct", "members"], enumerate(members if every else members[:1], 1))
 
 

@@ -222,3 +222,26 @@ def test_a_confidence_below_one_is_not_printed_as_one(cli, tmp_path):
     rows = [{"name": f"p{g}", "fever": "no", "sick": "no" if g else "yes"} for g in range(3000)]
     printed = cli("predict", written(tmp_path / "t.csv", rows).name, "--decision", "sick").stdout
     assert printed.split()[-1] == "0.999"
+
+
+def test_the_decision_that_a_table_was_read_with_is_the_default(examples):
+    pumps = Context.from_file(examples / "pumps.csv", scale="auto", decisions="failed")
+    assert classifier(pumps).rules == classifier(pumps, "failed").rules
+    assert fcagraph.reducts(pumps).names == fcagraph.reducts(pumps, "failed").names != fcagraph.reducts(pumps, ()).names
+    assert list(fcagraph.rules(pumps)) == list(fcagraph.rules(pumps, decisions="failed"))
+    assert list(fcagraph.rules(pumps, then="yes")) == list(fcagraph.rules(pumps, then="failed=yes")) != []
+
+
+def test_cuts_that_hide_a_class_are_noted_with_their_cure(cli, tmp_path):
+    written(tmp_path / "t.csv", [{"name": f"p{t}", "t": t * t, "k": "hi" if t == 12 else "lo"} for t in range(1, 13)])
+    table = "t.csv", "--scale", "auto", "--decision", "k"
+    assert 'No rule gives "k=hi"' in cli("predict", *table).stderr
+    assert "--scale t=ordinal:20" in cli("reduct", *table).stderr
+    for command in ("predict", "reduct"):
+        assert "more cuts" not in cli(command, *table, "--scale", "t=ordinal:20").stderr
+
+
+def test_a_file_without_a_column_of_the_rules_is_warned_of(examples, tmp_path, caplog):
+    learnt = classifier(Context.from_file(examples / "pumps.csv", scale="auto", decisions="failed"))
+    learnt.predict(written(tmp_path / "new.csv", [{"pump": "p", "site": "coast", "filter": "no", "noisy": "no"}]))
+    assert 'no column "years", and so fit no rule' in caplog.text

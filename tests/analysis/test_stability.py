@@ -86,8 +86,8 @@ def test_an_empty_bottom_is_perfectly_stable_but_ranks_last():
     rows = stability.top(lattice, min_size=0)
     assert stability.top(lattice) == [row for row in rows if row["intent"]]
     assert [(row["intent"], row["delta"]) for row in rows] == [(["y"], 2), ([], 1), (["x"], 1), (["x", "y"], 0)]
-    assert [row["stability"] for row in stability.top(lattice, exactly=True)] == [0.75, 0.5, 0.375, 1]
-    assert [row["support"] for row in stability.top(lattice, "support", 3)] == [3, 2, 1]
+    assert [row["stability"] for row in stability.top(lattice, exactly=True, min_size=0)] == [0.75, 0.5, 0.375, 1]
+    assert [row["support"] for row in stability.top(lattice, "support", 3, min_size=0)] == [3, 2, 1]
 
 
 @pytest.mark.parametrize(

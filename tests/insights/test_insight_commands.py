@@ -136,3 +136,10 @@ def test_a_name_with_a_comma_is_one_member_of_a_printed_rule(cli, tmp_path):
 def test_the_limits_of_the_basis_may_be_given_with_a_conclusion(ask):
     plain = ask("implications", "trees", "--then", "sheds")
     assert ask("implications", "trees", "--then", "sheds", "--max-concepts", "99", "--max-implications", "9") == plain
+
+
+def test_the_classes_share_a_limit_on_request(ask, examples):
+    found = ask(
+        "rules", str(examples / "pumps.csv"), "--scale", "auto", "--decision", "failed", "--limit", "2", "--balanced"
+    )
+    assert sorted(rule["conclusion"] for rule in found) == [["failed=no"], ["failed=yes"]]

@@ -11,10 +11,10 @@ from fcagraph.analysis.classifier.new_objects import actual_classes, decision_co
 from fcagraph.analysis.classifier.predictions import ClassRule, Evaluation, Predictions, rules_to_arrow
 from fcagraph.analysis.classifier.training import most_telling, training_set
 from fcagraph.analysis.conditions import as_marks, classes_of, conditions_of, meeting
-from fcagraph.analysis.source_columns import warn_of_cut_decisions
+from fcagraph.analysis.source_columns import chosen_decisions, condition_columns, cure_by_cuts
 from fcagraph.core.errors import InputError, LimitError, OptionError
 from fcagraph.core.files import StrPath
-from fcagraph.core.keywords import as_list, option
+from fcagraph.core.keywords import option
 from fcagraph.core.notes import note, warn
 from fcagraph.core.text import counted, listed
 from fcagraph.model.context import Context
@@ -70,9 +70,15 @@ class Classifier:
 
 
 def classifier(
-    context: Context, decisions: Iterable[str], *, max_rules: int = MAX_RULES, max_length: int = MAX_LENGTH
+    context: Context,
+    decisions: Iterable[str] | None = None,
+    *,
+    max_rules: int = MAX_RULES,
+    max_length: int = MAX_LENGTH,
 ) -> Classifier:
     """Learn up to `max_rules` rules, of up to `max_length` conditions, for a decision attribute or scaled column.
+
+    By default the decision is the one that the table was read with.
 
     >>> patients = {"ann": ["fever", "sick"], "bob": ["rash", "tall", "sick"], "cy": ["tall"], "di": []}
     >>> learnt = classifier(Context.from_dict(patients), "sick")
@@ -82,8 +88,7 @@ def classifier(
     >>> learnt.predict(Context.from_dict({"eve": ["tall", "fever"]}))[0]
     Prediction(object='eve', prediction='yes', premise=(), confidence=1.0)
     """
-    warn_of_cut_decisions(context, names := as_list(decisions))
-    problem = Problem.of(context, Options(decisions=names))
+    problem = Problem.of(context, Options(decisions=chosen_decisions(context, decisions)))
     return classifier_of(problem, max_rules=max_rules, max_length=max_length)
 
 
@@ -115,4 +120,8 @@ def classifier_of(problem: Problem, *, max_rules: int = MAX_RULES, max_length: i
         own, support = tuple(conditions[number] for number in sorted(premise)), max(counts)
         best = counts.index(support)
         rules.append(ClassRule(own, classes.values[best], classes.names[best], support, support / sum(counts)))
+    given = {rule.conclusion for rule in rules}
+    if missed := [name for name in classes.names if name not in given]:
+        cure = cure_by_cuts(condition_columns(table, table.attribute_numbers(decisions)))
+        note(f"No rule gives {listed(missed)}, as none would prevent enough errors.{cure}")
     return Classifier(problem, tuple(rules))

@@ -42,8 +42,8 @@ def read_new_objects(
         # Baskets and pairs name only what is had, so an attribute that they leave out is lacked, and not unknown.
         used = [condition.attribute for condition in conditions] + list(known.attributes if problem.forbidden else ())
         new = replace(new, attributes=tuple(dict.fromkeys([*new.attributes, *used])))
-    elif new is table and (absent := columns.keys() - set(column_names(new.attributes, new.scales))):
-        warn(f"The new objects have no column {listed(sorted(absent))}, and so meet no condition on it.")
+    elif absent := columns.keys() - set(column_names(new.attributes, new.scales)):
+        warn(f"The new objects have no column {listed(sorted(absent))}, and so fit no rule that uses it.")
     if problem.forbidden:
         new = Problem.of(new, Options(ignore=problem.options.ignore)).table
     return new, objects

@@ -15,7 +15,7 @@ from fcagraph.analysis.reducts.discernibility import DecisionTable
 from fcagraph.analysis.reducts.enumeration import Reduct, column_reducts, fuzzy_decision_reducts, lattice_reducts
 from fcagraph.analysis.reducts.fuzzy_decisions import FuzzyDecisionTable
 from fcagraph.analysis.reducts.irreducible import interchangeable, share_held
-from fcagraph.analysis.source_columns import source_columns, warn_of_cut_decisions
+from fcagraph.analysis.source_columns import chosen_decisions, source_columns
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset
 from fcagraph.core.errors import unknown
@@ -78,12 +78,12 @@ class Reducts:
 
 
 def reducts(
-    context: Context, decisions: Iterable[str] = (), max_reducts: int = MAX_REDUCTS, *, kind: str | None = None
+    context: Context, decisions: Iterable[str] | None = None, max_reducts: int = MAX_REDUCTS, *, kind: str | None = None
 ) -> Reducts:
     """Up to `max_reducts` reducts of the table's lattice of this kind or, given decisions, of those.
 
-    A decision is an attribute or a scaled column. On a crisp table its reducts are sets of columns, shortest first;
-    `kind="fuzzy"` asks for those of the fuzzy definition instead.
+    A decision is an attribute or a scaled column; by default, those that the table was read with. On a crisp table its
+    reducts are sets of columns, shortest first; `kind="fuzzy"` asks for those of the fuzzy definition instead.
 
     >>> reducts(Context.from_dict({"oak": ["broadleaf"], "pine": ["conifer", "needles"]})).names
     (('broadleaf', 'conifer'), ('broadleaf', 'needles'))
@@ -91,8 +91,7 @@ def reducts(
     >>> reducts(Context.from_dict(patients), "sick").names
     (('fever', 'rash'),)
     """
-    warn_of_cut_decisions(context, names := as_list(decisions))
-    return reducts_of(_problem(context, names, kind, max_reducts))
+    return reducts_of(_problem(context, decisions, kind, max_reducts))
 
 
 def reducts_of(problem: Problem) -> Reducts:
@@ -130,7 +129,7 @@ def granular_matrix(context: Context) -> Array:
 
 
 def similarity(
-    context: Context, attributes: Iterable[str], decisions: Iterable[str] = (), *, kind: str | None = None
+    context: Context, attributes: Iterable[str], decisions: Iterable[str] | None = None, *, kind: str | None = None
 ) -> float:
     """How much of a reduct's work these attributes do. It is 1 when they hold one.
 
@@ -142,7 +141,11 @@ def similarity(
 
 
 def significance(
-    context: Context, attributes: Iterable[str] | None = None, decisions: Iterable[str] = (), *, kind: str | None = None
+    context: Context,
+    attributes: Iterable[str] | None = None,
+    decisions: Iterable[str] | None = None,
+    *,
+    kind: str | None = None,
 ) -> dict[str, float]:
     """For each condition, how much it changes the similarity of `attributes`, which are all conditions by default.
 
@@ -154,8 +157,8 @@ def significance(
     return {name: abs(measure(chosen ^ 1 << number) - now) for name, number in conditions.items()}
 
 
-def _problem(context: Context, decisions: Iterable[str], kind: str | None, count: int = MAX_REDUCTS) -> Problem:
-    return Problem.of(context, Options(kind=kind, decisions=tuple(as_list(decisions)), max_reducts=count))
+def _problem(context: Context, decisions: Iterable[str] | None, kind: str | None, count: int = MAX_REDUCTS) -> Problem:
+    return Problem.of(context, Options(kind=kind, decisions=chosen_decisions(context, decisions), max_reducts=count))
 
 
 def _measure(problem: Problem, names: Iterable[str] | None) -> tuple[dict[str, int], int, Callable[[int], float]]:

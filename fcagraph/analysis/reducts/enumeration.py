@@ -11,6 +11,7 @@ from fcagraph.analysis.hitting_sets import HittingSets
 from fcagraph.analysis.reducts.column_roles import OptionalColumns
 from fcagraph.analysis.reducts.discernibility import DecisionTable
 from fcagraph.analysis.reducts.fuzzy_decisions import Conflict, FuzzyDecisionTable
+from fcagraph.analysis.source_columns import cure_by_cuts
 from fcagraph.core.bitsets import full, members
 from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
@@ -68,7 +69,7 @@ def column_reducts(table: DecisionTable, count: int) -> FoundReducts:
         note(
             f"The table is inconsistent: objects {one} and {other} agree on every condition and differ in class. "
             f"The reducts decide as many objects as all the conditions do: {table.positive.sum():,} of "
-            f"{len(context.objects):,}."
+            f"{len(context.objects):,}.{cure_by_cuts(table.columns)}"
         )
     found, complete = _shortest(table, count)
     optional, unsettled = reduce(or_, found), 0

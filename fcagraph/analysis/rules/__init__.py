@@ -53,7 +53,8 @@ def rules(
     """The productive rules of a context, best lift first; or the Luxenburger basis of a lattice, by falling support.
 
     A rule is productive when its confidence is above that of each shorter premise. `RuleOptions` explains the keywords.
-    For a lattice the least confidence is 0.9 and the least support 1, unless others are given.
+    For a lattice the least confidence is 0.9 and the least support 1, unless others are given. A context's
+    `decisions` are by default those that it was read with.
 
     >>> from fcagraph import Context
     >>> shop = Context.from_dict({1: ["gin", "tonic"], 2: ["gin", "tonic", "ice"], 3: ["tonic"], 4: ["ice"]})
@@ -62,6 +63,7 @@ def rules(
     """
     from fcagraph.analysis.rules.luxenburger import cover_rules
     from fcagraph.analysis.rules.productive import productive_rules
+    from fcagraph.analysis.source_columns import chosen_decisions
     from fcagraph.model.lattice import Lattice
     from fcagraph.model.problem import Problem
 
@@ -69,6 +71,7 @@ def rules(
         refuse_for_basis(options)
         confidence = BASIS_CONFIDENCE if min_confidence is None else min_confidence
         return cover_rules(source, confidence, min_support or 1, then, then_not, limit)
-    kind, ignore, decisions = options.pop("kind", None), options.pop("ignore", None), options.pop("decisions", ())
+    kind, ignore = options.pop("kind", None), options.pop("ignore", None)
+    decisions = chosen_decisions(source, options.pop("decisions", None))
     asked = RuleOptions(min_confidence, min_support, then, then_not, limit, **options)  # type: ignore[misc]
     return productive_rules(Problem.of(source, Options(kind, ignore=ignore, decisions=decisions)), asked)

@@ -38,8 +38,10 @@ def rule_table(problem: Problem, asked: RuleOptions) -> RuleTable:
     table, kind, decisions = problem.table, problem.kind, problem.options.decisions
     if decisions and not asked.then_not:
         classes = classes_of(table, decisions)
-        if classes.names and set(asked.then) <= set(classes.names):
-            return _for_classes(problem, classes, set(asked.then or classes.names))
+        by_value = dict(zip(classes.values, classes.names, strict=True))
+        wanted = {name if name in table.attributes else by_value.get(name, name) for name in asked.then}
+        if classes.names and wanted <= set(classes.names):
+            return _for_classes(problem, classes, wanted or set(classes.names))
         known = [*classes.names, *table.attributes]
         if wrong := set(asked.then).difference(known):
             raise unknown("class or attribute", min(wrong), known)
