@@ -1,6 +1,5 @@
 """Verifying a stored graph: its own table is mined afresh, and every stored row is compared with the result."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -14,9 +13,10 @@ from fcagraph.graph import schema, versions
 from fcagraph.graph.arrow import whole
 from fcagraph.graph.difference import difference
 from fcagraph.graph.migration import upgraded
-from fcagraph.graph.restored import intents_of, unmined
-from fcagraph.graph.revision import Previous, Revision
-from fcagraph.graph.schema import Source, Table, Type
+from fcagraph.graph.previous import Previous
+from fcagraph.graph.restored import intents_of, mined_quickly
+from fcagraph.graph.revision import Revision
+from fcagraph.graph.schema import Source, Table, Type, sizes_of
 from fcagraph.model.labelling import closures
 from fcagraph.model.problem import Problem
 
@@ -37,13 +37,13 @@ _COUNTS = (
 
 def faults(source: Source) -> list[str]:
     """A sentence for each fault, with a few examples of each sort."""
-    require_memory(200 * sum(json.loads(source.head["sizes"]).values()), "Checking this graph", "Free some memory.")
+    require_memory(200 * sum(sizes_of(source.head).values()), "Checking this graph", "Free some memory.")
     if versions.has_other_reducts(source.head):
         refresh = worded(shell="`fcagraph refresh`", python="refresh()")
         warn(f"The stored reducts follow a wrong definition. Answers are right; {refresh} stores the right ones.")
     try:
         previous = Previous(source)
-        graph = unmined(previous.table.context, previous.head).with_lattice()
+        graph = mined_quickly(previous.context, previous.head)
     except LimitError:
         raise
     except (FcaError, ValueError, TypeError, IndexError) as error:

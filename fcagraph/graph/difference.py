@@ -10,7 +10,7 @@ from fcagraph.core.arrow import Column, numbers, texts
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import from_arrow
 from fcagraph.graph.arrow import values
-from fcagraph.graph.digests import matches
+from fcagraph.graph.lookups import matches
 from fcagraph.graph.schema import CONCEPT, Table, Type
 
 

@@ -34,17 +34,3 @@ def digests_of(intents: Sets, attributes: Sequence[str]) -> Array:
         filled = some.sizes > 0
         digests[start:stop][filled] = np.add.reduceat(hashes[some.members], some.offsets[:-1][filled])
     return digests
-
-
-def matches(wanted: Array, among: Array) -> Array:
-    """For each wanted number, the place of an equal one, or -1. No place is given twice."""
-    if not len(among):
-        return np.full(len(wanted), -1)
-    ours, theirs = np.argsort(wanted), np.argsort(among)
-    asked, known = wanted[ours], among[theirs]
-    at = np.searchsorted(known, asked).clip(max=len(known) - 1)
-    found = known[at] == asked
-    found[1:] &= asked[1:] != asked[:-1]
-    places = np.empty(len(wanted), np.int64)
-    places[ours] = np.where(found, theirs[at], -1)
-    return places

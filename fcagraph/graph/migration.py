@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fcagraph.core.arrow import numbers, texts
 from fcagraph.graph import schema, versions
-from fcagraph.graph.arrow import schema_of, values, with_column
+from fcagraph.graph.arrow import schema_of, values, whole, with_column
 from fcagraph.graph.digests import digests_of
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.restored import graph_of, intents_of
@@ -33,6 +33,11 @@ class _Upgraded:
         return graph_of(self.source, with_lattice=False)
 
     @cached_property
+    def attributes(self) -> list[str]:
+        """In any order, which a digest does not depend on. So digests can be had even if the table is damaged."""
+        return whole(self.source, schema.ATTRIBUTE.only("name"))["name"].drop_null().to_pylist()
+
+    @cached_property
     def head(self) -> Head:
         head = self.stored | {"format": schema.FORMAT}
         if versions.has_other_reducts(self.stored):
@@ -42,7 +47,7 @@ class _Upgraded:
     def batches(self, table: Table) -> Iterator[Batch]:
         if table.name in _OF_REDUCTS and versions.has_other_reducts(self.stored):
             yield from self.graph.batches(table)
-        elif stored := versions.as_stored(next(t for t in schema.TABLES if t.name == table.name), self.stored):
+        elif stored := versions.as_stored(schema.BY_NAME[table.name], self.stored):
             for rows in self.source.batches(stored):
                 yield self._widened(table, rows).select(list(table.columns)).cast(schema_of(table))
 
@@ -55,9 +60,8 @@ class _Upgraded:
             origins = origin_columns(rows["name"].to_pylist(), json.loads(self.stored["scales"]))
             return pa.record_batch([*rows.columns, rows["id"], *origins], schema=schema_of(schema.ATTRIBUTE))
         if table.name == schema.CONCEPT.name:
-            attributes = self.graph.problem.context.attributes
             rows = with_column(rows, "name", with_ids(values(rows["id"]), rows["name"]))
-            return rows.append_column("digest", numbers(digests_of(intents_of(rows, attributes), attributes)))
+            return rows.append_column("digest", numbers(digests_of(intents_of(rows, self.attributes), self.attributes)))
         if table.name == schema.IMPLICATION.name:
             return with_column(rows, "name", with_ids(values(rows["id"]), rows["name"]))
         return rows

@@ -168,8 +168,8 @@ class Graph:
 
     @property
     def head(self) -> Head:
-        # A table is still fuzzy if `--ignore` has removed all its degrees, and the stored table cannot tell.
-        kind = Kind.FUZZY if self.problem.kind == Kind.FUZZY else self.given.kind
+        # A table is still fuzzy if `--ignore` has removed its degrees, and the stored table cannot tell.
+        kind = Kind.FUZZY if self.problem.kind == Kind.FUZZY and self.given.ignore else self.given.kind
         return self.summary | {
             "tool": schema.TOOL,
             "format": schema.FORMAT,

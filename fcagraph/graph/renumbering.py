@@ -1,7 +1,8 @@
 """A graph's tables with other ids for its objects, attributes and concepts."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
 from fcagraph.graph import schema
 from fcagraph.graph.arrow import values, with_column
-from fcagraph.graph.restored import places_of
-from fcagraph.graph.schema import Batch, Source, Table
+from fcagraph.graph.schema import Batch, Table
 from fcagraph.graph.tables import with_ids, without_ids
 
 _MOST_IDS = 2**31  # Two ids are packed into one number, here and in a stored query.
 
 
-class Numbering(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Numbering:
     """The nodes of one label: the id that each has in a source, and the one that it is to have."""
 
     given: Array
@@ -38,18 +39,27 @@ class Numbering(NamedTuple):
             raise LimitError(f"This name has used up its {_MOST_IDS:,} ids. Load the table under a new name.")
         return cls(given, ids, next_id)
 
+    @cached_property
+    def is_identity(self) -> bool:
+        return np.array_equal(self.given, self.ids)
 
-def renumbered(source: Source, table: Table, numberings: Mapping[str, Numbering]) -> Iterator[Batch]:
+    def ids_of(self, given: Array) -> Array:
+        order, in_order = self._sorted
+        return self.ids[given if order is None else order[np.searchsorted(in_order, given)]]
+
+    @cached_property
+    def _sorted(self) -> tuple[Array | None, Array]:
+        """None for the order if the given ids are the places, as those of a graph that has just been mined are."""
+        order = None if np.array_equal(self.given, np.arange(len(self.given))) else np.argsort(self.given)
+        return order, self.given if order is None else self.given[order]
+
+
+def renumbered(rows: Batch, table: Table, numberings: Mapping[str, Numbering]) -> Batch:
     labels = dict(zip(("source", "target"), table.ends, strict=True)) if table.ends else {"id": table.label}
-    changing = {
-        column: numbering
-        for column, label in labels.items()
-        if (numbering := numberings.get(label)) and not np.array_equal(numbering.given, numbering.ids)
-    }
-    for rows in source.batches(table):
-        for column, numbering in changing.items():
-            ids = numbering.ids[places_of(values(rows[column]), numbering.given)]
+    for column, label in labels.items():
+        if (numbering := numberings.get(label)) and not numbering.is_identity:
+            ids = numbering.ids_of(values(rows[column]))
             rows = with_column(rows, column, numbers(ids))
             if table.name == schema.CONCEPT.name and "name" in table.properties:
                 rows = with_column(rows, "name", with_ids(ids, without_ids(rows["name"])))
-        yield rows
+    return rows

@@ -16,7 +16,8 @@ from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.graph import schema, versions
 from fcagraph.graph.arrow import values, whole
-from fcagraph.graph.digests import CONCEPT_KEYS, digests_of, matches
+from fcagraph.graph.digests import CONCEPT_KEYS, digests_of
+from fcagraph.graph.lookups import matches, places_of
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.schema import Batch, Head, Source, Table
 from fcagraph.mining.mine import solve
@@ -28,6 +29,7 @@ from fcagraph.model.negations import with_negations
 from fcagraph.model.options import Method, Options
 from fcagraph.model.problem import Problem
 from fcagraph.model.reading import Reading
+from fcagraph.model.scales import Scale
 
 READ_CONCEPTS = 20_000
 """A larger lattice is mined again from the stored table, which gives the same one far sooner than reading it."""
@@ -39,50 +41,63 @@ class StoredTable(NamedTuple):
     context: Context
     object_ids: Array
     attribute_ids: Array
+    positions: Array
+    """Those of the objects, which rise but may have gaps."""
+
+    def ids(self, table: Table) -> Array:
+        return self.object_ids if table == schema.OBJECT else self.attribute_ids
 
 
 def given_options(head: Head) -> Options:
     return Options(**json.loads(head["options"]))
 
 
-def stored_table(source: Source) -> StoredTable:
-    head = versions.completed(source.head)
-    (objects, object_ids), (attributes, attribute_ids) = _names(source, schema.OBJECT), _names(source, schema.ATTRIBUTE)
-    has = _counted(source, schema.HAS)
-    owners, members = (
-        places_of(values(has["source"]), object_ids),
-        places_of(values(has["target"]), attribute_ids),
-    )
-    order = np.argsort(owners << 32 | members, kind="stable")
-    rows = Sets(offsets_of(np.bincount(owners, minlength=len(objects))), members[order].astype(np.int32))
-    scales, reading = tuple(json.loads(head["scales"])), Reading(**json.loads(head["reading"]))
+def remembered(head: Head) -> tuple[tuple[Scale, ...], Reading]:
+    """The table's scales, and the options that it was read with."""
+    reading = Reading(**json.loads(versions.completed(head)["reading"]))
     if head["format"] == 1:  # It read a missing cell as a no, on every kind.
         reading = replace(reading, missing="no")
-    context = Context(objects, attributes, rows, values(has["degree"])[order], scales, reading)
-    return StoredTable(context, object_ids, attribute_ids)
+    return tuple(json.loads(head["scales"])), reading
 
 
-def with_ignored(table: Context, options: Options) -> Context:
-    """The table with an empty column for each that `--ignore` removed, so that the same options apply to it again."""
-    ignored = {name for term in parse(options.ignore) for name in term} if options.ignore else set()
-    return replace(table, attributes=table.attributes + tuple(sorted(ignored - set(table.attributes))))
+def stored_table(source: Source) -> StoredTable:
+    objects, object_ids, positions = _names(source, schema.OBJECT)
+    attributes, attribute_ids, _ = _names(source, schema.ATTRIBUTE)
+    has = _counted(source, schema.HAS)
+    owners, members = places_of(values(has["source"]), object_ids), places_of(values(has["target"]), attribute_ids)
+    order = np.argsort(owners << 32 | members, kind="stable")
+    rows = Sets(offsets_of(np.bincount(owners, minlength=len(objects))), members[order].astype(np.int32))
+    context = Context(objects, attributes, rows, values(has["degree"])[order], *remembered(source.head))
+    return StoredTable(context, object_ids, attribute_ids, positions)
 
 
-def unmined(table: Context, head: Head) -> Graph:
-    """A table under a stored graph's options. Every method gives the same lattice, so the quickest will be used."""
-    given = given_options(head)
-    graph = Graph.of(with_ignored(table, given), given)
-    return Graph(replace(graph.problem, options=replace(graph.options, method=Method.AUTO)), None, given)
+def under(table: Context, given: Options) -> Graph:
+    """A table under a stored graph's options, not yet mined. What `--ignore` has removed may be missing from it."""
+    ignored = {name for term in parse(given.ignore) for name in term} if given.ignore else set()
+    return Graph.of(replace(table, attributes=table.attributes + tuple(sorted(ignored - set(table.attributes)))), given)
+
+
+def mined_quickly(table: Context, head: Head) -> Graph:
+    """A stored graph's own table, mined again. Every method gives the same lattice, so the engine is used."""
+    return under(table, replace(given_options(head), method=Method.AUTO)).with_lattice()
 
 
 def graph_of(source: Source, *, with_lattice: bool = True) -> Graph:
     """The graph, with its concepts' stored ids."""
-    given = given_options(source.head)
-    graph = Graph.of(with_ignored(stored_table(source).context, given), given)
-    if not (given.lattice and with_lattice):
+    graph = under(stored_table(source).context, given_options(source.head))
+    if not (graph.given.lattice and with_lattice):
         return graph
     lattice = _mined_again(source, graph.problem) if source.head["concepts"] > READ_CONCEPTS else None
-    return Graph(graph.problem, _read_lattice(source, graph.problem) if lattice is None else lattice, given)
+    return Graph(graph.problem, _read_lattice(source, graph.problem) if lattice is None else lattice, graph.given)
+
+
+def require_size(head: Head, table: Table, size: int) -> None:
+    """Refuse a stored table that has gained or lost rows since it was written."""
+    if head.get("sizes") and size != (written := schema.sizes_of(head)[table.name]):
+        raise DamagedError(
+            f'"{head["name"]}" was stored with {written:,} of :{table.label}, and now has {size:,}. '
+            f"Load it again with {option('replace', True)}."
+        )
 
 
 def intents_of(concepts: Batch, attributes: Sequence[str]) -> Sets:
@@ -95,14 +110,6 @@ def intents_of(concepts: Batch, attributes: Sequence[str]) -> Sets:
     return with_negations(sides[0], sides[1], attributes)
 
 
-def places_of(wanted: Array, ids: Array) -> Array:
-    """Where each wanted id stands among some distinct ids."""
-    if np.array_equal(ids, np.arange(len(ids))):
-        return wanted
-    order = np.argsort(ids)
-    return order[np.searchsorted(ids[order], wanted).clip(max=len(ids) - 1)]
-
-
 def _mined_again(source: Source, problem: Problem) -> Lattice | None:
     """None if a concept of the table is not among the stored ones."""
     lattice = replace(solve(replace(problem, options=replace(problem.options, method=Method.AUTO))), problem=problem)
@@ -110,7 +117,7 @@ def _mined_again(source: Source, problem: Problem) -> Lattice | None:
         return lattice if len(lattice) == source.head["concepts"] else None
     keys = whole(source, CONCEPT_KEYS)
     found = matches(digests_of(lattice.intents, problem.context.attributes), values(keys["digest"]))
-    return _with_ids(lattice, values(keys["id"])[found]) if (found >= 0).all() else None
+    return _identified(lattice, values(keys["id"])[found]) if (found >= 0).all() else None
 
 
 def _read_lattice(source: Source, problem: Problem) -> Lattice:
@@ -128,26 +135,21 @@ def _read_lattice(source: Source, problem: Problem) -> Lattice:
     lattice = Lattice(
         problem, intents.take(order), supports, layers, depths, Sets.from_pairs(parents, children, len(order))
     )
-    return _with_ids(lattice, ids[order])
+    return _identified(lattice, ids[order])
 
 
-def _with_ids(lattice: Lattice, ids: Array) -> Lattice:
+def _identified(lattice: Lattice, ids: Array) -> Lattice:
     return lattice if np.array_equal(ids, np.arange(len(ids))) else replace(lattice, stored_ids=ids)
 
 
-def _names(source: Source, table: Table) -> tuple[tuple[str, ...], Array]:
-    """The names and the ids, in the order of the table. Format 1 has no positions, and its ids are in that order."""
+def _names(source: Source, table: Table) -> tuple[tuple[str, ...], Array, Array]:
+    """The names, ids and positions, in the order of the table. Format 1 has its ids for positions."""
     key = "id" if source.head["format"] == 1 else "position"
     rows = _counted(source, table.only("id", "name", key))
     rows = rows.take(numbers(np.argsort(values(rows[key]), kind="stable")))
-    return tuple(rows["name"].to_pylist()), values(rows["id"])
+    return tuple(rows["name"].to_pylist()), values(rows["id"]), values(rows[key])
 
 
 def _counted(source: Source, table: Table) -> Any:
-    rows, sizes = whole(source, table), source.head.get("sizes")
-    if sizes and len(rows) != (written := json.loads(sizes)[table.name]):
-        raise DamagedError(
-            f'"{source.head["name"]}" was stored with {written:,} of :{table.label}, and now has {len(rows):,}. '
-            f"Load it again with {option('replace', True)}."
-        )
+    require_size(source.head, table, len(rows := whole(source, table)))
     return rows

@@ -8,112 +8,74 @@ from typing import Any
 
 import numpy as np
 
+from fcagraph.core.arrow import numbers
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import DamagedError
 from fcagraph.graph import schema, versions
-from fcagraph.graph.arrow import schema_of, values, whole
-from fcagraph.graph.changes import Matching, match_concepts, match_tables, name_places
-from fcagraph.graph.digests import CONCEPT_KEYS, matches
+from fcagraph.graph.arrow import values, whole, with_column
+from fcagraph.graph.digests import CONCEPT_KEYS
+from fcagraph.graph.lookups import matches, places_of
+from fcagraph.graph.matching import Matching, match_concepts, match_tables
 from fcagraph.graph.migration import upgraded
 from fcagraph.graph.mined import Graph
+from fcagraph.graph.previous import Previous
 from fcagraph.graph.renumbering import Numbering, renumbered
-from fcagraph.graph.restored import StoredTable, stored_table, unmined
+from fcagraph.graph.restored import StoredTable, mined_quickly, stored_table
 from fcagraph.graph.schema import Batch, Head, Source, Table
+
+Nodes = Mapping[str, Mapping[str, str]]
+"""For the labels of objects and attributes, the element id of the user's node that each name stands for."""
 
 _STEPS = 256
 _OF_ONE_WRITE = ("id", "name", "context", "build", "sizes", "revision", "written", "ids")
 
 
-class Previous:
-    """What a write needs to know of the graph that it replaces. All of it is read at once, from one build."""
-
-    def __init__(self, source: Source) -> None:
-        self.head = versions.completed(source.head)
-        self.names = {table.label: _names(source, table) for table in (schema.OBJECT, schema.ATTRIBUTE)}
-        self.damage: DamagedError | None = None
-        try:
-            self._table = stored_table(source)
-            self.concepts = whole(upgraded(source), CONCEPT_KEYS)
-        except DamagedError as damage:
-            self.damage = damage
-            self.concepts = schema_of(CONCEPT_KEYS).empty_table() if self.is_outdated else whole(source, CONCEPT_KEYS)
-
-    @property
-    def is_outdated(self) -> bool:
-        return versions.is_outdated(self.head)
-
-    @property
-    def table(self) -> StoredTable:
-        if self.damage:
-            raise self.damage
-        return self._table
-
-    def ids(self, label: str) -> Array:
-        return values(self.concepts["id"]) if label == schema.CONCEPT.label else self.names[label][1]
-
-    def next_id(self, label: str) -> int:
-        return max(_next_id(self.head, label), int(self.ids(label).max(initial=-1)) + 1)
-
-
 class Revision:
-    """A `Source`, with further `marks` for its `:Context` node.
+    """A `Source`. `origin` has the properties of its `:Context` node that say where the table came from.
 
-    `nodes` has, for objects and attributes, the user's node that each name stands for. With `verify`, the stored graph
-    is not taken on trust, so that writing this mends any damage to it.
+    With `verify`, the stored graph is not taken on trust, so that writing this mends any damage to it.
     """
 
     def __init__(
         self,
         source: Source,
         previous: Previous | None = None,
-        marks: Head | None = None,
-        nodes: Mapping[str, Mapping[str, str]] | None = None,
+        origin: Head | None = None,
+        nodes: Nodes | None = None,
         *,
         verify: bool = False,
     ) -> None:
-        self.source, self.previous, self.marks = upgraded(source), previous, marks or {}
+        self.source, self.previous, self.origin = upgraded(source), previous, origin or {}
         self.nodes, self.verify = nodes, verify
-        self.removed: dict[str, Array] = {}
-        """For each label, the stored ids that do not survive."""
         self.matchings: dict[str, Matching] = {}
         self.numberings: dict[str, Numbering] = {}
+        self.removed: dict[str, Array] = {}
+        """For each label, the stored ids that do not survive. Of a label that is not here, none does."""
         if previous is not None:
             self._match(previous)
 
     def _match(self, previous: Previous) -> None:
         keys = whole(self.source, CONCEPT_KEYS)
         found = matches(values(keys["digest"]), values(previous.concepts["digest"]))
-        supports = values(previous.concepts["support"]), values(keys["support"])
-        new = self.table
-        given = {"Object": new.object_ids, "Attribute": new.attribute_ids, "Concept": values(keys["id"])}
-        if previous.damage:
-            stored = {label: previous.ids(label) for label in given}
-            named = [
-                _by_name(new.context.objects, previous, "Object"),
-                _by_name(new.context.attributes, previous, "Attribute"),
-            ]
-        else:
-            old = previous.table
-            stored = {"Object": old.object_ids, "Attribute": old.attribute_ids, "Concept": previous.ids("Concept")}
-            named = list(match_tables(old.context, new.context))
-        self.matchings = dict(zip(given, [*named, match_concepts(found, *supports)], strict=True))
-        self.removed = {label: stored[label][matching.removed] for label, matching in self.matchings.items()}
-        self.numberings = {
-            label: Numbering.following(given[label], matching.found, stored[label], previous.next_id(label))
-            for label, matching in self.matchings.items()
-        }
+        concepts = match_concepts(found, values(previous.concepts["support"]), values(keys["support"]))
+        matchings = (*match_tables(previous.stored.context, self.new.context), concepts)
+        for table, matching in zip(schema.LASTING, matchings, strict=True):
+            given, stored = values(keys["id"]) if table == schema.CONCEPT else self.new.ids(table), previous.ids(table)
+            self.matchings[table.label] = matching
+            self.numberings[table.label] = Numbering.following(given, matching.found, stored, previous.next_id(table))
+            if table.label not in previous.unreadable:
+                self.removed[table.label] = stored[matching.removed]
 
     @cached_property
-    def table(self) -> StoredTable:
+    def new(self) -> StoredTable:
         """The new table, with the ids that it has in the source."""
         if not isinstance(self.source, Graph):
             return stored_table(self.source)
-        context = self.source.table
-        return StoredTable(context, np.arange(len(context.objects)), np.arange(len(context.attributes)))
+        context, places = self.source.table, np.arange(len(self.source.table.objects))
+        return StoredTable(context, places, np.arange(len(context.attributes)), places)
 
     @cached_property
     def head(self) -> Head:
-        head = versions.completed(self.source.head) | self.marks
+        head = versions.completed(self.source.head) | self.origin
         head["written"] = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         if self.previous is not None:
             ids = {label: _described(numbering) for label, numbering in self.numberings.items()}
@@ -126,34 +88,48 @@ class Revision:
         return {f"{label.lower()}s": matching.counts for label, matching in self.matchings.items()} or None
 
     @property
-    def links(self) -> set[tuple[str, int, str]]:
-        """The label and id of each object and attribute that stands for a node, with that node."""
-        context, links = self.table.context, set[tuple[str, int, str]]()
-        for label, names in (("Object", context.objects), ("Attribute", context.attributes)):
-            nodes = (self.nodes or {}).get(label, {})
-            ids = self.numberings[label].ids.tolist() if self.numberings else range(len(names))
-            links.update((label, id, nodes[name]) for id, name in zip(ids, names, strict=True) if name in nodes)
-        return links
-
-    def keeps(self, label: str, id: int) -> bool:
-        return label in self._gone and id not in self._gone[label]
-
-    @cached_property
-    def _gone(self) -> dict[str, set[int]]:
-        return {label: set(ids.tolist()) for label, ids in self.removed.items()}
-
-    @property
     def is_alike(self) -> bool:
-        """Whether the table, its order, the options and the source are those of the previous graph."""
+        """Whether the table, its order, the options and the origin are those of the previous graph."""
         if self.previous is None or self.previous.damage:
             return False
-        same = all(
-            self.head[key] == self.previous.head[key] for key in schema.CONTEXT.properties if key not in _OF_ONE_WRITE
+        keys = schema.CONTEXT.properties.keys() - _OF_ONE_WRITE
+        return (
+            all(self.head[key] == self.previous.head[key] for key in keys) and self.new.context == self.previous.context
         )
-        return same and self.table.context == self.previous.table.context
+
+    def links(self, stored: set[tuple[str, int, str]]) -> set[tuple[str, int, str]]:
+        """The label and id of each node that stands for a user's, with that node. Without `nodes`, the `stored` stay."""
+        if self.nodes is None:
+            gone = {label: set(ids.tolist()) for label, ids in self.removed.items()}
+            return {link for link in stored if link[0] in gone and link[1] not in gone[link[0]]}
+        links = set[tuple[str, int, str]]()
+        for table, names in (
+            (schema.OBJECT, self.new.context.objects),
+            (schema.ATTRIBUTE, self.new.context.attributes),
+        ):
+            nodes = self.nodes.get(table.label, {})
+            ids = self.numberings[table.label].ids if self.numberings else self.new.ids(table)
+            links.update(
+                (table.label, id, nodes[name]) for id, name in zip(ids.tolist(), names, strict=True) if name in nodes
+            )
+        return links
 
     def batches(self, table: Table) -> Iterator[Batch]:
-        return renumbered(self.source, table, self.numberings)
+        for rows in self.source.batches(table):
+            if table.name == schema.OBJECT.name and "position" in table.properties and self._positions is not None:
+                places = places_of(values(rows["id"]), self.new.object_ids)
+                rows = with_column(rows, "position", numbers(self._positions[places]))
+            yield renumbered(rows, table, self.numberings)
+
+    @cached_property
+    def _positions(self) -> Array | None:
+        """The objects' stored positions, if those keep the new order. Else removing one would move all after it."""
+        if self.previous is None or self.previous.damage:
+            return None
+        found, stored = self.matchings[schema.OBJECT.label].found, self.previous.stored.positions
+        positions = stored.max(initial=-1) + np.cumsum(found < 0)
+        positions[found >= 0] = stored[found[found >= 0]]
+        return positions if (np.diff(positions) > 0).all() else None
 
 
 class Recomputed:
@@ -161,7 +137,7 @@ class Recomputed:
 
     def __init__(self, stored: Source, previous: Previous) -> None:
         self.stored, self.head = stored, previous.head
-        self.mined = Revision(unmined(previous.table.context, previous.head).with_lattice(), previous)
+        self.mined = Revision(mined_quickly(previous.context, previous.head), previous)
 
     @property
     def is_faithful(self) -> bool:
@@ -171,21 +147,6 @@ class Recomputed:
     def batches(self, table: Table) -> Iterator[Batch]:
         mined = table.name in (schema.CONCEPT.name, schema.SUBCONCEPT_OF.name, schema.HAS.name)
         return (self.mined if mined else self.stored).batches(table)
-
-
-def _names(source: Source, table: Table) -> tuple[list[str], Array]:
-    rows = whole(source, table.only("id", "name"))
-    return rows["name"].to_pylist(), values(rows["id"])
-
-
-def _by_name(names: tuple[str, ...], previous: Previous, label: str) -> Matching:
-    stored = previous.names[label][0]
-    return Matching(name_places(names, stored), len(stored), np.zeros(len(names), bool))
-
-
-def _next_id(head: Head, label: str) -> int:
-    described: Mapping[str, Any] = json.loads(head["ids"]).get(label, {})
-    return described.get("next", json.loads(head["sizes"])[label])
 
 
 def _described(numbering: Numbering) -> dict[str, Any]:

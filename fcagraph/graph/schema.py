@@ -1,5 +1,6 @@
 """The graph's labels, relationships and properties. Both stores and every bulk format are made from this."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
@@ -142,6 +143,7 @@ RELATIONSHIPS = (HAS, OBJECT_AT, ATTRIBUTE_AT, *EDGES, INCLUDES, IF, THEN, COVER
 WAYS_IN = (TOP, HAS_REDUCT, HAS_FACTOR)
 TABLES = (*NODES, *RELATIONSHIPS, *WAYS_IN)
 """All but the one `:Context` node, whose id is 0."""
+BY_NAME = {table.name: table for table in (CONTEXT, *TABLES)}
 
 
 class Source(Protocol):
@@ -154,10 +156,13 @@ class Source(Protocol):
         """The table's rows, with its `columns`, in parts of a bounded size."""
 
 
+def sizes_of(head: Head) -> dict[str, int]:
+    """The number of rows that each table was stored with."""
+    return json.loads(head["sizes"])
+
+
 def stamped(head: Head, name: str, build: str, sizes: Mapping[str, int]) -> Head:
     """Every property of the `:Context` node, for one write of a graph."""
-    import json
-
     given = head | {"id": 0, "name": name, "context": name, "build": build, "sizes": json.dumps(sizes)}
     return {key: given.get(key) for key in (*CONTEXT.properties, *STAMP)}
 

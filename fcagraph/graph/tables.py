@@ -73,10 +73,9 @@ def without_ids(captions: Column) -> Column:
 
 
 def batches_of(graph: "Graph", table: Table) -> Iterator[Batch]:
-    whole, make = next(pair for pair in _MAKERS if pair[0].name == table.name)
     if table == CONCEPT_KEYS:
         return _concept_keys(graph)
-    return (rows.select(list(table.columns)) for rows in make(graph, whole))
+    return (rows.select(list(table.columns)) for rows in _MAKERS[table.name](graph, schema.BY_NAME[table.name]))
 
 
 def _concepts(graph: "Graph", table: Table) -> Iterator[Batch]:
@@ -223,22 +222,22 @@ def in_batches(table: Table, *columns: Array) -> Iterator[Batch]:
         yield batch(table, *(column[start : start + _ROWS] for column in columns))
 
 
-_MAKERS = (
-    (schema.OBJECT, _objects),
-    (schema.ATTRIBUTE, _attributes),
-    (schema.CONCEPT, _concepts),
-    (schema.REDUCT, _reducts),
-    (schema.IMPLICATION, _implications),
-    (schema.HAS, _crosses),
-    (schema.SUBCONCEPT_OF, _covers),
-    (schema.OBJECT_AT, _object_concepts),
-    (schema.ATTRIBUTE_AT, _attribute_concepts),
-    *((table, _edges) for table in schema.EDGES),
-    (schema.INCLUDES, _reduct_members),
-    (schema.IF, _implication_sides),
-    (schema.THEN, _implication_sides),
-    (schema.COVERED_BY, _needed_factors),
-    (schema.TOP, _tops),
-    (schema.HAS_REDUCT, _reduct_ways_in),
-    (schema.HAS_FACTOR, _factors),
-)
+_MAKERS = {
+    schema.OBJECT.name: _objects,
+    schema.ATTRIBUTE.name: _attributes,
+    schema.CONCEPT.name: _concepts,
+    schema.REDUCT.name: _reducts,
+    schema.IMPLICATION.name: _implications,
+    schema.HAS.name: _crosses,
+    schema.SUBCONCEPT_OF.name: _covers,
+    schema.OBJECT_AT.name: _object_concepts,
+    schema.ATTRIBUTE_AT.name: _attribute_concepts,
+    **{table.name: _edges for table in schema.EDGES},
+    schema.INCLUDES.name: _reduct_members,
+    schema.IF.name: _implication_sides,
+    schema.THEN.name: _implication_sides,
+    schema.COVERED_BY.name: _needed_factors,
+    schema.TOP.name: _tops,
+    schema.HAS_REDUCT.name: _reduct_ways_in,
+    schema.HAS_FACTOR.name: _factors,
+}

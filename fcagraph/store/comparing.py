@@ -32,7 +32,7 @@ def diff(
     Each side is a stored name, a file, a context or an opened graph. Beside a stored graph, a table is read and mined
     as that was, unless the options say otherwise. A changed object has another row, and a concept another support.
     """
-    from fcagraph.graph.changes import DIFF_COLUMNS, concept_changes, name_changes
+    from fcagraph.graph.matching import DIFF_COLUMNS, concept_changes, name_changes
     from fcagraph.model.context import Context
 
     with ExitStack() as stack:
@@ -41,8 +41,10 @@ def diff(
             for side in (old, new)
         ]
         stored = {i: side.graph() for i, side in enumerate(sides) if isinstance(side, Questions) and side.path is None}
-        if options and len(stored) == 2:
-            raise OptionError(f"Both graphs are stored. Leave out {option(*next(iter(options.items())))}.")
+        if options and all(i in stored or isinstance(side, Questions) for i, side in enumerate((old, new))):
+            raise OptionError(
+                f"Both graphs have their options already. Leave out {option(*next(iter(options.items())))}."
+            )
         model = next(iter(stored.values()), None)
         before, after = (
             stored.get(i) or (given.graph() if isinstance(given, Questions) else _mined(sides[i], model, options))
@@ -57,18 +59,15 @@ def diff(
 
 
 def _mined(table: "Questions | Context", model: "Graph | None", options: FileKeywords) -> "Graph":
-    from fcagraph.graph.mined import Graph
-    from fcagraph.graph.restored import with_ignored
+    from fcagraph.graph.restored import under
     from fcagraph.store import origins
 
     reading, mining = parted(options)
     given = replace(Options() if model is None else model.given, **mining)
-    if isinstance(table, Questions):
-        assert table.path is not None
-        if model is None:
-            fetched = origins.from_file(table.path, reading | {"decisions": given.decisions})
-            given = fetched.options(given)
-        else:
-            fetched = origins.from_file_as(model.table, table.path, reading)
-        table = fetched.context
-    return Graph.of(table if model is None else with_ignored(table, given), given).with_lattice()
+    if not isinstance(table, Questions):
+        fetched = origins.Fetched(table)
+    elif model is None:
+        fetched = origins.from_file(table.path or "", reading, given.decisions)
+    else:
+        fetched = origins.from_file_as(model.table, table.path or "", reading)
+    return (fetched.graph(given) if model is None else under(fetched.context, given)).with_lattice()

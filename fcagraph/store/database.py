@@ -1,7 +1,7 @@
 """`Database`: named graphs in one store."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Unpack
 
@@ -19,6 +19,8 @@ from fcagraph.store.result import Row
 from fcagraph.store.stored import StoredGraph, no_graph
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
     from fcagraph.model.context import Context
     from fcagraph.store.origins import Fetched
 
@@ -63,45 +65,46 @@ class Database:
         """Mine a context, a file or the result of a query on Neo4j, and store it; or store a folder that is mined."""
         from fcagraph.formats import stem
         from fcagraph.graph.folder import Folder
-        from fcagraph.graph.mined import Graph
-        from fcagraph.model.context import Context
+        from fcagraph.graph.previous import Previous
         from fcagraph.store import origins
 
         if (table is None) == (from_cypher is None) or (from_db is not None and from_cypher is None):
             raise OptionError(
                 f"Give either a table, or a query in {option('from_cypher')} with any {option('from_db')}."
             )
-        if name is None and (table is None or isinstance(table, Context)):
-            raise OptionError(f"Only a file has a name of its own. Give one to store this under, as {option('name')}.")
-        name = stem(table) if name is None else name  # type: ignore[arg-type]
+        if name is None:
+            if not _is_path(table):
+                raise OptionError(
+                    f"Only a file has a name of its own. Give one to store this under, as {option('name')}."
+                )
+            name = stem(table)
         reading, mining = parted(options)
         given = Options(**mining)
         self.require_free(name, replace=replace)
-        if isinstance(table, Context):
-            _refuse("A context is already read", reading)
-            fetched = origins.Fetched(table, origins.Origin())
-        elif table is None:
-            before = self[name].context() if self._is_whole(name) else None
-            origin = origins.Origin(query=from_cypher, db=from_db)
+        if table is None:
+            before = self[name].read(Previous).stored.context if self._can_be_read(name) else None
+            origin = origins.Origin(query=from_cypher, server=from_db)
             fetched = origins.from_query(origin, self.store, reading | {"decisions": given.decisions}, before)
             if not fetched.context.objects and not force:
                 raise LossError(
                     f"The query returns no objects. Check it or, to store none, add {option('force', True)}."
                 )
+        elif not _is_path(table):
+            fetched = origins.Fetched(_already_read(table, reading))
         elif is_folder(table):
-            defaults = Options()
-            _refuse(
-                f"{table} is already mined",
-                reading | {k: v for k, v in mining.items() if getattr(given, k) != getattr(defaults, k)},
-            )
+            unusual = {key: value for key, value in mining.items() if getattr(given, key) != getattr(Options(), key)}
+            _refuse(f"{table} is already mined", reading | unusual)
             return self.save(Folder(table), name, replace=replace, force=force)
         else:
-            fetched = origins.from_file(table, reading | {"decisions": given.decisions})
-            given = fetched.options(given)
-        return self._save(Graph.of(fetched.context, given).with_lattice(), name, replace, force, fetched)
+            fetched = origins.from_file(table, reading, given.decisions)
+        return self._save(fetched.graph(given).with_lattice(), name, replace, force, fetched)
 
     def save(self, graph: Source, name: str, *, replace: bool = False, force: bool = False) -> StoredGraph:
         """Store a graph that is already mined."""
+        if not hasattr(graph, "batches"):
+            raise OptionError(
+                f"A {type(graph).__name__} is no mined graph. Use load() for a table, and copy() for a stored graph."
+            )
         return self._save(graph, name, replace, force)
 
     @keywords_of(Reading)
@@ -116,8 +119,9 @@ class Database:
     ) -> StoredGraph:
         """Add objects, and any new attributes, under the stored options and scales. A stored object is refused."""
         from fcagraph.formats import join
+        from fcagraph.store.revising import edit
 
-        return self._change(name, lambda stored: join(stored, _further_rows(table, stored, reading)), force, threads)
+        return edit(self[name], lambda stored: join(stored, _further_rows(table, stored, reading)), force, threads)
 
     @keywords_of(Reading)
     def update(
@@ -131,18 +135,17 @@ class Database:
     ) -> StoredGraph:
         """As `append`, but an object that is stored already gets the new row in place of its own."""
         from fcagraph.formats import overwrite
+        from fcagraph.store.revising import edit
 
-        return self._change(
-            name, lambda stored: overwrite(stored, _further_rows(table, stored, reading)), force, threads
-        )
+        return edit(self[name], lambda stored: overwrite(stored, _further_rows(table, stored, reading)), force, threads)
 
     def remove(
         self, name: str, objects: Iterable[str] | str, *, force: bool = False, threads: int | None = None
     ) -> StoredGraph:
         """Remove some objects by name."""
-        from fcagraph.store.changing import without_rows
+        from fcagraph.store.revising import edit, without_rows
 
-        return self._change(name, lambda stored: without_rows(stored, as_list(objects)), force, threads)
+        return edit(self[name], lambda stored: without_rows(stored, as_list(objects)), force, threads)
 
     @keywords_of(Reading)
     def refresh(
@@ -155,24 +158,11 @@ class Database:
         **reading: Unpack[ReadingKeywords],
     ) -> StoredGraph:
         """Read the remembered file or query again, or this table, and mine it under the remembered options."""
-        from fcagraph.graph.revision import Previous, Revision
-        from fcagraph.model.context import Context
-        from fcagraph.store import changing, origins
+        from fcagraph.store.revising import refresh
 
-        self[name].require_present()
-        with self.store.writing(name, force=force) as writer:
-            previous = self[name].read(Previous)
-            if isinstance(table, Context):
-                _refuse("A context is already read", reading)
-                fetched = origins.Fetched(table, origins.Origin())
-            elif table is None and previous.is_outdated:  # It remembers no source, and is only upgraded.
-                fetched = origins.Fetched(previous.table.context, origins.Origin())
-            else:
-                fetched = origins.again(previous.head, previous.table.context, self.store, table, reading)
-            graph = changing.mined_again(fetched.context, previous.head, threads)
-            return changing.write(
-                writer, self[name], Revision(graph, previous, fetched.origin.marks, fetched.nodes), force
-            )
+        if table is not None and not _is_path(table):
+            _already_read(table, reading)
+        return refresh(self[name], table, reading, force, threads)
 
     def copy(
         self, name: str, to: "Database", new_name: str | None = None, *, replace: bool = False, force: bool = False
@@ -181,19 +171,19 @@ class Database:
         from tempfile import TemporaryDirectory
 
         from fcagraph.graph.folder import Folder
-        from fcagraph.graph.migration import upgraded
         from fcagraph.store.origins import Origin
+        from fcagraph.store.revising import set_down
 
+        if not isinstance(to, Database):
+            raise OptionError('Give the Database to copy to, and then any new name: db.copy("old", db, "new").')
         new_name = name if new_name is None else new_name
         self[name].require_present()
         to.require_free(new_name, replace=replace)
         # The copy is set down first, since only a finished read is known to come from one build.
         with TemporaryDirectory(prefix="fcagraph-") as scratch:
             folder = Folder(scratch)
-            head, parts = self[name].read(lambda snapshot: ((new := upgraded(snapshot)).head, folder.write_tables(new)))
-            if (origin := Origin.of_graph(head)).query and origin.db is None and to.store.place != self.store.place:
-                head = head | origin._replace(db=self.store.place).marks
-            folder.finish(head, parts)
+            head, parts = self[name].read(lambda snapshot: set_down(snapshot, folder))
+            folder.finish(head | Origin.of_graph(head).moved(self.store, to.store).properties, parts)
             return to.save(folder, new_name, replace=replace, force=force)
 
     def drop(self, name: str, *, force: bool = False) -> None:
@@ -234,31 +224,16 @@ class Database:
     def _save(
         self, graph: Source, name: str, replace: bool, force: bool, fetched: "Fetched | None" = None
     ) -> StoredGraph:
-        from fcagraph.graph.revision import Revision
-        from fcagraph.store import changing
+        from fcagraph.store.revising import save
 
         valid_name(name)
         require_known_format(graph.head, "The graph")  # Also finishes the mining, before anything is written.
-        marks, nodes = (fetched.origin.marks, fetched.nodes) if fetched else ({}, None)
         with self.store.writing(name, force=force) as writer:
             self.require_free(name, replace=replace)
-            previous = changing.readable_previous(self[name]) if self._is_whole(name) else None
-            return changing.write(writer, self[name], Revision(graph, previous, marks, nodes, verify=True), force)
+            save(stored := self[name], writer, graph, fetched, force, self._can_be_read(name))
+        return stored
 
-    def _change(self, name: str, edit: "Callable[[Context], Context]", force: bool, threads: int | None) -> StoredGraph:
-        from fcagraph.graph.restored import given_options
-        from fcagraph.graph.revision import Previous, Revision
-        from fcagraph.store import changing, origins
-
-        self[name].require_present()
-        with self.store.writing(name, force=force) as writer:
-            previous = self[name].read(Previous)
-            stored = previous.table.context
-            table = changing.less_unused(edit(stored), stored, given_options(previous.head))
-            graph, origin = changing.mined_again(table, previous.head, threads), origins.Origin.of_graph(previous.head)
-            return changing.write(writer, self[name], Revision(graph, previous, origin.marks), force)
-
-    def _is_whole(self, name: str) -> bool:
+    def _can_be_read(self, name: str) -> bool:
         return (head := self._head(name)) is not None and not head.get("damaged")
 
     def _head(self, name: str) -> Head | None:
@@ -287,14 +262,25 @@ class Database:
         self.close()
 
 
-def _further_rows(table: "Context | StrPath", stored: "Context", reading: ReadingKeywords) -> "Context":
-    from fcagraph.formats import read_context
+def _is_path(table: object) -> "TypeIs[StrPath]":
+    return isinstance(table, str | os.PathLike)
+
+
+def _already_read(table: object, reading: Mapping[str, object]) -> "Context":
     from fcagraph.model.context import Context
 
     if not isinstance(table, Context):
-        return read_context(table, like=stored, **reading)
+        raise OptionError(
+            f"A {type(table).__name__} is no table. Make one with Context.from_frame, from_dict or from_array."
+        )
     _refuse("A context is already read", reading)
     return table
+
+
+def _further_rows(table: "Context | StrPath", stored: "Context", reading: ReadingKeywords) -> "Context":
+    from fcagraph.formats import read_context
+
+    return read_context(table, like=stored, **reading) if _is_path(table) else _already_read(table, reading)
 
 
 def _refuse(reason: str, options: Mapping[str, object]) -> None:

@@ -77,12 +77,10 @@ class FileGraph(Questions):
     @cached_property
     def _graph(self) -> "Graph":
         """Without the lattice."""
-        from fcagraph.graph.mined import Graph
         from fcagraph.store.origins import from_file
 
         given = Options(**self._mining)
-        fetched = from_file(self.path, self._reading | {"decisions": given.decisions})
-        return Graph.of(fetched.context, fetched.options(given))
+        return from_file(self.path, self._reading, given.decisions).graph(given)
 
     @cached_property
     def _whole(self) -> "Graph":
@@ -96,7 +94,7 @@ class FileGraph(Questions):
         return connect(Path(folder)).save(self._whole, self.name if self.name.isprintable() else "file")
 
     def read(self, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
-        return self._stored.read(reading)
+        return self._stored.read(reading, alone=alone)
 
     def graph(self, *, with_lattice: bool = True) -> "Graph":
         return self._whole if with_lattice else self._graph

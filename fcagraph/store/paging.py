@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fcagraph.graph.schema import CONTEXT, Head, Table
+from fcagraph.graph.schema import CONTEXT, Head, Table, sizes_of
 
 
 def pages(head: Head, table: Table, cells: int) -> Iterator[tuple[str, list[str], dict[str, object]]]:
     """A `MATCH`, the expressions for the table's columns, and parameters, for each page of about this many cells."""
-    sizes = json.loads(head["sizes"]) | {CONTEXT.name: 1}
+    sizes = sizes_of(head) | {CONTEXT.name: 1}
     label = table.ends[0] if table.ends else table.label
     match = f"MATCH (n:{label} {{context: $context, build: $build}})"
     columns = [f"n.`{name}`" for name in table.properties]

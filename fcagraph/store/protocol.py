@@ -37,7 +37,7 @@ class Snapshot(Source, Protocol):
 class Writer(Protocol):
     """The right to change one name, which one writer has at a time."""
 
-    def publish(self, source: "Revision") -> None:
+    def publish(self, revision: "Revision", /) -> None:
         """Store a graph. It takes the old one's place at one stroke, once it is whole."""
 
     def drop(self) -> None: ...

@@ -103,7 +103,11 @@ def test_every_public_function_shows_its_keywords():
 
 
 def test_an_error_names_the_keyword_in_python_and_the_flag_in_a_shell(cli, examples):
-    with pytest.raises(fcagraph.InputError, match='add scale=.?"auto"'):
+    with pytest.raises(fcagraph.InputError, match=r'add scale=.?"auto"'):
         fcagraph.connect().load(examples / "walks.csv")
     assert "--scale auto" in cli("load", examples / "walks.csv", status=1).stderr
     assert fcagraph.connect().load(examples / "walks.csv", scale="auto").summary()["objects"] == 6
+
+
+def test_cypher_on_a_file_reads_no_other_file(four, cli):
+    assert cli("cypher", "./four.csv", "WITH 1 AS k LOAD FROM 'four.csv' RETURN *", status=2).stdout == ""

@@ -92,11 +92,12 @@ def test_a_users_unique_property_moves_with_its_node(neo4j, monkeypatch):
     [
         "MATCH (c:Concept {layer: 1}) SET c.intent = ['sheds'], c.depth = 7",
         "MATCH (c:Concept {layer: 1}) SET c.layer = 'one'",
+        "MATCH (c:Concept {layer: 1}) SET c.digest = 'one'",
         "MATCH (c:Concept {layer: 1}) DETACH DELETE c",
         "MATCH (o:Object {name: 'oak'}) DETACH DELETE o",
         "MATCH ()-[r:SUBCONCEPT_OF]->() WITH r LIMIT 2 DELETE r",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_replacing_a_graph_mends_it(neo4j, damage):
     with neo4j.connect() as db:
@@ -104,3 +105,4 @@ def test_replacing_a_graph_mends_it(neo4j, damage):
         neo4j.run(damage)
         assert db["t"].check()
         assert db.load(Context.from_dict(TREES), "t", replace=True).check() == []
+        assert db["t"].summary()["revision"] == 2

@@ -253,3 +253,16 @@ def test_decision_reducts_are_stored_by_column(db, tmp_path):
     ]
     text = "MATCH (a:Attribute {context: $context, name: 'rash=none'}) RETURN a.`column` AS origin, a.value AS value"
     assert stored.cypher(text) == [{"origin": "rash", "value": "none"}]
+
+
+def test_a_table_is_fuzzy_only_while_it_has_degrees(db):
+    db.load(Context.from_dict({"p": ["a"]}), "t")
+    assert db.append("t", Context.from_dict({"q": {"a": 0.5}})).summary()["kind"] == "fuzzy"
+    assert db.remove("t", "q").summary()["kind"] == "classic"
+
+
+def test_removing_an_object_moves_no_other(trees, db):
+    text = "MATCH (o:Object {context: $context}) RETURN o.position AS position ORDER BY o.id"
+    db.remove("trees", "oak")
+    db.append("trees", Context.from_dict({"yew": ["conifer"]}))
+    assert [row["position"] for row in trees.cypher(text)] == [1, 2, 3, 4]

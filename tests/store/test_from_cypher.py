@@ -90,3 +90,12 @@ def test_a_wrong_query_stores_nothing(db, query, error, words):
     with pytest.raises(error, match=words):
         db.load(from_cypher=query, name="t")
     assert db.list() == []
+
+
+def test_refresh_mends_a_graph_that_has_lost_an_object_and_copy_refuses_it(db, neo4j):
+    db.load(from_cypher=QUERY, name="roles")
+    neo4j.run("MATCH (o:Object {name: 'ann'}), (c:Concept {layer: 0}) SET c:Everyone DETACH DELETE o")
+    with pytest.raises(fcagraph.DamagedError):
+        db.copy("roles", db, "again")
+    assert db.refresh("roles").check() == []
+    assert neo4j.run("MATCH (c:Everyone) RETURN c.support") == [[3]]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema, versions
-from fcagraph.graph.schema import Head, Table
+from fcagraph.graph.schema import Head, Table, sizes_of
 from fcagraph.store.neo4j.clearing import nodes_of
 from fcagraph.store.neo4j.links import LINK, LINK_MARK, LINKED
 
@@ -72,8 +72,10 @@ def annotations(run: Run, head: Head, among: Mapping[str, list[int]] | None = No
         for id, labels, keys in run(f"{match} {_ON_NODES}", **given, ours=ours, label=table.label):
             found.append(OnNode((table.label, id), labels, keys))
         for outgoing in (True, False):
-            for element, type, other, is_ours, keys in run(f"{match} {_on_relationships(table, outgoing)}", **given):
-                ends: list[End] = [(table.label, other[0]), None if other[1] is None else (other[1], other[2])]
+            for element, type, id, label, other, is_ours, keys in run(
+                f"{match} {_on_relationships(table, outgoing)}", **given
+            ):
+                ends: list[End] = [(table.label, id), None if label is None else (label, other)]
                 start, end = ends if outgoing else reversed(ends)
                 if element not in seen:
                     seen.add(element)
@@ -83,9 +85,9 @@ def annotations(run: Run, head: Head, among: Mapping[str, list[int]] | None = No
 
 def surplus(run: Run, head: Head) -> list[str]:
     """The types of which there are more relationships between our nodes than were written."""
-    sizes, names = json.loads(head["sizes"]), []
+    sizes, names = sizes_of(head), []
     for table in (*schema.RELATIONSHIPS, *schema.WAYS_IN):
-        match = nodes_of(next(nodes for nodes in NODE_TABLES if nodes.label == table.ends[0]))
+        match = nodes_of(schema.BY_NAME[table.ends[0]])
         given = {"context": head["context"], "build": head["build"], "start": 0}
         # Degrees are quick to add up. Only if there are too many need the other ends be looked at.
         for pattern in ("()", f"(:{table.ends[1]} {{build: $build}})"):
@@ -117,5 +119,5 @@ def _on_relationships(table: Table, outgoing: bool) -> str:
         WITH n, r, m, coalesce({" OR ".join(tests) or "false"}, false) AS ours
         WHERE NOT ours OR any(key IN keys(r) WHERE NOT key IN {our_keys})
         RETURN elementId(r), type(r),
-            [n.id, CASE WHEN m.build = $build THEN [label IN labels(m) WHERE label IN {labels}][0] END, m.id],
+            n.id, CASE WHEN m.build = $build THEN [label IN labels(m) WHERE label IN {labels}][0] END, m.id,
             ours, [key IN keys(r) WHERE NOT key IN {our_keys}]"""

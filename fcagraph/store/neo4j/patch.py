@@ -1,6 +1,5 @@
 """Changing a graph in place: the rows that differ, written in one transaction."""
 
-import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -10,11 +9,11 @@ import pyarrow.compute as pc
 from fcagraph.core.errors import DamagedError
 from fcagraph.core.memory import free_memory
 from fcagraph.core.notes import progress
-from fcagraph.graph import schema
+from fcagraph.graph import schema, versions
 from fcagraph.graph.arrow import values, whole
 from fcagraph.graph.difference import Difference, difference
 from fcagraph.graph.revision import Recomputed, Revision
-from fcagraph.graph.schema import Source, Table, Type
+from fcagraph.graph.schema import Source, Table, Type, sizes_of
 from fcagraph.store.neo4j import statements
 from fcagraph.store.neo4j.annotations import Run
 from fcagraph.store.neo4j.losses import Loss
@@ -39,8 +38,14 @@ class Patch(NamedTuple):
 
         `weight` is that of whatever else goes into the same transaction.
         """
-        previous, sizes = revision.previous, json.loads(stored.head["sizes"])
-        if previous is None or previous.damage or previous.is_outdated or _least_weight(revision) > MOST_WEIGHT:
+        previous, sizes = revision.previous, sizes_of(stored.head)
+        if (
+            previous is None
+            or previous.damage
+            or previous.unreadable
+            or versions.is_outdated(previous.head)
+            or _least_weight(revision) > MOST_WEIGHT
+        ):
             return None
         if 2 * _BYTES_PER_ROW * sum(sizes.values()) > free_memory():
             return None
@@ -98,7 +103,7 @@ def doomed_by(revision: Revision, stored: Source, labels: Collection[str]) -> di
 
 def _unlike(label: str, stored: Source, revision: Source) -> list[int]:
     """The ids of the stored reducts or implications that a revision lacks, or fills with other members."""
-    nodes = next(table for table in schema.NODES if table.label == label).only("id")
+    nodes = schema.BY_NAME[label].only("id")
     gone = np.setdiff1d(values(whole(stored, nodes)["id"]), values(whole(revision, nodes)["id"])).tolist()
     return gone + _sources(difference(t, whole(stored, t), whole(revision, t)) for t in _MEMBERS[label])
 

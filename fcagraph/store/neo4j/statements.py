@@ -22,7 +22,7 @@ _NODE_BYTES = 1 << 22
 
 
 class BulkStatement(NamedTuple):
-    """Creates some rows of a table. Its text goes on from a row that is already there, and needs `$build`."""
+    """Creates some rows of a table. Its text also works as the tail of a longer statement, and needs `$build`."""
 
     table: Table
     text: str

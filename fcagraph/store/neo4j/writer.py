@@ -115,20 +115,20 @@ class Neo4jWriter:
         self.serials = count()
         self.marked = False
 
-    def publish(self, source: Revision) -> None:
+    def publish(self, revision: Revision, /) -> None:
         if (old := self.old) is None:
-            self._commit(self._finish_build(source, self._start_build(source, source.links, None)))
+            self._commit(self._finish_build(revision, self._start_build(revision, revision.links(set()), None)))
             return
         had = links.stored_links(self.server, old.head)
-        wanted = source.links if source.nodes is not None else {link for link in had if source.keeps(*link[:2])}
-        if source.is_alike and had == wanted and not source.verify:
+        wanted = revision.links(had)
+        if revision.is_alike and had == wanted and not revision.verify:
             return
-        patch = Patch.of(source, old, 2 * len(had ^ wanted))
+        patch = Patch.of(revision, old, 2 * len(had ^ wanted))
         # In place, an annotation would stay on a reduct or implication that has become another.
         if patch is None or annotations(self.server.read, old.head, patch.refilled):
-            self._rebuild(source, wanted, old)
-        elif patch.weight or not source.is_alike:
-            self._patch(source, patch, had - wanted, wanted - had, old.head)
+            self._rebuild(revision, wanted, old)
+        elif patch.weight or not revision.is_alike:
+            self._patch(revision, patch, had - wanted, wanted - had, old.head)
 
     def drop(self) -> None:
         if self.old is None:
@@ -141,7 +141,7 @@ class Neo4jWriter:
         self._run(f"MATCH {OUR_CONTEXT} DETACH DELETE x")
         self._commit(None)
 
-    def _patch(self, source: Revision, patch: Patch, unlinked: set[Link], linked: set[Link], old: Head) -> None:
+    def _patch(self, revision: Revision, patch: Patch, unlinked: set[Link], added: set[Link], old: Head) -> None:
         self._mark(at_once=True)
         self.stamp = {"context": self.name, "build": old["build"]}
         for table in schema.NODES:  # Once they are locked, nothing more can be put on the nodes that go.
@@ -151,21 +151,21 @@ class Neo4jWriter:
         for text, rows in links.unlinking(unlinked):
             self.guard.refuse(Loss(f"the property {key} of :{links.LINK}") for (key,) in self._run(text, rows=rows))
         self.guard.refuse(patch.apply(self._run))
-        for text, rows in links.linking(linked):
+        for text, rows in links.linking(added):
             self._run(text, rows=rows)
-        self._commit(self._set_head(source, patch.sizes))
+        self._commit(self._set_head(revision, patch.sizes))
 
-    def _rebuild(self, source: Revision, linked: set[Link], old: Source) -> None:
+    def _rebuild(self, revision: Revision, linked: set[Link], old: Source) -> None:
         def surviving(among: dict[str, list[int]] | None = None) -> list[Annotation]:
             found = annotations(self.server.read, old.head, among)
             labels = {end[0] for one in found for end in one.ends if end}
-            return self.guard.surviving(found, doomed_by(source, old, labels))
+            return self.guard.surviving(found, doomed_by(revision, old, labels))
 
         if not self.guard.force:  # What is quick to tell is refused before anything is written.
             self._refuse_surplus(old.head)
-            if sum(map(len, source.removed.values())) <= _AT_ONCE:
-                surviving({label: ids.tolist() for label, ids in source.removed.items()})
-        at_once = self._start_build(source, linked, old.head)
+            if sum(map(len, revision.removed.values())) <= _AT_ONCE:
+                surviving({label: ids.tolist() for label, ids in revision.removed.items()})
+        at_once = self._start_build(revision, linked, old.head)
         kept = surviving()
         if not at_once and len(kept) > _MOVED_AT_ONCE:
             early = [one for one in kept if (schema.CONTEXT.label, 0) not in one.ends]
@@ -173,22 +173,22 @@ class Neo4jWriter:
             self.guard.refuse_all(without_twins(self.server.read, early, self.stamp))
             for text, rows in carrying(early, move=False):
                 self._send_once(0, text, {"rows": rows, "old": old.head["build"]})
-        head = self._finish_build(source, at_once)
+        head = self._finish_build(revision, at_once)
         self.guard.refuse_all(without_twins(self._run, kept, self.stamp))
         for text, rows in carrying(kept, move=True):
             self._run(text, rows=rows, old=old.head["build"])
         self._retire(old.head, at_once)
         self._commit(head)
 
-    def _start_build(self, source: Revision, linked: set[Link], old: Head | None) -> bool:
+    def _start_build(self, revision: Revision, linked: set[Link], old: Head | None) -> bool:
         """Write all but the `:Context` node and its relationships. Tells whether that is in the lock's transaction."""
-        at_once = _is_small(source.head) and (old is None or _is_small(old))
+        at_once = _is_small(revision.head) and (old is None or _is_small(old))
         self._mark(at_once)
         if at_once:
-            self._send_here(self._statements(source, (*schema.NODES, *schema.RELATIONSHIPS)))
+            self._send_here(self._statements(revision, (*schema.NODES, *schema.RELATIONSHIPS)))
         else:
-            in_parallel(self._statements(source, schema.NODES), self._send, lambda a, b: False, 1)
-            in_parallel(self._statements(source, schema.RELATIONSHIPS), self._send, _share_nodes, _AHEAD)
+            in_parallel(self._statements(revision, schema.NODES), self._send, lambda a, b: False, 1)
+            in_parallel(self._statements(revision, schema.RELATIONSHIPS), self._send, _share_nodes, _AHEAD)
         for text, rows in links.linking(linked):
             if at_once:
                 self._run(text, rows=rows)
@@ -196,12 +196,12 @@ class Neo4jWriter:
                 self._send_once(0, text, {"rows": rows})
         return at_once
 
-    def _finish_build(self, source: Revision, at_once: bool) -> Head:
+    def _finish_build(self, revision: Revision, at_once: bool) -> Head:
         """Make the new build the current one, as of the commit."""
         if not at_once:
             self._run(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m")
-        ways_in = list(self._statements(source, schema.WAYS_IN))
-        head = self._set_head(source, self.sizes)
+        ways_in = list(self._statements(revision, schema.WAYS_IN))
+        head = self._set_head(revision, self.sizes)
         self._send_here(ways_in)
         return head
 

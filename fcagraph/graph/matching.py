@@ -8,7 +8,7 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets
-from fcagraph.graph.digests import matches
+from fcagraph.graph.lookups import matches, name_places
 from fcagraph.model import negations
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
@@ -38,19 +38,13 @@ class Matching(NamedTuple):
         return {change: int(marked.sum()) for change, marked in marks.items()}
 
 
-def name_places(new: Sequence[str], old: Sequence[str]) -> Array:
-    places = {name: place for place, name in enumerate(old)}
-    return np.fromiter((places.get(name, -1) for name in new), np.int64, len(new))
-
-
 def match_tables(old: Context, new: Context) -> tuple[Matching, Matching]:
     """The objects, and the attributes."""
     objects, attributes = name_places(new.objects, old.objects), name_places(new.attributes, old.attributes)
     owners = new.rows.owners
     # A cross of a new object or attribute gets a negative key, which no old cross has.
-    found = matches(
-        objects[owners] << 32 | attributes[new.rows.members], old.rows.owners.astype(np.int64) << 32 | old.rows.members
-    )
+    keys = objects[owners] << 32 | attributes[new.rows.members]
+    found = matches(keys, old.rows.owners.astype(np.int64) << 32 | old.rows.members)
     same = found >= 0
     if not (old.is_crisp and new.is_crisp):
         before, after = (np.ones(table.crosses) if table.degrees is None else table.degrees for table in (old, new))
@@ -106,8 +100,6 @@ def concept_changes(old: Lattice, new: Lattice) -> Iterator[dict[str, Any]]:
 def _in_terms_of(lattice: Lattice, names: Sequence[str]) -> Sets:
     """The intents as columns of a table that has all these attributes."""
     numbers = name_places(lattice.context.attributes, names)
-    had, lacked = (
-        Sets(side.offsets, numbers[side.members])
-        for side in negations.split(lattice.intents, lattice.context.attributes)
-    )
+    sides = negations.split(lattice.intents, lattice.context.attributes)
+    had, lacked = (Sets(side.offsets, numbers[side.members]) for side in sides)
     return negations.with_negations(had, lacked, names)
