@@ -90,7 +90,7 @@ class Revision:
     @property
     def is_alike(self) -> bool:
         """Whether the table, its order, the options and the origin are those of the previous graph."""
-        if self.previous is None or self.previous.damage:
+        if self.previous is None or self.previous.damage or any(self.matchings[schema.CONCEPT.label].counts.values()):
             return False
         keys = schema.CONTEXT.properties.keys() - _OF_ONE_WRITE
         return (
@@ -98,7 +98,7 @@ class Revision:
         )
 
     def links(self, stored: set[tuple[str, int, str]]) -> set[tuple[str, int, str]]:
-        """The label and id of each node that stands for a user's, with that node. Without `nodes`, the `stored` stay."""
+        """The label and id of each node that stands for a user's, with that. Without `nodes`, the `stored` stay."""
         if self.nodes is None:
             gone = {label: set(ids.tolist()) for label, ids in self.removed.items()}
             return {link for link in stored if link[0] in gone and link[1] not in gone[link[0]]}

@@ -86,7 +86,7 @@ def _write(stored: StoredGraph, writer: Writer, revision: Revision, force: bool)
             )
         if revision.new.context.reading.objects == NO_NAMES and revision.matchings[schema.OBJECT.label].changed.any():
             warn(
-                "The objects have only their row numbers, so those may now mean other rows. A column of names avoids that."
+                "The objects have only row numbers, which may now mean other rows. A column of names avoids that."
             )
     is_idle = revision.is_alike and revision.nodes is None
     if not is_idle or (revision.verify and stored.read(lambda snapshot: _differs(snapshot, revision))):
