@@ -113,7 +113,8 @@ def _class_words(context: Context, column: SourceColumn, decided: set[int], row:
     """What a class has of one column: its name, and its value."""
     scale, method = column.scale, _method(column)
     own = [number for number in column.attributes if number in decided]
-    had, lacked = ([context.attributes[m] for m in own if (m in row) == side] for side in (True, False))
+    had = [context.attributes[m] for m in own if m in row]
+    lacked = [context.attributes[m] for m in own if m not in row]
     if method == "marks":
         return had[0] if had else f"no {lacked[0]}", scale.get("words", ("no", "yes"))[bool(had)]
     if "values" in scale:
@@ -121,16 +122,23 @@ def _class_words(context: Context, column: SourceColumn, decided: set[int], row:
         if had:
             return ", ".join(had), ", ".join(values[name] for name in had)
         return ", ".join(f"no {name}" for name in lacked), ", ".join(f"not {values[name]}" for name in lacked)
-    if method == "ordinal":
-        name = ", ".join([*had[-1:], *(_other_side(column, name) for name in lacked[:1])])
-    else:
-        upper = scale["attributes"][: len(scale.get("upper", scale.get("order", ())[1:]))]
-        below, above = ([name for name in had if (name in upper) == side] for side in (True, False))
-        name = ", ".join([*above[-1:], *below[:1]] or [f"no {name}" for name in lacked])
     if "order" in scale and len(own) == len(scale["attributes"]):
-        value = scale["order"][sum(attribute in had for attribute in scale["attributes"][1 - len(scale["order"]) :])]
+        order = scale["order"]
+        at_least = scale["attributes"][-(len(order) - 1) :]
+        value = order[sum(name in had for name in at_least)]
         return f"{column.name}={value}", value
+    name = _range_words(column, had, lacked)
     return name, name
+
+
+def _range_words(column: SourceColumn, had: list[str], lacked: list[str]) -> str:
+    """The tightest bounds among the thresholds that a class has and lacks. Attributes `<=` come before those `>=`."""
+    scale = column.scale
+    if scale["method"] == "ordinal":
+        return ", ".join([*had[-1:], *(_other_side(column, name) for name in lacked[:1])])
+    at_most = scale["attributes"][: len(scale.get("upper", scale.get("order", ())[1:]))]
+    upper, lower = [name for name in had if name in at_most], [name for name in had if name not in at_most]
+    return ", ".join([*lower[-1:], *upper[:1]] or [f"no {name}" for name in lacked])
 
 
 def _method(column: SourceColumn) -> str:

@@ -128,7 +128,8 @@ def stored_generator(snapshot: Snapshot, concept: Row) -> Row:
 
         return table_generator(graph_of(snapshot, with_lattice=False).problem, concept)
     found = shortest_generator(_signed(concept), map(_signed, ask(snapshot, "parents", id=concept["id"])))
-    return _keys(head["kind"], *([name for name, negated in found if negated == side] for side in (False, True)))
+    had, lacked = [name for name, negated in found if not negated], [name for name, negated in found if negated]
+    return _keys(head["kind"], had, lacked)
 
 
 def table_generator(problem: "Problem", concept: Row) -> Row:

@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from fcagraph.analysis.implications.pseudo_intents import TooMany, check_size, cure, pseudo_intents
+from fcagraph.analysis.implications.pseudo_intents import BasisTooLarge, check_size, cure, pseudo_intents
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
 from fcagraph.core.intersections import intersections
@@ -34,7 +34,7 @@ def _within_limits(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets
     given = problem.options
     try:
         return _basis(rows, width, problem.min_support, given)
-    except TooMany as stop:
+    except BasisTooLarge as stop:
         reason = str(stop)
     progress("Looking for a support that fits")
     most = min(given.max_implications, _TRIAL_IMPLICATIONS), min(given.max_concepts, _TRIAL_CONCEPTS)
@@ -43,7 +43,7 @@ def _within_limits(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets
     def count(support: int) -> int | None:
         try:
             return len(_basis(rows, width, support, trial)[2])
-        except TooMany:
+        except BasisTooLarge:
             return None
 
     support, size = fitting_support(count, problem.min_support, len(rows))
@@ -91,8 +91,7 @@ def _renumbered(rows: Sets, columns: Array, width: int) -> Sets:
     """The rows within these columns, numbered by their places. Sorting them puts an extent into few words."""
     places = np.full(width, -1, np.int32)
     places[columns] = np.arange(len(columns))
-    rows = rows.where(places[rows.members] >= 0)
-    rows = Sets.from_pairs(rows.owners, places[rows.members], len(rows))
+    rows = rows.where(places[rows.members] >= 0).renumbered(places)
     return rows.take(_sorted(rows))
 
 

@@ -25,7 +25,7 @@ _DEPTH, _SIZE, _IMPLICATIONS, _INTENTS, _STEPS = range(5)  # The places of `_Pat
 _FIRST_STEPS, _BATCH_STEPS = 10_000, 1 << 25  # Between two batches, Ctrl-C is heard.
 
 
-class TooMany(Exception):
+class BasisTooLarge(Exception):
     """Says which limit the search has passed."""
 
 
@@ -81,9 +81,8 @@ def pseudo_intents(rows: Sets, width: int, min_support: int, options: Options) -
     while counts[_DEPTH] >= 0:
         found = _with_room(found, int(counts[_IMPLICATIONS]), width)
         spent = int(counts[_STEPS])
-        _advance.sized(spent + 10 * len(rows.members))(
-            table, path, found, spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
-        )
+        last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
+        _advance.sized(spent + 10 * len(rows.members))(table, path, found, last_step)
         _check_limits(counts, options)
         progress(f"{counts[_IMPLICATIONS]:,} implications")
     count = int(counts[_IMPLICATIONS])
@@ -121,8 +120,8 @@ def _with_room(found: _Found, count: int, width: int) -> _Found:
     """The same implications, in arrays that can take at least one more."""
     if count == len(found.supports):
         more = count + 64
-        offsets, supports, links = np.pad(found.offsets, (0, 2 * more)), *(np.pad(a, (0, more)) for a in found[2:])
-        found = _Found(offsets, found.members, supports, links)
+        supports, links = np.pad(found.supports, (0, more)), np.pad(found.links, (0, more))
+        found = _Found(np.pad(found.offsets, (0, 2 * more)), found.members, supports, links)
     if found.offsets[2 * count] + width > len(found.members):
         require_memory(8 * found.members.nbytes, "The basis", cure())
         found = found._replace(members=np.pad(found.members, (0, len(found.members) + 64 * width)))
@@ -133,13 +132,13 @@ def _check_limits(counts: Array, options: Options) -> None:
     check_size(int(counts[_IMPLICATIONS]), options)
     if counts[_INTENTS] > options.max_concepts:
         most = f"{options.max_concepts:,} concepts ({option('max_concepts')})"
-        raise TooMany(f"Finding the basis means visiting more than {most}.")
+        raise BasisTooLarge(f"Finding the basis means visiting more than {most}.")
 
 
 def check_size(count: int, options: Options) -> None:
     if count > options.max_implications:
         most = f"{options.max_implications:,} implications ({option('max_implications')})"
-        raise TooMany(f"The basis has more than {most}.")
+        raise BasisTooLarge(f"The basis has more than {most}.")
 
 
 def cure() -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.core.bits import Array, Word, bit, lowest, popcount, shift_down, span
+from fcagraph.core.intersections import holds
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets
 
@@ -137,9 +138,4 @@ def _counted_in_words(supports: Supports, columns: Array, first: int, others: Wo
 def _has(supports: Supports, column: int, g: int) -> bool:
     if supports.word_rows[column] >= 0:
         return supports.words[supports.word_rows[column], g >> 6] >> (g & 63) & 1 != 0
-    low, size = supports.offsets[column], _size(supports, column)
-    while size > 1:
-        half = size >> 1
-        low += half if supports.members[low + half] <= g else 0
-        size -= half
-    return supports.members[low] == g
+    return holds(supports.offsets, supports.members, column, g)

@@ -19,7 +19,9 @@ from fcagraph.model.options import Kind
 from fcagraph.model.problem import Problem
 
 
-class _Lists(NamedTuple):
+class _SetArrays(NamedTuple):
+    """`Sets`, as a kernel takes them."""
+
     offsets: Array
     members: Array
 
@@ -37,9 +39,9 @@ def best_child_supports(problem: Problem, intents: Sets, supports: Array) -> Arr
     steps = (supports + opens_group * columns.sizes[pivots]) * (len(rows.members) // max(objects, 1) + 1)
     best = np.zeros(len(order), np.int32)
     count = _count_groups.sized(int(steps.sum()))
-    table = _Lists(rows.offsets, rows.members), _Lists(columns.offsets, columns.members)
+    table = _SetArrays(rows.offsets, rows.members), _SetArrays(columns.offsets, columns.members)
     for start, stop in batches(steps, 4 * BATCH_STEPS):
-        some = _Lists(intents.offsets[start : stop + 1], intents.members)
+        some = _SetArrays(intents.offsets[start : stop + 1], intents.members)
         best[order[start:stop]] = count(*table, some, pivots[start:stop], supports[start:stop])
     return best
 
@@ -55,13 +57,14 @@ def _rarest(intents: Sets, counts: Array) -> Array:
 
 
 @inline_kernel
-def _at(lists: _Lists, index: int) -> slice:
-    return slice(lists.offsets[index], lists.offsets[index + 1])
+def _at(sets: _SetArrays, index: int) -> slice:
+    return slice(sets.offsets[index], sets.offsets[index + 1])
 
 
 @allocating_kernel
-def _count_groups(rows: _Lists, columns: _Lists, intents: _Lists, pivots: Array, supports: Array) -> Array:
-    width = len(columns.offsets) - 2
+def _count_groups(rows: _SetArrays, columns: _SetArrays, intents: _SetArrays, pivots: Array, supports: Array) -> Array:
+    """The answer for each of some intents, which come in the order of their pivots."""
+    width = len(columns.offsets) - 2  # The last column is the empty intent's pivot.
     row_size = len(rows.members) / max(len(rows.offsets) - 1, 1)
     best = np.zeros(len(pivots), np.int32)
     slots, tally = np.zeros(width, np.int32), np.zeros(width, np.int64)
@@ -105,7 +108,7 @@ def _give_slots(needed: Array, slots: Array) -> int:
 
 
 @kernel
-def _project(rows: _Lists, objects: Array, slots: Array, words: Array, counts: Array) -> None:
+def _project(rows: _SetArrays, objects: Array, slots: Array, words: Array, counts: Array) -> None:
     for place in range(len(objects)):
         for column in rows.members[_at(rows, objects[place])]:
             if slots[column]:
@@ -126,7 +129,7 @@ def _find_extent(words: Array, slots: Array, intent: Array, objects: int, extent
 
 @inline_kernel
 def _best_by_words(words: Array, counts: Array, intent: Array, extent: Array) -> int:
-    """Every column has a slot, one above its number."""
+    """The most objects of the extent that a column outside the intent has. Here column m is in slot m + 1."""
     best, passed = 0, 0
     for column in range(len(words) - 1):
         if passed < len(intent) and intent[passed] == column:
@@ -140,8 +143,11 @@ def _best_by_words(words: Array, counts: Array, intent: Array, extent: Array) ->
 
 
 @inline_kernel
-def _best_by_rows(rows: _Lists, objects: Array, intent: Array, extent: Array, tally: Array, turn: int) -> int:
-    """`tally` is never cleared: each turn counts up from a floor above everything that earlier turns left."""
+def _best_by_rows(rows: _SetArrays, objects: Array, intent: Array, extent: Array, tally: Array, turn: int) -> int:
+    """The same, counted in the extent's rows.
+
+    `tally` is never cleared: each turn counts up from a floor above everything that earlier turns left.
+    """
     floor = np.int64(turn + 1) << 32
     for column in intent:
         tally[column] = floor + (1 << 31)

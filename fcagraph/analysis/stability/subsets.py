@@ -16,10 +16,11 @@ from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets
 from fcagraph.model.lattice import Lattice
 
-_REACH = 80  # Concepts this many objects smaller than the best child are together below the rounding error.
+_NEGLIGIBLE_DROP = 80
+"""Concepts this many objects smaller than the best child are together below the rounding error."""
 
 
-class _Order(NamedTuple):
+class _BySupport(NamedTuple):
     """The concepts by rising support, which puts each after all that are below it."""
 
     offsets: Array
@@ -28,7 +29,7 @@ class _Order(NamedTuple):
     best: Array
     """The support of the best child."""
     floors: Array
-    """The first concept within reach."""
+    """The first concept that is large enough to count."""
 
 
 def count_subsets(lattice: Lattice, deltas: Array) -> tuple[Array, Array]:
@@ -38,7 +39,9 @@ def count_subsets(lattice: Lattice, deltas: Array) -> tuple[Array, Array]:
     children, supports = lattice.children.take(order), lattice.supports[order]
     below = Sets.from_pairs(children.owners, places[children.members], len(order))
     best = supports - deltas[order]
-    concepts = _Order(below.offsets, below.members, supports, best, np.searchsorted(supports, best - _REACH))
+    concepts = _BySupport(
+        below.offsets, below.members, supports, best, np.searchsorted(supports, best - _NEGLIGIBLE_DROP)
+    )
     halves = np.ldexp(1.0, -np.arange(int(supports.max(initial=0)) + 1))
     kept, lost = np.zeros((2, len(order)))
     seen, queue = np.full((2, len(order) + 1), -1, np.int32)
@@ -50,7 +53,9 @@ def count_subsets(lattice: Lattice, deltas: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _sum_below(order: _Order, halves: Array, kept: Array, lost: Array, seen: Array, queue: Array, concept: int) -> int:
+def _sum_below(
+    order: _BySupport, halves: Array, kept: Array, lost: Array, seen: Array, queue: Array, concept: int
+) -> int:
     """Do a batch from `concept` on, and return the next one to do."""
     steps = 0
     while concept < len(kept) and steps < BATCH_STEPS:
