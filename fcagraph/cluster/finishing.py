@@ -1,6 +1,6 @@
 """From linked shards to the Parquet tables: layers, depths and ids, with only a bounded part in any one process."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,14 +13,15 @@ from fcagraph.cluster.tasks import Job, Workers
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.graph import schema
-from fcagraph.graph.folder import Part
+from fcagraph.graph.folder import Part, Parts
 from fcagraph.graph.mined import Outline
 from fcagraph.graph.tables import Concepts, concept_rows, in_batches
 from fcagraph.mining.numbering import descend, give_ids, in_layer_order, leave_out, unreached
+from fcagraph.model.problem import Problem
 
 
 class _Linked(NamedTuple):
-    """A shard with its children's places and, once they are known, its (layer, depth) rows."""
+    """A shard with its children's places and, once they are known, its *levels*: (layer, depth) rows."""
 
     shard: Shard
     first: int
@@ -37,45 +38,41 @@ class _Written(NamedTuple):
 
 
 def finish(
-    workers: Workers, shards: Sequence[Shard], joins: Sequence[ArrayFile], objects: int, width: int, block: int
-) -> tuple[Outline, dict[str, list[Part]]]:
-    """Write the concepts and the covers. `block` bounds the concepts whose levels are in memory at once."""
+    workers: Workers, problem: Problem, shards: Sequence[Shard], joins: Sequence[ArrayFile], block_size: int
+) -> tuple[Outline, Parts]:
+    """Write the concepts and the covers. `block_size` bounds the concepts whose levels are in memory at once."""
     firsts = first_places(shards)
     pieces = ((shard, [join.piece(i) for join in joins]) for i, shard in enumerate(shards))
     children = workers.each("Gathering the covers", _gather, pieces)
-    linked: list[_Linked] = []
-    tallies: list[Array] = []
-    for _, group in groupby(map(_Linked, shards, firsts.tolist(), children), lambda some: some.first // block):
-        (levelled,) = workers.each(
-            f"Finding layers and depths, from concept {firsts[len(linked)]:,}", _level, [(linked.copy(), list(group))]
-        )
-        linked += [some for some, _ in levelled]
-        tallies += [tally for _, tally in levelled]
+    linked, counts = _with_levels(workers, map(_Linked, shards, firsts.tolist(), children), block_size)
+    numbered = workers.each("Numbering the concepts", _number, zip(linked, in_layer_order(counts), strict=True))
+    writes = ((part, some, numbered, firsts, block_size) for part, some in enumerate(linked))
+    written = workers.each("Writing", _write, writes)
 
-    counts = np.zeros((len(shards), max(map(len, tallies), default=0)), np.int64)
-    for row, tally in zip(counts, tallies, strict=True):
-        row[: len(tally)] = tally
-    next_ids = in_layer_order(counts)
-    ids = workers.each("Numbering the concepts", _number, zip(linked, next_ids, strict=True))
-    written = workers.each("Writing", _write, ((part, some, ids, firsts, block) for part, some in enumerate(linked)))
-
-    object_concepts, columns = (
-        np.full(objects, -1),
-        np.concatenate([np.empty((0, 2), np.int64), *(w.columns for w in written)]),
-    )
+    object_concepts = np.full(len(problem.context.objects), -1)
     for some in written:
         object_concepts[some.objects[:, 0]] = some.objects[:, 1]
+    columns = np.concatenate([np.empty((0, 2), np.int64), *(some.columns for some in written)])
+    column_concepts = Sets.from_pairs(columns[:, 0], columns[:, 1], problem.rows.width)
+    concepts = [part for some in written for part in some.concepts]
     covers = [part for some in written for part in some.covers]
-    outline = Outline(
-        counts.sum(axis=0).tolist(),
-        sum(rows for _, rows in covers),
-        object_concepts,
-        Sets.from_pairs(columns[:, 0], columns[:, 1], width),
-    )
-    return outline, {
-        schema.CONCEPT.name: [part for some in written for part in some.concepts],
-        schema.SUBCONCEPT_OF.name: covers,
-    }
+    outline = Outline(counts.sum(axis=0).tolist(), sum(rows for _, rows in covers), object_concepts, column_concepts)
+    return outline, {schema.CONCEPT.name: concepts, schema.SUBCONCEPT_OF.name: covers}
+
+
+def _with_levels(workers: Workers, shards: Iterable[_Linked], block_size: int) -> tuple[list[_Linked], Array]:
+    """The shards with their levels, a block after another, and how many concepts each shard has in each layer."""
+    done: list[_Linked] = []
+    tallies: list[Array] = []
+    for _, (*block,) in groupby(shards, lambda some: some.first // block_size):
+        doing = f"Finding layers and depths, from concept {block[0].first:,}"
+        (levelled,) = workers.each(doing, _level, [(done.copy(), block)])
+        done += [some for some, _ in levelled]
+        tallies += [tally for _, tally in levelled]
+    counts = np.zeros((len(done), max(map(len, tallies), default=0)), np.int64)
+    for row, tally in zip(counts, tallies, strict=True):
+        row[: len(tally)] = tally
+    return done, counts
 
 
 def _gather(job: Job, shard: Shard, joins: Sequence[ArrayFile]) -> ArrayFile:
@@ -108,12 +105,15 @@ def _number(job: Job, linked: _Linked, next_ids: Array) -> ArrayFile:
     return job.scratch.put([np.column_stack([ids, linked.shard.supports(job.scratch)])], np.int32)
 
 
-def _write(job: Job, part: int, linked: _Linked, numbered: Sequence[ArrayFile], firsts: Array, block: int) -> _Written:
+def _write(
+    job: Job, part: int, linked: _Linked, numbered: Sequence[ArrayFile], firsts: Array, block_size: int
+) -> _Written:
+    """Write a shard's concepts and covers. Those that the constraints leave out have the id -1."""
     assert linked.levels
     scratch, problem = job.scratch, job.problem
     ids, supports = scratch.get(numbered[part]).reshape(-1, 2).T
     layers, depths = scratch.get(linked.levels).reshape(-1, 2).T
-    children = _rows_at(job, scratch.get(linked.children), numbered, firsts, block)
+    children = _rows_at(job, scratch.get(linked.children), numbered, firsts, block_size)
     covers = Sets(offsets_of(linked.shard.child_counts(scratch)), children[:, 0])
     child_supports, intents = children[:, 1], linked.shard.intents(scratch)
     if not (kept := covers.members >= 0).all():
@@ -124,11 +124,11 @@ def _write(job: Job, part: int, linked: _Linked, numbered: Sequence[ArrayFile], 
     )
 
     best = covers.maxima(child_supports)
-    order = np.flatnonzero(ids >= 0)
+    staying = np.flatnonzero(ids >= 0)
     ids, layers, depths, supports, counts, best = (
-        column[order] for column in (ids, layers, depths, supports, counts, best)
+        column[staying] for column in (ids, layers, depths, supports, counts, best)
     )
-    intents = intents if len(order) == len(intents) else intents.take(order)
+    intents = intents if len(staying) == len(intents) else intents.take(staying)
     objects, columns = job.labels.object_concepts(intents), job.labels.column_concepts(intents)
     deltas = from_covers(problem, intents, supports, layers, counts, best)
     concepts = Concepts(ids, layers, depths, supports, deltas, intents, columns.transposed(len(ids)))
@@ -141,11 +141,11 @@ def _write(job: Job, part: int, linked: _Linked, numbered: Sequence[ArrayFile], 
     )
 
 
-def _rows_at(job: Job, places: Array, numbered: Sequence[ArrayFile], firsts: Array, block: int) -> Array:
+def _rows_at(job: Job, places: Array, numbered: Sequence[ArrayFile], firsts: Array, block_size: int) -> Array:
     """The (id, support) rows at some places, or -1s at the place -1. Only the pages that hold them are read."""
     pages, rows = places // PAGE + 1, np.full(len(places), -1, np.int64)
     wanted = np.flatnonzero(np.bincount(pages)[1:])
-    for start in range(0, len(wanted), most := max(1, block // PAGE)):
+    for start in range(0, len(wanted), most := max(1, block_size // PAGE)):
         some = wanted[start : start + most]
         held = np.empty((len(some), PAGE), np.int64)  # A row is read as one number.
         shards = np.searchsorted(firsts, some * PAGE, "right") - 1

@@ -21,7 +21,7 @@ from fcagraph.mining.engine.searcher import Searcher
 from fcagraph.mining.engine.stack import NO_STEP
 from fcagraph.mining.numbering import lectic_keys
 
-_SAMPLES = 16  # From as many rows as a range should get.
+_SAMPLES = 16  # The sampled keys that lie in each range.
 
 
 class _Listed(NamedTuple):
@@ -40,9 +40,9 @@ def search(workers: Workers, max_layer: int) -> tuple[list[Shard], list[ArrayFil
         split = workers.each(f"Sorting layer {layer}", _split, ((part.tables, bounds) for part in listed))
         pieces = ([file.piece(i) for file in split] for i in range(len(bounds) + 1))
         ranges = workers.each(f"Merging layer {layer}", _merge, ((some,) for some in pieces))
-        grown, known = known < (count := sum(part.size for part in ranges)), count
-        workers.count(known)
-        if layer == max_layer or not grown:
+        before, known = known, sum(part.size for part in ranges)
+        workers.report(known)
+        if layer == max_layer or known == before:
             break
         listed = workers.each(f"Mining layer {layer + 1}", _expand, ((part.tables,) for part in ranges))
     shards = workers.each("Finding the covers", _shard, ((part.tables, bounds) for part in ranges))
@@ -80,13 +80,8 @@ def _shard(job: Job, tables: ArrayFile, bounds: list[bytes]) -> Shard:
     found, children = _child_paths(job, _paths(job.scratch.get_table(tables)))
     keys = _keys(job, children)
     buckets = _range_of(keys, bounds)
-    return saved_shard(
-        job.scratch,
-        found,
-        buckets,
-        tables,
-        job.scratch.put_tables(_in_ranges(pa.table({"key": keys}), buckets, len(bounds) + 1)),
-    )
+    pieces = job.scratch.put_tables(_in_ranges(pa.table({"key": keys}), buckets, len(bounds) + 1))
+    return saved_shard(job.scratch, found, buckets, tables, pieces)
 
 
 def _join(job: Job, concepts: ArrayFile, first: int, children: Sequence[ArrayFile]) -> ArrayFile:
@@ -126,9 +121,8 @@ def _distinct(table: Any) -> Any:
 def _listed(job: Job, table: Any) -> _Listed:
     # A range is later visited with all its children, so it is a small part of a shard.
     every = max(1, job.shard_size // 256 // _SAMPLES)
-    return _Listed(
-        job.scratch.put_tables([table]), len(table), table["key"].take(np.arange(0, len(table), every)).to_pylist()
-    )
+    sample = table["key"].take(np.arange(0, len(table), every)).to_pylist()
+    return _Listed(job.scratch.put_tables([table]), len(table), sample)
 
 
 def _range_of(keys: Any, bounds: list[bytes]) -> Array:

@@ -5,17 +5,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from fcagraph.cluster.scratch import ArrayFile
+from fcagraph.cluster.scratch import ArrayFile, Scratch
 from fcagraph.cluster.shards import Shard, first_places, saved_shard, to_buckets
 from fcagraph.cluster.tasks import Job, Workers
 from fcagraph.core.bits import Array
 from fcagraph.mining.engine.keys import KeyTable
 from fcagraph.mining.engine.layerwise import joined
+from fcagraph.mining.engine.search import FoundConcepts
 from fcagraph.mining.engine.searcher import Searcher, Task
 
 _BUCKETS = 256
 _JOIN_CONCEPTS = 1 << 20
-_SPLITS = 2
+_SPLITS = 2  # So many of the tasks that a full shard leaves get a worker each. The others stay together.
 
 
 def search(workers: Workers) -> tuple[list[Shard], list[ArrayFile]]:
@@ -29,7 +30,7 @@ def search(workers: Workers) -> tuple[list[Shard], list[ArrayFile]]:
         running.update([workers.submit(_search, tasks) for tasks in rest])
         if shard:
             placed.append((place, shard))
-            workers.count(concepts := concepts + shard.size)
+            workers.report(concepts := concepts + shard.size)
     shards = [shard for _, shard in sorted(placed, key=lambda pair: pair[0])]
     groups = min(_BUCKETS, max(2 * workers.size, concepts // _JOIN_CONCEPTS))
     bounds = [_BUCKETS * group // groups for group in range(groups + 1)]
@@ -42,7 +43,7 @@ def search(workers: Workers) -> tuple[list[Shard], list[ArrayFile]]:
 
 
 def _search(job: Job, tasks: list[Task] | None) -> tuple[tuple[int, ...], Shard | None, list[list[Task]]]:
-    """Job through consecutive tasks until a shard is full, and split what is then left into further runs of tasks."""
+    """Work through consecutive tasks until a shard is full, and split what is then left into further runs of tasks."""
     searcher, parts, size = Searcher(job.plan, part_size=job.shard_size // 64 + 1), [], 0
     waiting = (searcher.tasks(job.problem.required) if tasks is None else tasks)[::-1]
     place = waiting[-1].place if waiting else ()
@@ -58,19 +59,16 @@ def _search(job: Job, tasks: list[Task] | None) -> tuple[tuple[int, ...], Shard 
         return place, None, rest
     found = joined(parts)
     del parts, searcher
-    buckets = _bucket(found.children)
-    numbered = zip(
-        *(to_buckets(values, _bucket(found.keys), _BUCKETS) for values in (found.keys, np.arange(len(found.keys)))),
-        strict=True,
-    )
-    keys = job.scratch.put(map(np.column_stack, numbered), np.int64)
-    return (
-        place,
-        saved_shard(
-            job.scratch, found, buckets, keys, job.scratch.put(to_buckets(found.children, buckets, _BUCKETS), np.int64)
-        ),
-        rest,
-    )
+    return place, _saved(job.scratch, found), rest
+
+
+def _saved(scratch: Scratch, found: FoundConcepts) -> Shard:
+    """The keys are saved as (key, position in the shard) rows."""
+    of_concepts, of_children = _bucket(found.keys), _bucket(found.children)
+    columns = (to_buckets(values, of_concepts, _BUCKETS) for values in (found.keys, np.arange(len(found.keys))))
+    keys = scratch.put(map(np.column_stack, zip(*columns, strict=True)), np.int64)
+    children = scratch.put(to_buckets(found.children, of_children, _BUCKETS), np.int64)
+    return saved_shard(scratch, found, of_children, keys, children)
 
 
 def _bucket(keys: Array) -> Array:
@@ -81,12 +79,8 @@ def _join(job: Job, shards: Sequence[tuple[ArrayFile, ArrayFile]], firsts: Array
     """Every concept with a key in these buckets meets here, so a collision cannot pass unseen."""
     concepts = [job.scratch.get(keys).reshape(-1, 2) for keys, _ in shards]
     table = KeyTable.of_concepts(rows[:, 0] for rows in concepts)
-    places = np.concatenate(
-        [
-            np.empty(0, np.int32),
-            *((rows[:, 1] + first).astype(np.int32) for rows, first in zip(concepts, firsts, strict=False)),
-        ]
-    )
+    parts = ((rows[:, 1] + first).astype(np.int32) for rows, first in zip(concepts, firsts, strict=False))
+    places = np.concatenate([np.empty(0, np.int32), *parts])
 
     def linked(children: ArrayFile) -> Array:
         table.look_up(keys := job.scratch.get(children))

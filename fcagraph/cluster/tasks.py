@@ -11,7 +11,7 @@ from fcagraph.mining.engine.plan import Plan
 from fcagraph.model.labelling import Labels
 from fcagraph.model.problem import Problem
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 class Job(NamedTuple):
@@ -41,7 +41,9 @@ class Workers:
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self.client.submit(OpaqueCall(function, *arguments), self.job, pure=False)
 
-    def each(self, doing: str, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]) -> list[Result]:
+    def each(
+        self, doing: str, function: Callable[..., Returned], arguments: Iterable[tuple[Any, ...]]
+    ) -> list[Returned]:
         from distributed import as_completed
 
         places = {self.submit(function, *some): place for place, some in enumerate(arguments)}
@@ -52,7 +54,8 @@ class Workers:
             progress(f"{doing}: {len(results) - len(places):,} of {len(results):,} tasks")
         return results
 
-    def count(self, concepts: int) -> None:
+    def report(self, concepts: int) -> None:
+        """Tell how many concepts are known, and stop if they are too many."""
         progress(f"Mining: {concepts:,} concepts")
         if concepts > self.max_concepts:
             raise TooLarge.past(self.max_concepts)

@@ -7,7 +7,7 @@ If that is cut short, the next writer completes it.
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -23,11 +23,13 @@ MANIFEST = "manifest.json"
 UNFINISHED = "unfinished"
 IMPORT_NOTES = ("import.txt", "finish.cypher")
 _NEW = f"{UNFINISHED}/new"
-_CLAIM = f"{UNFINISHED}/fcagraph"
+_CLAIM = f"{UNFINISHED}/fcagraph"  # An empty file, by which a later run knows that what it finds is ours.
 _OF_A_STORE = {"id", "name", "context", "build", "sizes"}
 
 Part = tuple[str, int]
 """A file's path within the folder, and its number of rows."""
+Parts = dict[str, list[Part]]
+"""The files of each table."""
 
 
 class Folder:
@@ -75,7 +77,7 @@ class Folder:
         if self.files.get_file_info(self.root).type == fs.FileType.File:
             raise InputError(f"{self.address} is a file, and this result is a folder. Choose another.")
         self._move_in()
-        if self.has(MANIFEST) and self.manifest:
+        if self.has(MANIFEST) and self.manifest:  # Reading it refuses a file of that name that is not ours.
             if not replace:
                 cure = f"Add {option('replace', True)}, or choose another folder."
                 raise InputError(f"{self.address} already holds a result. {cure}")
@@ -108,10 +110,10 @@ class Folder:
         rows, _ = write_batches(batches, partial(self.create, name), compression="snappy")
         return [(name, rows)] if rows else []
 
-    def write_tables(self, source: Source, tables: Iterable[Table] = schema.TABLES) -> dict[str, list[Part]]:
+    def write_tables(self, source: Source, tables: Iterable[Table] = schema.TABLES) -> Parts:
         return {table.name: self.write(table, 0, source.batches(table)) for table in tables}
 
-    def finish(self, head: Head, parts: Mapping[str, Sequence[Part]]) -> None:
+    def finish(self, head: Head, parts: Parts) -> None:
         """Mark the new result as whole, and put it in the place of any earlier one."""
         head = {key: value for key, value in head.items() if key not in _OF_A_STORE}
         manifest = {"head": head, "parts": parts, "files": self._files(_NEW)}

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from unittest.mock import ANY
 
 import numpy as np
 import oracle
@@ -125,7 +126,8 @@ def test_a_local_clusters_folder_loads_into_each_store(cli, db, examples):
         "mine", examples / "blogger.csv", "-o", "blogger", "--cluster", "local", "--threads", 100000, "--format", "json"
     )
     loaded = cli("load", "blogger", "--format", "json")
-    assert json.loads(loaded.stdout) == json.loads(mined.stdout) | {"name": "blogger"}
+    stored = {"name": "blogger", "revision": 1, "source": None, "written": ANY, "changes": None}
+    assert json.loads(loaded.stdout) == json.loads(mined.stdout) | stored
     assert db["blogger"].check() == []
     assert "already mined" in cli("load", "blogger", "--replace", "--min-support", "2", status=2).stderr
 
