@@ -20,6 +20,8 @@ from fcagraph.store.neo4j.server import Server
 
 MARKER = "FcagraphUnfinished"
 OUR_CONTEXT = f"(x:Context {{context: $context, tool: '{schema.TOOL}'}})"
+MARKERS = f"MATCH (m:{MARKER} {{context: $context, build: $build}})"
+UNMARK = f"{MARKERS} DETACH DELETE m"
 
 _SILENT_SECONDS = 60
 

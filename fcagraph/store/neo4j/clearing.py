@@ -8,13 +8,13 @@ from typing import NamedTuple
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema
 from fcagraph.graph.schema import Table
-from fcagraph.store.neo4j.builds import MARKER
+from fcagraph.store.neo4j.builds import MARKERS, UNMARK
 from fcagraph.store.neo4j.parallel import in_parallel
 from fcagraph.store.neo4j.server import Server
 
 _WEIGHT = 20_000  # Relationships, or their like in properties, that one transaction deletes.
 _SURVEY = 250_000
-_CLOSE = f"MATCH (m:{MARKER} {{context: $context, build: $build}}) SET m.open = false, m.touched = timestamp()"
+_CLOSE = f"{MARKERS} SET m.open = false, m.touched = timestamp()"
 
 
 class _Range(NamedTuple):
@@ -36,7 +36,7 @@ def clear(server: Server, name: str, build: str) -> None:
     server.write(_CLOSE, **stamp)
     for table in schema.NODES:
         _clear_table(server, table, stamp)
-    server.write(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m", **stamp)
+    server.write(UNMARK, **stamp)
 
 
 def _clear_table(server: Server, table: Table, stamp: dict[str, str]) -> None:

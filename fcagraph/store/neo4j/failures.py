@@ -39,7 +39,7 @@ _CURES = {
         "A constraint of yours covers a label that fcagraph uses too, and ids and names repeat from graph to graph. "
         "Move the constraint to a label of your own, or set NEO4J_DATABASE to another database."
     ),
-    # A check that the server makes of each commit.
+    # A check that the server makes of each commit. Aura's users report this code for its quota.
     "Neo.ClientError.Transaction.TransactionHookFailed": (
         "A quota or a trigger of the server refused the write. If it is a quota, drop a graph or store a smaller one; "
         "replacing a graph needs room for both."
