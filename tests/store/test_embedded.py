@@ -96,3 +96,17 @@ def test_loading_and_querying_work_under_a_shared_clusters_limits(store, example
     script = f"g = db.load({os.fspath(examples / 'animals.csv')!r}); print(len(g.layer(2)), g.cypher('RETURN 1 AS k'))"
     run = python(store, script, limit)
     assert run.stdout == "7 [{'k': 1}]\n", run.stderr
+
+
+def test_own_cypher_keeps_one_process_that_sees_each_change_and_ends_with_the_store(store):
+    count = "MATCH (o:Object) RETURN count(*) AS n"
+    assert store["four"].cypher(count) == [{"n": 4}]
+    (child,) = store.store.children.idle
+    assert store.append("four", Context.from_dict({"fifth": []})).cypher(count) == [{"n": 5}]
+    assert list(store.store.children.idle) == [child]
+    child.process.kill()
+    child.process.wait()
+    assert store["four"].cypher(count) == [{"n": 5}]
+    (child,) = store.store.children.idle
+    store.close()
+    assert child.process.poll() is not None

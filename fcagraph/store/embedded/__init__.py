@@ -19,7 +19,8 @@ from fcagraph.core.files import StrPath, publish
 from fcagraph.core.keywords import worded
 from fcagraph.core.notes import note, warn
 from fcagraph.graph.schema import FORMAT, Head, Source
-from fcagraph.store.embedded.reader import Damaged, Identity, Unreadable, identity, opened
+from fcagraph.store.embedded.isolated import Children
+from fcagraph.store.embedded.reader import DamagedFile, Identity, UnreadableFile, identity, opened
 from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
 
 
@@ -28,6 +29,7 @@ class EmbeddedStore:
         self.place = os.fspath(folder)
         self.folder = Path(folder).expanduser().absolute()
         self.work = self.folder / ".work"
+        self.children = Children()
         if self.folder.exists() and not self.folder.is_dir():
             cure = worded(shell="Choose another --db.", python="Connect to another place.")
             raise StoreError(f"{folder} is a file, and the embedded store is a folder. {cure}")
@@ -49,7 +51,7 @@ class EmbeddedStore:
             try:
                 with suppress(Absent):
                     heads.append(_head(file, file.name, identity(file)))
-            except Unreadable as error:
+            except UnreadableFile as error:
                 warn(f"A graph is not listed. {error}")
         return heads
 
@@ -65,9 +67,7 @@ class EmbeddedStore:
 
     def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
         """`alone` marks users' own Cypher."""
-        from fcagraph.store.embedded.isolated import opened_apart
-
-        with (opened_apart if alone else opened)(file := self._holder_of(name)) as snapshot:
+        with (self.children.opened if alone else opened)(file := self._holder_of(name)) as snapshot:
             _require_in_place(file, snapshot.head)
             return reading(snapshot)
 
@@ -106,7 +106,7 @@ class EmbeddedStore:
                     shutil.rmtree(scratch, ignore_errors=True)
 
     def close(self) -> None:
-        """Nothing stays open between calls."""
+        self.children.close()
 
 
 class _Writer:
@@ -134,7 +134,7 @@ def _file_name(name: str) -> str:
 
 def _require_in_place(file: Path, head: Head) -> None:
     if file.name != (right := _file_name(head["name"])):
-        raise Damaged(f'{file} holds "{head["name"]}", and has been renamed. Rename it to {right}, or drop it.')
+        raise DamagedFile(f'{file} holds "{head["name"]}", and has been renamed. Rename it to {right}, or drop it.')
 
 
 @lru_cache(maxsize=8)
@@ -144,7 +144,7 @@ def _head(file: Path, name: str, version: Identity) -> Head:
         with opened(file) as snapshot:
             _require_in_place(file, snapshot.head)
             return snapshot.head
-    except Damaged:
+    except DamagedFile:
         return {"name": name, "format": FORMAT, "damaged": True}
 
 

@@ -14,7 +14,7 @@ from fcagraph.graph import schema
 from fcagraph.graph.parquet import write_batches
 from fcagraph.graph.schema import Source
 from fcagraph.store.embedded.filling import fill
-from fcagraph.store.embedded.isolated import Crashed, call_apart
+from fcagraph.store.embedded.isolated import Crashed, call_isolated
 from fcagraph.store.embedded.reader import opened
 
 
@@ -34,7 +34,7 @@ def build(source: Source, name: str, scratch: Path) -> Path:
     filling = partial(fill, file, schema.stamped(source.head, name, stamp["build"], sizes), total)
     try:
         # Ladybug crashes where a `ulimit` refuses it memory. Another process contains that, and has a limit of its own.
-        call_apart(filling) if is_limited() else filling()
+        call_isolated(filling) if is_limited() else filling()
     except (RuntimeError, Crashed) as error:
         cure = f"Check the free disk space, the free memory and `ulimit`, or mine less with {option('min_support')}."
         raise StoreError(f'Cannot store "{name}": {str(error).rstrip(".")}. {cure}') from error

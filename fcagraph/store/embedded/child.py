@@ -1,4 +1,4 @@
-"""The process that `isolated.py` starts: it makes one call, or opens one file and answers queries of it."""
+"""The process that `isolated.py` starts: it makes calls, and opens files to answer queries of them."""
 
 import os
 import pickle
@@ -15,6 +15,7 @@ from fcagraph.core.errors import FcaError, StoreError
 from fcagraph.core.keywords import in_shell
 from fcagraph.core.memory import reserve_little
 from fcagraph.graph.schema import Table
+from fcagraph.store.embedded.isolated import CLOSE
 from fcagraph.store.embedded.reader import EmbeddedSnapshot, opened
 from fcagraph.store.protocol import Absent
 
@@ -25,18 +26,23 @@ def serve() -> None:
     requests: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=[requests], daemon=True).start()
     try:
-        if not isinstance(first := requests.get(), Path):
-            first()
+        while True:
+            if isinstance(request := requests.get(), Path):
+                _serve_file(request, iter(requests.get, CLOSE))
+            else:
+                request()
             _send(None)
-            return
-        with opened(first) as snapshot:
-            _send(snapshot.head)
-            _send(None)
-            while True:
-                for message in _answer(snapshot, requests.get()):
-                    _send(message)
     except (FcaError, Absent, RuntimeError, OSError, MemoryError) as error:
         _send(error)
+
+
+def _serve_file(file: Path, requests: Iterator[Any]) -> None:
+    with opened(file) as snapshot:
+        _send(snapshot.head)
+        _send(None)
+        for request in requests:
+            for message in _answer(snapshot, request):
+                _send(message)
 
 
 def _listen(requests: "SimpleQueue[Any]") -> None:

@@ -4,8 +4,10 @@ import os
 import pickle
 import subprocess
 import sys
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,27 +17,51 @@ from fcagraph.core.keywords import worded
 from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.embedded.waiting import interruptibly
 
+CLOSE = "close"
+"""The request to close the file, and wait for another."""
+
 
 class Crashed(Exception):
     """The child ended without an answer."""
 
 
-def call_apart(call: Callable[[], None]) -> None:
+def call_isolated(call: Callable[[], None]) -> None:
     with closing(_Child()) as child:
         list(child.ask(call))
 
 
-@contextmanager
-def opened_apart(file: Path) -> Iterator["IsolatedSnapshot"]:
-    """A snapshot for users' own Cypher."""
-    try:
-        with closing(_Child()) as child:
-            yield IsolatedSnapshot(child, file)
-    except Crashed as error:
-        raise StoreError(
-            f"The query failed: {error}, and the graph is unharmed. Known causes are a lack of memory, and all(), "
-            "any(), none() or single() over more than 2,048 members. UNWIND such a list and count, or ask on Neo4j."
-        ) from None
+class Children:
+    """The processes that run users' own Cypher. Starting one costs ten small queries, so idle ones are kept."""
+
+    def __init__(self) -> None:
+        self.idle = deque[_Child]()
+
+    @contextmanager
+    def opened(self, file: Path) -> Iterator["IsolatedSnapshot"]:
+        with ExitStack() as on_failure:
+            child = on_failure.enter_context(closing(self._take()))
+            try:
+                yield IsolatedSnapshot(child, file)
+                list(child.ask(CLOSE))
+            except Crashed as error:
+                raise StoreError(
+                    f"The query failed: {error}, and the graph is unharmed. Known causes are a lack of memory, and "
+                    "all(), any(), none() or single() over more than 2,048 members. UNWIND such a list and count, or "
+                    "ask on Neo4j."
+                ) from None
+            on_failure.pop_all()
+        self.idle.append(child)
+
+    def close(self) -> None:
+        while self.idle:
+            self.idle.pop().close()
+
+    def _take(self) -> "_Child":
+        with suppress(IndexError):
+            # To a fork of this process, its parent's children seem to have ended, so it starts its own.
+            if (child := self.idle.pop()).process.poll() is None:
+                return child
+        return _Child()
 
 
 class IsolatedSnapshot:
@@ -62,6 +88,7 @@ class _Child:
             start_new_session=True,
         )
         self.unread: Iterator[Any] = iter(())
+        self.close = weakref.finalize(self, _end, self.process)
 
     def ask(self, request: object) -> Iterator[Any]:
         """An answer is a series of messages that ends with None, or with an error. The next request skips its rest."""
@@ -83,7 +110,8 @@ class _Child:
         except (EOFError, pickle.UnpicklingError):
             raise Crashed(f"the embedded store's engine crashed (status {self.process.wait()})") from None
 
-    def close(self) -> None:
-        self.process.kill()
-        with suppress(BrokenPipeError), self.process:  # Closes the pipes, and waits.
-            pass
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    with suppress(BrokenPipeError), process:  # Closes the pipes, and waits.
+        pass

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fcagraph.core.errors import OptionError, StoreError
+from fcagraph.core.errors import DamagedError, OptionError, StoreError
 from fcagraph.core.keywords import option, worded
 from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.embedded.connection import Connection
@@ -18,7 +18,9 @@ from fcagraph.store.protocol import Absent
 _PAGE_CELLS = 1 << 23
 _MAX_PATH = 100_000  # Ladybug silently ends a variable-length path at 30 steps unless told otherwise.
 
-_PIECE = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/|\$(\w+)""", re.DOTALL)
+_PLAIN_TYPE = re.compile(r"(INT\d\d?|DOUBLE|BOOL|STRING)(\[\])?")
+# A text, a quoted name and a comment are matched only to be passed over.
+_PARAMETER = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/|\$(\w+)""", re.DOTALL)
 
 
 class Identity(NamedTuple):
@@ -29,11 +31,11 @@ class Identity(NamedTuple):
     changed: int
 
 
-class Damaged(StoreError):
+class DamagedFile(DamagedError):
     """A file can be read, and does not hold the graph that it should."""
 
 
-class Unreadable(StoreError):
+class UnreadableFile(StoreError):
     """The system does not let us read a file, which may well be sound."""
 
 
@@ -66,14 +68,14 @@ def _why_not(file: Path, size: int, error: Exception) -> StoreError:
     except OSError as refusal:
         return _unreadable(file, refusal)
     except (RuntimeError, MemoryError):
-        return Unreadable(f"Cannot open {file}: {_cause(error)} Free some memory, or raise the limits of `ulimit`.")
-    return Damaged(
+        return UnreadableFile(f"Cannot open {file}: {_cause(error)} Free some memory, or raise the limits of `ulimit`.")
+    return DamagedFile(
         f"{file} is damaged: {_cause(error)} Load the table again with {option('replace', True)}, or drop it."
     )
 
 
-def _unreadable(file: Path, error: OSError) -> Unreadable:
-    return Unreadable(f"Cannot open {file}: {error.strerror}. Check its permissions and those of its folder.")
+def _unreadable(file: Path, error: OSError) -> UnreadableFile:
+    return UnreadableFile(f"Cannot open {file}: {error.strerror}. Check its permissions and those of its folder.")
 
 
 def identity(file: Path) -> Identity:
@@ -95,12 +97,8 @@ class EmbeddedSnapshot:
 
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
         result = self._execute(cypher, parameters, in_order=True)
-        plain = all(
-            re.fullmatch(r"(INT\d\d?|DOUBLE|BOOL|STRING)(\[\])?", type) for type in result.get_column_data_types()
-        )
-        return result.get_column_names(), iter(result) if plain else (
-            [_plain(value) for value in row] for row in result
-        )
+        is_plain = all(map(_PLAIN_TYPE.fullmatch, result.get_column_data_types()))
+        return result.get_column_names(), iter(result) if is_plain else map(_plain, result)
 
     def batches(self, table: Table) -> Iterator[Batch]:
         from fcagraph.graph.arrow import schema_of
@@ -128,7 +126,7 @@ class EmbeddedSnapshot:
 
 def _bound(cypher: str, parameters: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """With parameters the text is prepared, and Ladybug prepares no more than one statement."""
-    return _PIECE.sub(lambda piece: _typed(piece, parameters), cypher), {"context": "", **parameters}
+    return _PARAMETER.sub(lambda piece: _typed(piece, parameters), cypher), {"context": "", **parameters}
 
 
 def _typed(piece: re.Match[str], parameters: Mapping[str, Any]) -> str:
