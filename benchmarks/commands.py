@@ -30,27 +30,32 @@ def run(datasets: Path | None) -> Iterator[Comparison]:
 def start_up(folder: Path) -> Iterator[Comparison]:
     """With an empty cache of compiled kernels, as on the very first run."""
     settings = {"FCAGRAPH_DB": str(folder / "small"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
-    for arguments, imports in (
-        (["load", ANIMALS, "--replace"], "typer, ladybug, numpy, pyarrow"),
-        (["--help"], "typer, ladybug"),
-        (["layer", "animals", 2], "typer, ladybug"),
-        (["concept", "animals", "eggs"], "typer, ladybug"),
+    asked = partial(fcagraph, **settings)
+    asked("load", ANIMALS)
+    for job, run, imports in (
+        ("load", lambda: asked("load", ANIMALS, "--db", tempfile.mkdtemp(dir=folder)), ", numpy, pyarrow"),
+        ("--help", partial(asked, "--help"), ""),
+        ("layer", partial(asked, "layer", "animals", 2), ""),
+        ("concept", partial(asked, "concept", "animals", "eggs"), ""),
     ):
-        theirs, _ = best_of(7, partial(command, sys.executable, "-c", f"import {imports}"))
-        ours, _ = best_of(7, partial(fcagraph, *arguments, **settings))
-        yield Comparison(f"{arguments[0]}, 19 concepts", ours, f"import {imports}", theirs)
+        baseline = f"import typer, ladybug{imports}"
+        theirs, _ = best_of(7, partial(command, sys.executable, "-c", baseline))
+        yield Comparison(f"{job}, 19 concepts", best_of(7, run)[0], baseline, theirs)
     assert not (folder / "kernels").exists()
 
 
 def queries(name: str, context: package.Context, store: str, **settings: str) -> Iterator[Comparison]:
     with package.connect(settings["FCAGRAPH_DB"], password=settings.get("NEO4J_PASSWORD", "")) as database:
         database.load(ANIMALS)
-        middle = database.load(context, name).layer(4)[0]
+        stored = database.load(context, name)
+        high, low = stored.layer(4)[0], stored.layer(len(stored.summary()["layers"]) - 2)[0]
     for job, large, small in (
-        ("parents --id", ["--id", middle["id"]], ["--id", 12]),
-        ("parents by attributes", middle["intent"], ["eggs", "flies"]),
-        ("concept by attributes", middle["intent"], ["eggs", "flies"]),
+        ("parents --id", ["--id", high["id"]], ["--id", 12]),
+        ("parents by attributes", high["intent"], ["eggs", "flies"]),
+        ("concept by attributes", high["intent"], ["eggs", "flies"]),
         ("layer 1", [1], [1]),
+        ("query ancestors", ["ancestors", "--param", f"id={high['id']}"], ["ancestors", "--param", "id=12"]),
+        ("query descendants", ["descendants", "--param", f"id={low['id']}"], ["descendants", "--param", "id=2"]),
     ):
         asked = partial(fcagraph, job.split()[0], **settings)
         ours, theirs = (
