@@ -38,8 +38,8 @@ class State:
             self._held.move_to_end(name)
             return graph
         # A read that is under way may have begun before the last write. The one after it cannot have.
-        if name in self._loading and (graph := await self._load(name)).version == version:
-            return graph
+        if name in self._loading and (loaded := await self._load(name)).version == version:
+            return loaded
         return await self._load(name)
 
     async def read(self, name: str, reading: Callable[[HeldGraph, Snapshot], Answer]) -> Answer:
