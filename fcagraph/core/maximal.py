@@ -7,49 +7,82 @@ from fcagraph.core.intersections import holds
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets
 
+USUAL_STEPS = 1 << 24
+"""Some hundredths of a second."""
+MOST_STEPS = 1 << 29
 
-def maximal_leaders(sets: Sets, holders: Sets, rivals: Array) -> Array:
-    """For each of the sets that `rivals` marks, the first rival that equals it, or -1 if one strictly contains it.
+_SIGNED = 256  # A larger set would fill its signature anyway.
+_LOOK_UP_STEPS = 16
 
-    The other sets get -1. For each member, `holders` has at least the rivals that hold it, and no other rival.
 
-    >>> sets = Sets.of([{0}, {0, 1}, {2}, {0, 1}])
-    >>> maximal_leaders(sets, sets.transposed(3), np.ones(4, bool)).tolist()
-    [-1, 1, 2, 1]
+def maximal_sets(sets: Sets, holders: Sets, rivals: Array, wanted: int) -> tuple[Array, bool]:
+    """Those of some distinct sets that no other of them contains, in their order; and whether all were tried.
+
+    `rivals` has their numbers, and `holders` the numbers of the sets that hold each member. The work can grow with the
+    square of their number, so it ends after `USUAL_STEPS` if `wanted` are found by then, and else after `MOST_STEPS`.
+
+    >>> sets = Sets.of([{0}, {0, 1}, {2}])
+    >>> maximal_sets(sets, sets.transposed(3), np.array([2, 1, 0]), 1)
+    (array([2, 1]), True)
     """
-    sizes, leaders = np.where(rivals, sets.sizes, -1), np.full(len(sets), -1, np.int64)
-    if sizes.max(initial=0) <= 0:
-        return np.where(rivals, rivals.argmax() if len(sets) else -1, -1)
-    signatures = np.zeros(len(sets), np.int64)
-    _lead.sized(8 * len(sets.members))(
-        sets.offsets, sets.members, holders.offsets, holders.members, sizes, signatures, leaders
+    if len(rivals) < 2:
+        return rivals, True
+    sizes, signatures = np.full(len(sets), -1, np.int64), np.zeros(len(sets), np.int64)
+    sizes[rivals], marks = sets.sizes[rivals], np.zeros(len(rivals), bool)
+    family, held = (sets.offsets, sets.members), (holders.offsets, holders.members)
+    tried = _mark_maximal.sized(8 * len(sets.members))(
+        *family, *held, rivals, sizes, signatures, marks, wanted, USUAL_STEPS, MOST_STEPS
     )
-    return leaders
+    return rivals[marks], tried == len(rivals)
 
 
 @kernel
-def _lead(
-    offsets: Array, members: Array, starts: Array, holders: Array, sizes: Array, signatures: Array, leaders: Array
-) -> None:
+def _mark_maximal(
+    offsets: Array,
+    members: Array,
+    starts: Array,
+    holders: Array,
+    rivals: Array,
+    sizes: Array,
+    signatures: Array,
+    marks: Array,
+    wanted: int,
+    usual_steps: int,
+    most_steps: int,
+) -> int:
     """Whatever contains a set holds its rarest member, so only the holders of that one are tried.
 
-    A signature has bit m % 64 for each member m, and rules out most of them at one stroke.
+    A signature has bit m % 64 for each member m, and rules out most of them at one stroke. Returns how many it tried.
     """
-    for own in range(len(sizes)):
-        for at in range(offsets[own], offsets[own] + min(sizes[own], 256)):
-            signatures[own] |= np.int64(1) << np.int64(members[at] & 63)
-        if sizes[own] > 256:
-            signatures[own] = -1
-    for own in range(len(sizes)):
-        if sizes[own] <= 0:
+    for own in rivals:
+        signatures[own] = _signature(members[offsets[own] : offsets[own + 1]])
+    found = steps = 0
+    for turn, own in enumerate(rivals):
+        if steps > (most_steps if found < wanted else usual_steps):
+            return turn
+        if sizes[own] == 0:
             continue
-        rarest = _rarest(members[offsets[own] : offsets[own + 1]], starts)
-        leaders[own] = own
+        rarest, is_maximal = _rarest(members[offsets[own] : offsets[own + 1]], starts), True
         for other in holders[starts[rarest] : starts[rarest + 1]]:
-            could = sizes[other] > sizes[own] or (sizes[other] == sizes[own] and other < own)
-            if could and signatures[own] & ~signatures[other] == 0 and _is_inside(offsets, members, own, other):
-                leaders[own] = -1 if sizes[other] > sizes[own] else leaders[other]
-                break
+            steps += 1
+            if sizes[other] > sizes[own] and signatures[own] & ~signatures[other] == 0:
+                steps += _LOOK_UP_STEPS
+                if _is_inside(offsets, members, own, other):
+                    is_maximal = False
+                    break
+        marks[turn] = is_maximal
+        found += is_maximal
+    return len(rivals)
+
+
+@inline_kernel
+def _signature(members: Array) -> Integer:
+    if len(members) > _SIGNED:
+        return np.int64(-1)
+    signature = np.int64(0)
+    for member in members:
+        signature |= np.int64(1) << np.int64(member & 63)
+    return signature
 
 
 @inline_kernel

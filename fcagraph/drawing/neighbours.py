@@ -21,7 +21,10 @@ _LINE_WIDTH, _LEAST_WIDTH, _GAP, _MARGIN = 112, 44, 18, 30
 
 def neighbours_diagram(selection: Row, width: int) -> Json:
     """The viewer's data for as many as fit this width. The concept is node 0, and the parents come next."""
-    parents = _row_of_nodes(selection["parents"], "drops", "−", -1, width)
+    # The bottom has every attribute, so each of its parents drops nearly all, and is better told by what it keeps.
+    rows = selection["parents"][:_MOST_IN_A_ROW]
+    by_kept = _is_empty(selection) and all(0 < _count(row, "intent") < _count(row, "drops") for row in rows)
+    parents = _row_of_nodes(rows, *(("intent", "keep") if by_kept else ("drops", "−")), -1, width)
     children = _row_of_nodes(selection["children"], "adds", "+", 1, width)
     block = (Line(f"You are here: {_number(selection).text}", "object"),)
     label = Label(block, _RING + 34 + size_of(block)[0] / 2, 0, -1)
@@ -30,7 +33,8 @@ def neighbours_diagram(selection: Row, width: int) -> Json:
     edges += [Edge(0, 1 + len(parents) + i) for i in range(len(children))]
     data = diagram_data(Figure((own, *parents, *children), tuple(edges)))
     data["sizes"] |= {"radius": _RADIUS, "ring": _RING}
-    return data | {"parents": len(parents), "children": len(children)}
+    tops, bottoms = zip(*(node.labels[0].box[1::2] for node in (own, *parents, *children)), strict=True)
+    return data | {"parents": len(parents), "children": len(children), "height": max(bottoms) - min(tops) + _MARGIN}
 
 
 def _row_of_nodes(rows: Sequence[Row], key: str, sign: str, side: int, room: float) -> list[Node]:
@@ -53,6 +57,14 @@ def _row_of_nodes(rows: Sequence[Row], key: str, sign: str, side: int, room: flo
     return nodes
 
 
+def _is_empty(row: Row) -> bool:
+    return not row["support"] and not row.get("negative_support")
+
+
+def _count(row: Row, key: str) -> int:
+    return len(row[key]) + len(row.get(f"negative_{key}", ()))
+
+
 def _members(row: Row, key: str, most: int) -> list[tuple[str, str]]:
     """The first names, each with the role of its text."""
     had = [(one_line(name), "attribute") for name in row[key][:most]]
@@ -62,7 +74,9 @@ def _members(row: Row, key: str, most: int) -> list[tuple[str, str]]:
 
 def _change(row: Row, key: str, sign: str) -> Block:
     """As many names as a few lines hold, each starting with the sign, and a count of the rest."""
-    lines, left = list[Line](), len(row[key]) + len(row.get(f"negative_{key}", ()))
+    lines, left = list[Line](), _count(row, key)
+    if _is_empty(row) and left > _MOST_LINES:
+        return (Line(f"{sign} all {left:,} others", "attribute"),)
     for name, role in _members(row, key, _MOST_LINES):
         words = (_cut(word, _LONGEST_WORD) for word in _cut(name, _LONGEST_NAME).split())
         first, *rest = paragraph(" ".join(words), _LINE_WIDTH) or [""]

@@ -79,7 +79,7 @@ def _answer() -> None:
     with in_shell() if sys.argv[1] == "shell" else nullcontext():
         try:
             answer = pickle.load(sys.stdin.buffer)()
-            answer["notes"] = [record.getMessage() for record in said.buffer]
+            answer["notes"] = [record.getMessage() for record in said.buffer if record.name == notes.name]
         except FcaError as error:
             answer = error
     sys.stdout.buffer.write(pickle.dumps(answer))

@@ -65,10 +65,10 @@ class Facet(Counts):
 
 
 class Totals(Shape):
-    """How many there are, whatever the limit."""
+    """How many there are, whatever the limit. Null if counting them would take long."""
 
-    parents: int
-    children: int
+    parents: int | None
+    children: int | None
     facets: int
 
 

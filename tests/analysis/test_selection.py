@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from fcagraph import Context, NotFoundError, OptionError, Options
 from fcagraph.analysis import selection
 from fcagraph.analysis.selection import Selector
-from fcagraph.core.maximal import maximal_leaders
+from fcagraph.core import maximal
 from fcagraph.core.sets import Sets
 from fcagraph.model.problem import Problem
 
@@ -90,15 +90,20 @@ def test_the_maximal_sets_are_those_that_no_rival_strictly_contains(both_forms, 
     chance = np.random.default_rng(width)
     cells = (chance.random((12, width)) < 0.7)[chance.integers(0, 12, 40)]
     cells[::2] &= chance.random((20, width)) < 0.8
-    rivals, sets = chance.random(40) < 0.8, Sets.from_matrix(cells)
-    family = {i: set(members) for i, members in enumerate(sets) if rivals[i]}
-    expected = [
-        min(j for j in family if family[j] == family[i])
-        if i in family and not any(family[i] < other for other in family.values())
-        else -1
-        for i in range(40)
-    ]
-    assert maximal_leaders(sets, sets.transposed(width), rivals).tolist() == expected
+    sets = Sets.from_matrix(np.unique(cells, axis=0))
+    rivals = chance.permutation(len(sets))[2:]
+    family = {i: set(sets[i].tolist()) for i in rivals.tolist()}
+    found, complete = maximal.maximal_sets(sets, sets.transposed(width), rivals, 0)
+    assert complete and found.tolist() == [i for i in family if not any(family[i] < other for other in family.values())]
+
+
+def test_when_counting_takes_long_the_best_supported_are_still_given(monkeypatch):
+    selector = selector_of(Context.from_array(np.random.default_rng(0).random((20, 40)) < 0.5))
+    whole = selector.selection(1)
+    monkeypatch.setattr(maximal, "USUAL_STEPS", 0)
+    cut = selector.selection(1, limit=5)
+    assert (cut["children"], cut["totals"]["children"]) == (whole["children"][:5], None)
+    assert selector.selection(1) == whole
 
 
 @pytest.fixture

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from fcagraph.analysis.selection.finding import NameSearch
-from fcagraph.analysis.selection.walking import Cover, Covers, Measures, Place, Walk
+from fcagraph.analysis.selection.walking import Cover, Measures, Place, Walk
 from fcagraph.analysis.statements import columns_named
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
@@ -63,15 +62,15 @@ class Selector:
         chosen, limit = self.columns(attributes, without, object), whole_number(limit, "limit")
         facet_limit = limit if facet_limit is None else whole_number(facet_limit, "facet_limit")
         place = Place(self.walk, chosen, self._measures(target))
-        parents, children, facets = place.parents(), place.children(), self._facets(place, chosen, search)
+        parents, children, facets = place.parents(limit), place.children(limit), self._facets(place, chosen, search)
         return {
             "id": self.id_of(place.intent),
             **place.counts,
             **({} if target is None else {"target_total": int(place.measures["target_support"].sum())}),
             **self.named(intent=place.intent),
             "chosen": [self._facet(place, column) for column in chosen],
-            "parents": _first(parents, limit, lambda parent: self._parent(parent, chosen)),
-            "children": _first(children, limit, lambda child: self._child(child, chosen)),
+            "parents": within_budget(self._parent(parent, chosen) for parent in parents.each),
+            "children": within_budget(self._child(child, chosen) for child in children.each),
             "facets": [self._facet(place, column) for column in facets[:facet_limit].tolist()],
             "totals": {"parents": parents.total, "children": children.total, "facets": len(facets)},
         }
@@ -239,7 +238,3 @@ def within_budget(rows: Iterable[Row]) -> list[Row]:
         if (names := names + sum(len(value) for value in row.values() if isinstance(value, list))) > MOST_NAMES:
             break
     return kept
-
-
-def _first(covers: Covers, limit: int, described: Callable[[Cover], Row]) -> list[Row]:
-    return within_budget(map(described, islice(covers.each, limit)))

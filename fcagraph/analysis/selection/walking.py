@@ -15,7 +15,7 @@ import numpy as np
 
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import from_marks, full
-from fcagraph.core.maximal import maximal_leaders
+from fcagraph.core.maximal import maximal_sets
 from fcagraph.core.sets import Sets
 from fcagraph.model.kinds import Rows
 
@@ -35,7 +35,8 @@ class Cover(NamedTuple):
 
 
 class Covers(NamedTuple):
-    total: int
+    total: int | None
+    """None if counting them all would take long."""
     each: Iterator[Cover]
     """By falling support. Each is worked out as it is asked for."""
 
@@ -88,30 +89,41 @@ class Place:
         """By each measure, what every column would leave of the extent."""
         return {name: _sums(self._columns, values) for name, values in self.measures.items()}
 
-    def children(self) -> Covers:
-        leaders = maximal_leaders(self._columns, self.walk.rows, ~self._shared)
-        firsts = _by_support(leaders, self.column_counts["support"])
+    def children(self, limit: int) -> Covers:
+        ones, groups = self._columns.distinct()
+        supports = self.column_counts["support"][ones]
 
-        def child(first: int) -> Cover:
-            added = leaders == first
-            counts = {name: counts.item(first) for name, counts in self.column_counts.items()}
+        def child(column: int) -> Cover:
+            added = groups == groups[column]
+            counts = {name: counts.item(column) for name, counts in self.column_counts.items()}
             return Cover(np.flatnonzero(self._shared | added), np.flatnonzero(added), counts)
 
-        return Covers(len(firsts), map(child, firsts))
+        found, total = _best_maximal(self._columns, self.walk.rows, ones, supports, self._shared, limit)
+        return Covers(total, map(child, found))
 
-    def parents(self) -> Covers:
+    def parents(self, limit: int) -> Covers:
         rows = _restricted(self.walk.rows, self.walk.columns, self._shared)
-        leaders = maximal_leaders(rows, self.walk.columns, ~self.extent)
-        led = np.flatnonzero(leaders >= 0)
-        gained = Sets.from_pairs(leaders[led], led, len(rows))
-        gains = {name: _sums(gained, values) for name, values in self.measures.items()}
-        firsts = _by_support(leaders, gains["support"])
+        ones, groups = rows.distinct()
+        gains = {
+            name: np.bincount(groups, values, len(ones)).astype(np.result_type(values, np.int64))
+            for name, values in self.measures.items()
+        }
 
-        def parent(first: int) -> Cover:
-            counts = {name: self.counts[name] + gain.item(first) for name, gain in gains.items()}
-            return Cover(rows[first], np.setdiff1d(self.intent, rows[first], assume_unique=True), counts)
+        def parent(row: int) -> Cover:
+            counts = {name: self.counts[name] + gain.item(groups[row]) for name, gain in gains.items()}
+            return Cover(rows[row], np.setdiff1d(self.intent, rows[row], assume_unique=True), counts)
 
-        return Covers(len(firsts), map(parent, firsts))
+        found, total = _best_maximal(rows, self.walk.columns, ones, gains["support"], self.extent, limit)
+        return Covers(total, map(parent, found))
+
+
+def _best_maximal(
+    sets: Sets, holders: Sets, ones: Array, supports: Array, whole: Array, limit: int
+) -> tuple[list[int], int | None]:
+    """The first maximal sets by support, and their number. `ones` stand for equal sets, and the `whole` are left out."""
+    ordered = ones[np.lexsort([-sets.sizes[ones], -supports])]
+    found, complete = maximal_sets(sets, holders, ordered[~whole[ordered]], limit)
+    return found[:limit].tolist(), len(found) if complete else None
 
 
 def _restricted(sets: Sets, transposed: Sets, kept: Array) -> Sets:
@@ -132,8 +144,3 @@ def _sums(sets: Sets, values: Array) -> Array:
     filled, sums = sets.sizes > 0, np.zeros(len(sets), np.result_type(values, np.int64))
     sums[filled] = np.add.reduceat(values[sets.members], sets.offsets[:-1][filled], dtype=sums.dtype)
     return sums
-
-
-def _by_support(leaders: Array, supports: Array) -> list[int]:
-    firsts = np.flatnonzero(leaders == np.arange(len(leaders)))
-    return firsts[np.argsort(-supports[firsts], kind="stable")].tolist()

@@ -26,6 +26,7 @@ const VIEWS = {
 const PATIENCE = 1500;
 
 const [main, nextSignal] = [document.getElementById("main"), latest()];
+let pageShown = null;
 
 async function show() {
   const [place, signal] = [here(), nextSignal()];
@@ -36,6 +37,9 @@ async function show() {
     if (signal.aborted) return;
     showHeader(place, graph, VIEWS);
     refill(main, content);
+    const page = JSON.stringify([place.graph, view, place.skip, place.object]);
+    if (page !== pageShown) scrollTo(0, 0);
+    pageShown = page;
     document.title = [graph && visible(graph.name), graph && VIEWS[view]?.label, "fcagraph"].filter(Boolean).join(" · ");
   }
 

@@ -20,7 +20,7 @@ export function objectsPanel({ place, graph, selection }, first) {
       h(
         "a.object",
         { href: viewLink(null, { object }), "aria-current": object === place.object && "true" },
-        h("span.name", {}, named(object)),
+        h("span.name", { title: object.length > 30 && visible(object) }, named(object)),
         hit && h("span.hit", { title: `Has ${visible(place.target)}` }, named(place.target)),
         degree !== undefined && h("span.degree", { title: "The degree to which it belongs" }, meter(degree), String(degree)),
         others.length > 0 && h("span.others.quiet", {}, others.map(([name, part], i) => [i > 0 && " · ", named(name), part && ` (${part})`])),

@@ -16,7 +16,7 @@ export function signed(row, key) {
 
 export const signedName = ({ attribute, negated }) => [negated && h("i", {}, "not "), named(attribute)];
 export const spoken = ({ attribute, negated }) => `${negated ? "not " : ""}${visible(attribute)}`;
-export const chip = (member, ...more) => h("span.chip", { class: (member.loose && "loose") || (member.negated && "negated") }, h("span", {}, signedName(member)), more);
+export const chip = (member, ...more) => h("span.chip", { class: (member.loose && "loose") || (member.negated && "negated") }, h("span", { title: member.attribute.length > 30 && spoken(member) }, signedName(member)), more);
 
 /** The first few, and a count of the rest. */
 export function chips(members, most = 8, total = members.length) {
