@@ -22,6 +22,7 @@ def entry_point(function: Any, options: dict[str, Any]) -> Any:
     compiled = _njit(function, no_cfunc_wrapper=True, **options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache can be written.
         compiled._cache = _Cache(function)
+    has_compiled_before(compiled)  # The answer is settled before this process adds to the cache.
     return compiled
 
 
@@ -34,6 +35,19 @@ def is_cached(compiled: Any) -> bool:
     """Whether an entry point has been compiled before, by any process."""
     folder = compiled.stats.cache_path
     return folder is not None and any(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nbi"))
+
+
+def has_compiled_before(compiled: Any) -> bool:
+    """Whether the cache that an entry point uses held any kernel when this process first asked."""
+    if compiled.stats.cache_path is None:
+        return False
+    folder, package = Path(compiled.stats.cache_path), Path(__file__).parents[1]
+    return _holds_a_kernel(package if folder.is_relative_to(package) else folder.parent)
+
+
+@cache
+def _holds_a_kernel(folder: Path) -> bool:
+    return any(folder.rglob("*.nbi"))
 
 
 class _Cache(caching.FunctionCache):

@@ -28,6 +28,7 @@ _LOADING = 0.15  # Seconds to import Numba and load a kernel from its cache.
 _LOADING_ANOTHER = 0.005
 _COMPILING = 0.6  # Seconds to compile the shortest kernel, and for each byte of its code and its callees':
 _COMPILING_A_BYTE = 3e-4
+_RUNS_TO_COME = 8
 _MOST_PATIENCE = 2.0  # A user who would wait longer than this for Python at every run is better off compiling once.
 _COMPILING_SOURCES = {str(Path(__file__).with_name(name)) for name in ("compiler.py", "instructions.py")}
 _building = RLock()
@@ -87,12 +88,15 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def _wait(self) -> float:
-        """The seconds that compiling would take."""
+        """The seconds that compiling would take, or one run's share of them for a user who is back with large work."""
         from fcagraph.core import compiler
 
-        code = sum(len(kernel.function.__code__.co_code) for kernel in self._reached)
         with _building:
-            return 0 if compiler.is_cached(self.compiled) else _COMPILING + code * _COMPILING_A_BYTE
+            if compiler.is_cached(self.compiled):
+                return 0
+            runs = _RUNS_TO_COME if compiler.has_compiled_before(self.compiled) else 1
+        code = sum(len(kernel.function.__code__.co_code) for kernel in self._reached)
+        return (_COMPILING + code * _COMPILING_A_BYTE) / runs
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
