@@ -1,5 +1,6 @@
 """The ASGI application: the guard, the API, the page's files, and how an error becomes JSON."""
 
+from asyncio import CancelledError
 from collections.abc import Mapping
 from importlib.metadata import version
 from importlib.resources import files
@@ -70,8 +71,12 @@ def _guarded(api: ASGIApp, guard: Guard) -> ASGIApp:
         if scope["type"] != "http":
             return await api(scope, receive, send)
 
+        started = False
+
         async def with_headers(message: Message) -> None:
+            nonlocal started
             if message["type"] == "http.response.start":
+                started = True
                 message["headers"] = [*message["headers"], *Headers(_HEADERS).raw]
             await send(message)
 
@@ -83,7 +88,10 @@ def _guarded(api: ASGIApp, guard: Guard) -> ASGIApp:
                 guard.require_token(headers)
         except FcaError as error:
             return await _failure(error.code, str(error))(scope, receive, with_headers)
-        return await api({**scope, "path": path}, receive, with_headers)
+        try:
+            return await api({**scope, "path": path}, receive, with_headers)
+        except CancelledError:  # Ctrl-C, of which uvicorn would print a traceback for each request.
+            return None if started else await _failure("busy", "The server is stopping.")(scope, receive, with_headers)
 
     return guarded
 
