@@ -7,7 +7,7 @@ If that is cut short, the next writer completes it.
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -113,7 +113,7 @@ class Folder:
     def write_tables(self, source: Source, tables: Iterable[Table] = schema.TABLES) -> Parts:
         return {table.name: self.write(table, 0, source.batches(table)) for table in tables}
 
-    def finish(self, head: Head, parts: Parts) -> None:
+    def finish(self, head: Head, parts: Mapping[str, Sequence[Part]]) -> None:
         """Mark the new result as whole, and put it in the place of any earlier one."""
         head = {key: value for key, value in head.items() if key not in _OF_A_STORE}
         manifest = {"head": head, "parts": parts, "files": self._files(_NEW)}
