@@ -3,8 +3,10 @@
 import csv
 import json
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
+from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
@@ -97,6 +99,17 @@ def test_layers_lead_to_their_concepts_and_answers_have_their_described_shapes(s
             assert shapes.Selection(**get(sample_api, name, "selection", **asked, diagram=600)).id == row["id"]
             assert shapes.Objects(**get(sample_api, name, "objects", **asked)).total == row["support"]
     assert shapes.Found(**get(sample_api, name, "find")).objects
+
+
+def test_a_graph_of_the_first_format_has_its_ids_and_layers_too(tmp_path, served):
+    with zipfile.ZipFile(Path(__file__).parent.parent / "store/format-1/walks.zip") as frozen:
+        frozen.extractall(tmp_path)
+    with fcagraph.connect(tmp_path / "store") as database:
+        client, rows = served(database), database["object-three-way"].layer(2)
+        assert intents(get(client, "object-three-way", "layers/2")["concepts"]) == intents(rows)
+        for row in rows:
+            asked = {"attribute": row["intent"], "without": row["negative_intent"]}
+            assert get(client, "object-three-way", "selection", **asked)["id"] == row["id"]
 
 
 def test_the_further_views_are_what_python_gives(sample_api, samples):

@@ -5,7 +5,10 @@ const LISTS = ["has", "not"];
 /** `graph`, `view`, `has`, `not`, `object`, `target`, and whatever a view adds. */
 export function here() {
   const given = new URLSearchParams(location.hash.slice(1));
-  return { ...Object.fromEntries(given), ...Object.fromEntries(LISTS.map((key) => [key, [...new Set(given.getAll(key))]])) };
+  return {
+    ...Object.fromEntries(given),
+    ...Object.fromEntries(LISTS.map((key) => [key, [...new Set(given.getAll(key))]])),
+  };
 }
 
 /** An object as a query string. A list repeats its key, and what is null is left out. */
@@ -25,7 +28,8 @@ export function viewLink(view, more = {}) {
 
 /** To the concept of some `{attribute, negated}`. */
 export function conceptLink(members, more = {}) {
-  const side = (negated) => members.filter((member) => Boolean(member.negated) === negated).map(({ attribute }) => attribute);
+  const side = (negated) =>
+    members.filter((member) => Boolean(member.negated) === negated).map(({ attribute }) => attribute);
   return viewLink(null, { has: side(false), not: side(true), ...more });
 }
 
@@ -33,7 +37,10 @@ export function conceptLink(members, more = {}) {
 export function attributesLink(graph, names) {
   const target = names.find((name) => graph.decisions.includes(name));
   const conditions = names.filter((name) => !graph.decisions.includes(name));
-  return conceptLink(conditions.map((attribute) => ({ attribute })), target === undefined ? {} : { target });
+  return conceptLink(
+    conditions.map((attribute) => ({ attribute })),
+    target === undefined ? {} : { target },
+  );
 }
 
 /** The parameters of the API that name a place's selection. */

@@ -26,8 +26,10 @@ async function request(path, parameters, signal, read) {
 const pathOf = (graph, part) => `/${encodeURIComponent(graph)}${part && `/${part}`}`;
 
 export const listGraphs = (signal) => request("", {}, signal, (response) => response.json());
-export const ask = (graph, part, parameters = {}, signal) => request(pathOf(graph, part), parameters, signal, (response) => response.json());
-export const download = (graph, part, parameters) => request(pathOf(graph, part), parameters, undefined, (response) => response.blob());
+export const ask = (graph, part, parameters = {}, signal) =>
+  request(pathOf(graph, part), parameters, signal, (response) => response.json());
+export const download = (graph, part, parameters) =>
+  request(pathOf(graph, part), parameters, undefined, (response) => response.blob());
 
 /** For one part of the page that asks again and again: each call gives a signal, and drops the request before. */
 export function latest() {

@@ -28,7 +28,8 @@ export function refill(element, ...children) {
   const scrolled = new Map(keyed().map((part) => [part.dataset.key, part.scrollTop]));
   fill(element, children);
   for (const part of keyed()) if (scrolled.get(part.dataset.key)) part.scrollTop = scrolled.get(part.dataset.key);
-  if (focused) (keyed().find((part) => part.dataset.key === focused.dataset.key) ?? element).focus({ preventScroll: true });
+  if (focused)
+    (keyed().find((part) => part.dataset.key === focused.dataset.key) ?? element).focus({ preventScroll: true });
 }
 
 /** Call `act` once typing pauses. */

@@ -19,7 +19,10 @@ export async function explore({ place, graph, signal }) {
   let selection, objects;
   try {
     do {
-      const both = [get("selection", { limit: NEIGHBOURS, facet_limit: FACETS, diagram: diagramWidth() }), get("objects", { limit: OBJECTS })];
+      const both = [
+        get("selection", { limit: NEIGHBOURS, facet_limit: FACETS, diagram: diagramWidth() }),
+        get("objects", { limit: OBJECTS }),
+      ];
       [selection, objects] = await Promise.all(both);
     } while (selection.revision !== objects.revision);
   } catch (error) {
@@ -29,21 +32,35 @@ export async function explore({ place, graph, signal }) {
   }
   speak(counted(selection.support, "object"));
   const shown = { place, graph, selection, signal };
-  return h("div.explore", { "data-panel": panelOnPhone }, groupPanel(shown), panelSwitch(), facetsPanel(shown), neighboursPanel(shown), objectsPanel(shown, objects));
+  return h(
+    "div.explore",
+    { "data-panel": panelOnPhone },
+    groupPanel(shown),
+    panelSwitch(),
+    facetsPanel(shown),
+    neighboursPanel(shown),
+    objectsPanel(shown, objects),
+  );
 }
 
 /** A narrow screen has room for one panel at a time. */
 function panelSwitch() {
   const choice = ([panel, label]) => {
     const onchange = ({ target }) => (target.closest(".explore").dataset.panel = panelOnPhone = panel);
-    return h("label", {}, h("input.unseen", { type: "radio", name: "panel", checked: panel === panelOnPhone, onchange }), label);
+    return h(
+      "label",
+      {},
+      h("input.unseen", { type: "radio", name: "panel", checked: panel === panelOnPhone, onchange }),
+      label,
+    );
   };
   return h("div.switch.panels", { role: "radiogroup", "aria-label": "Panel" }, Object.entries(PANELS).map(choice));
 }
 
 /** If the address names what the table no longer has, says so, and offers the rest of it. */
 async function wayOn(place, graph, signal) {
-  const has = async (key, name) => (await ask(graph.name, "find", { text: name, limit: 1 }, signal))[`${key}s`][0]?.[key] === name;
+  const has = async (key, name) =>
+    (await ask(graph.name, "find", { text: name, limit: 1 }, signal))[`${key}s`][0]?.[key] === name;
   const gone = [];
   async function kept(key, names) {
     const asked = [names ?? []].flat();
@@ -53,8 +70,15 @@ async function wayOn(place, graph, signal) {
   }
   const rest = { ...place, object: await kept("object", place.object) };
   for (const key of ["has", "not", "target"]) rest[key] = await kept("attribute", place[key]);
-  const [names, them] = [gone.map((attribute) => `“\u2068${spoken({ attribute })}\u2069”`), gone.length > 1 ? "them" : "it"];
+  const [names, them] = [
+    gone.map((attribute) => `“\u2068${spoken({ attribute })}\u2069”`),
+    gone.length > 1 ? "them" : "it",
+  ];
   if (!gone.length) return null;
   const onward = h("a.button.primary", { href: link(rest) }, `Go on without ${them}`);
-  return empty(`This table has no ${names.slice(0, 5).join(" and no ")}`, `An update may have removed ${them} since this link was made.`, onward);
+  return empty(
+    `This table has no ${names.slice(0, 5).join(" and no ")}`,
+    `An update may have removed ${them} since this link was made.`,
+    onward,
+  );
 }

@@ -16,16 +16,35 @@ export function facetsPanel({ place, graph, selection }) {
   async function sift(search) {
     const signal = nextSignal();
     try {
-      const found = await ask(graph.name, "selection", { ...selected(place), search, limit: 0, facet_limit: FACETS }, signal);
+      const found = await ask(
+        graph.name,
+        "selection",
+        { ...selected(place), search, limit: 0, facet_limit: FACETS },
+        signal,
+      );
       fill(list, groups(found, search ? [] : found.chosen, search));
       enterAtFirst();
     } catch (error) {
-      if (!signal.aborted) fill(list, failed(error, () => sift(search)));
+      if (!signal.aborted)
+        fill(
+          list,
+          failed(error, () => sift(search)),
+        );
     }
   }
 
-  const filter = h("input", { type: "search", placeholder: "Filter attributes", "aria-label": "Filter attributes", oninput: whenTyped(sift) });
-  return h("section.card.panel.facets", { "aria-label": "Attributes" }, h("div.panel-head", {}, h("h2", {}, "Narrow down ", term("facets")), filter), list);
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Filter attributes",
+    "aria-label": "Filter attributes",
+    oninput: whenTyped(sift),
+  });
+  return h(
+    "section.card.panel.facets",
+    { "aria-label": "Attributes" },
+    h("div.panel-head", {}, h("h2", {}, "Narrow down ", term("facets")), filter),
+    list,
+  );
 }
 
 /** One box at a time is in the tab order, so that Tab can leave a long list. */
@@ -49,14 +68,30 @@ function groups(selection, ticked, search) {
   const { facets, totals } = selection;
   const byColumn = Map.groupBy([...ticked, ...facets], ({ column, value }) => (value === null ? null : column));
   const inOrder = (a, b) => a.position - b.position || a.negated - b.negated;
-  const scaled = [...byColumn].filter(([column]) => column !== null).map(([column, rows]) => [[/^\d+$/.test(column) && "Column ", named(column)], rows.sort(inOrder)]);
+  const scaled = [...byColumn]
+    .filter(([column]) => column !== null)
+    .map(([column, rows]) => [[/^\d+$/.test(column) && "Column ", named(column)], rows.sort(inOrder)]);
   scaled.sort(([, a], [, b]) => inOrder(a[0], b[0]));
   const all = byColumn.has(null) ? [...scaled, [scaled.length > 0 && "Other attributes", byColumn.get(null)]] : scaled;
-  const none = search ? "None of these objects has an attribute with that in its name." : "There is nothing more to tick.";
+  const none = search
+    ? "None of these objects has an attribute with that in its name."
+    : "There is nothing more to tick.";
   return [
-    all.map(([title, rows]) => h("fieldset", {}, title && h("legend", {}, title), rows.map((facet) => row(facet, selection)))),
+    all.map(([title, rows]) =>
+      h(
+        "fieldset",
+        {},
+        title && h("legend", {}, title),
+        rows.map((facet) => row(facet, selection)),
+      ),
+    ),
     !facets.length && h("p.aside", {}, none),
-    totals.facets > facets.length && h("p.aside", {}, `These are the ${number(facets.length)} commonest of ${number(totals.facets)}. Type above to find the others.`),
+    totals.facets > facets.length &&
+      h(
+        "p.aside",
+        {},
+        `These are the ${number(facets.length)} commonest of ${number(totals.facets)}. Type above to find the others.`,
+      ),
   ];
 }
 
@@ -65,8 +100,18 @@ function row(facet, { chosen, support, degree_sum: sum }) {
   const onchange = () => go(conceptLink(checked ? chosen.filter((other) => other !== facet) : [...chosen, facet]));
   return h(
     "label.facet",
-    { "--share": support && (facet.degree_sum ?? facet.support) / (sum ?? support), class: facet.negated && "negated", title: `${spoken(facet)}: ${counted(facet.support, "object")}` },
-    h("input", { type: "checkbox", checked, onchange, "aria-label": spoken(facet), "data-key": `facet ${facet.negated} ${facet.attribute}` }),
+    {
+      "--share": support && (facet.degree_sum ?? facet.support) / (sum ?? support),
+      class: facet.negated && "negated",
+      title: `${spoken(facet)}: ${counted(facet.support, "object")}`,
+    },
+    h("input", {
+      type: "checkbox",
+      checked,
+      onchange,
+      "aria-label": spoken(facet),
+      "data-key": `facet ${facet.negated} ${facet.attribute}`,
+    }),
     h("span.name", {}, signedName({ attribute: valueOf(facet), negated: facet.negated })),
     countOf(facet),
     shareOf(facet),

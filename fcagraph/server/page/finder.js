@@ -9,7 +9,13 @@ let boxes = 0;
 /** `suggest(text, signal)` gives a list of `{label, remark, choose}`. */
 export function finder(label, suggest, placeholder = label) {
   const [id, signal] = [`suggestions-${boxes++}`, latest()];
-  const list = h("ul.suggestions", { id, role: "listbox", "aria-label": label, hidden: true, onmousedown: (event) => event.preventDefault() });
+  const list = h("ul.suggestions", {
+    id,
+    role: "listbox",
+    "aria-label": label,
+    hidden: true,
+    onmousedown: (event) => event.preventDefault(),
+  });
   const input = h("input", {
     ...{ type: "search", role: "combobox", placeholder, autocomplete: "off", spellcheck: "false", "data-key": label },
     ...{ "aria-label": label, "aria-controls": id, "aria-expanded": "false", "aria-autocomplete": "list" },
@@ -27,7 +33,13 @@ export function finder(label, suggest, placeholder = label) {
       [found, nothing] = [[], error.message];
     }
     if (document.activeElement !== input) return;
-    const option = (item, i) => h("li", { id: `${id}-${i}`, role: "option", onclick: () => choose(item) }, h("span", {}, item.label), h("span.quiet", {}, item.remark));
+    const option = (item, i) =>
+      h(
+        "li",
+        { id: `${id}-${i}`, role: "option", onclick: () => choose(item) },
+        h("span", {}, item.label),
+        h("span.quiet", {}, item.remark),
+      );
     fill(list, found.length ? found.map(option) : h("li.quiet", {}, nothing));
     show(Boolean(found.length || nothing));
     answered = text;
@@ -83,11 +95,24 @@ export const attributeSuggestion = (found, choose) => ({
 export function attributeField(graph, label, value, onChoose, placeholder = "any attribute") {
   async function suggest(text, signal) {
     if (!text && graph.decisions.length) {
-      return graph.decisions.slice(0, 50).map((attribute) => ({ label: signedName({ attribute }), remark: "decision", choose: () => onChoose(attribute) }));
+      return graph.decisions
+        .slice(0, 50)
+        .map((attribute) => ({
+          label: signedName({ attribute }),
+          remark: "decision",
+          choose: () => onChoose(attribute),
+        }));
     }
     const { attributes } = await ask(graph.name, "find", { text, limit: 12 }, signal);
-    return attributes.filter(({ negated }) => !negated).map((found) => attributeSuggestion(found, () => onChoose(found.attribute)));
+    return attributes
+      .filter(({ negated }) => !negated)
+      .map((found) => attributeSuggestion(found, () => onChoose(found.attribute)));
   }
   const clear = h("button", { "aria-label": `Clear: ${label}`, "data-key": label, onclick: () => onChoose(null) }, "×");
-  return h("div.field", {}, h("span", {}, label), value === undefined ? finder(label, suggest, placeholder) : chip({ attribute: value }, clear));
+  return h(
+    "div.field",
+    {},
+    h("span", {}, label),
+    value === undefined ? finder(label, suggest, placeholder) : chip({ attribute: value }, clear),
+  );
 }

@@ -7,7 +7,9 @@ import { counted, meanDegree, number, percent } from "./words.js";
 export function groupPanel({ place, graph, selection }) {
   const { chosen, support } = selection;
   const ticked = new Set(chosen.map(({ attribute, negated }) => `${Boolean(negated)} ${attribute}`));
-  const implied = signed(selection, "intent").filter(({ attribute, negated }) => !ticked.has(`${negated} ${attribute}`));
+  const implied = signed(selection, "intent").filter(
+    ({ attribute, negated }) => !ticked.has(`${negated} ${attribute}`),
+  );
   const line = (label, ...content) => [h("dt", {}, label), h("dd", {}, content)];
   const removable = (member) => {
     const href = conceptLink(chosen.filter((other) => other !== member));
@@ -18,17 +20,33 @@ export function groupPanel({ place, graph, selection }) {
   return h(
     "section.card.group",
     { "aria-label": "This group" },
-    h("div.headline", {}, h("h1", {}, headline(graph, selection)), term(selection.id === null ? "concept, not stored" : `concept ${selection.id}`)),
+    h(
+      "div.headline",
+      {},
+      h("h1", {}, headline(graph, selection)),
+      term(selection.id === null ? "concept, not stored" : `concept ${selection.id}`),
+    ),
     h(
       "dl",
       {},
-      place.object !== undefined && line("The group of", h("strong", {}, named(place.object)), " ", term("object concept")),
-      chosen.length ? line("Chosen", h("span.chips.chosen", {}, chosen.map(removable), restart)) : line("Chosen", h("span.quiet", {}, hint)),
-      support > 0 && (chosen.length > 0 || implied.length > 0) &&
-        line(chosen.length ? "All also have" : "All have", implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else"), " ", term("intent")),
-      support === 0 && line("Why", h("span.quiet", {}, "No object has all of these. Remove one, or step up to a broader group.")),
+      place.object !== undefined &&
+        line("The group of", h("strong", {}, named(place.object)), " ", term("object concept")),
+      chosen.length
+        ? line("Chosen", h("span.chips.chosen", {}, chosen.map(removable), restart))
+        : line("Chosen", h("span.quiet", {}, hint)),
+      support > 0 &&
+        (chosen.length > 0 || implied.length > 0) &&
+        line(
+          chosen.length ? "All also have" : "All have",
+          implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else"),
+          " ",
+          term("intent"),
+        ),
+      support === 0 &&
+        line("Why", h("span.quiet", {}, "No object has all of these. Remove one, or step up to a broader group.")),
       selection.degree_sum > 0 && chosen.length > 0 && line("Degree", `${meanDegree(selection)} on average`),
-      selection.negative_support !== undefined && chosen.length > 0 &&
+      selection.negative_support !== undefined &&
+        chosen.length > 0 &&
         line("Have none", counted(selection.negative_support, "object"), " ", term("negative extent")),
       place.target !== undefined && support > 0 && line("Share", share(place.target, graph, selection)),
     ),
@@ -42,6 +60,13 @@ function headline(graph, { support }) {
 
 function share(target, graph, { support, target_support: having, target_total: total }) {
   const overall = support < graph.objects && h("span.quiet", {}, `against ${percent(total / graph.objects)} overall`);
-  const here = h("span", {}, h("strong", {}, percent(having / support)), ` (${number(having)}) `, having === 1 ? "has " : "have ", named(target));
+  const here = h(
+    "span",
+    {},
+    h("strong", {}, percent(having / support)),
+    ` (${number(having)}) `,
+    having === 1 ? "has " : "have ",
+    named(target),
+  );
   return h("span.target-share", {}, meter(having / support, "purple"), here, overall);
 }

@@ -8,8 +8,15 @@ import { themeButton } from "./theme.js";
 import { counted } from "./words.js";
 
 export function showHeader(place, graph, views) {
-  const home = h("a.brand", { href: "#", "aria-label": "All tables" }, h("img", { src: "page/icon.svg", alt: "" }), h("span", {}, "fcagraph"));
-  const size = graph && h("span.size.quiet", {}, `${counted(graph.objects, "object")} · ${counted(graph.attributes, "attribute")}`);
+  const home = h(
+    "a.brand",
+    { href: "#", "aria-label": "All tables" },
+    h("img", { src: "page/icon.svg", alt: "" }),
+    h("span", {}, "fcagraph"),
+  );
+  const size =
+    graph &&
+    h("span.size.quiet", {}, `${counted(graph.objects, "object")} · ${counted(graph.attributes, "attribute")}`);
   const title = graph && h("div.title", {}, h("a", { href: viewLink(null) }, named(graph.name)), size);
   const bar = h("div.bar", {}, home, title, graph && search(graph), themeButton());
   refill(document.getElementById("header"), bar, graph && tabs(place, graph, views));
@@ -18,9 +25,23 @@ export function showHeader(place, graph, views) {
 function tabs(place, graph, views) {
   const tab = ([view, { label }]) => {
     const current = view === (place.view ?? "explore");
-    return h("a", { href: viewLink(view === "explore" ? null : view), "aria-current": current && "page", "data-key": `tab ${view}` }, label);
+    return h(
+      "a",
+      {
+        href: viewLink(view === "explore" ? null : view),
+        "aria-current": current && "page",
+        "data-key": `tab ${view}`,
+      },
+      label,
+    );
   };
-  const target = attributeField(graph, "Show the share of", place.target, (target) => go(changed({ target })), "a decision or attribute");
+  const target = attributeField(
+    graph,
+    "Show the share of",
+    place.target,
+    (target) => go(changed({ target })),
+    "a decision or attribute",
+  );
   target.classList.add("target");
   return h("div.tabs", {}, h("nav", { "aria-label": "Views" }, Object.entries(views).map(tab)), !place.view && target);
 }
@@ -32,7 +53,12 @@ function search(graph) {
     const linkOf = (found) => (found.decision ? conceptLink([], { target: found.attribute }) : conceptLink([found]));
     const all = [
       ...attributes.map((found) => ({ name: found.attribute, ...attributeSuggestion(found, () => go(linkOf(found))) })),
-      ...objects.map(({ object }) => ({ name: object, label: named(object), remark: "object", choose: () => go(viewLink(null, { object })) })),
+      ...objects.map(({ object }) => ({
+        name: object,
+        label: named(object),
+        remark: "object",
+        choose: () => go(viewLink(null, { object })),
+      })),
     ];
     return all.sort((a, b) => (b.name === text) - (a.name === text));
   }

@@ -40,18 +40,27 @@ async function show() {
     const page = JSON.stringify([place.graph, view, place.skip, place.object]);
     if (page !== pageShown) scrollTo(0, 0);
     pageShown = page;
-    document.title = [graph && visible(graph.name), graph && VIEWS[view]?.label, "fcagraph"].filter(Boolean).join(" · ");
+    document.title = [graph && visible(graph.name), graph && VIEWS[view]?.label, "fcagraph"]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   main.setAttribute("aria-busy", true);
-  const slow = setTimeout(() => put(waiting("Reading the table", "A large one takes a while the first time. After that, each step is quick.")), PATIENCE);
+  const slow = setTimeout(
+    () =>
+      put(waiting("Reading the table", "A large one takes a while the first time. After that, each step is quick.")),
+    PATIENCE,
+  );
   try {
     graph = place.graph === undefined ? null : await summaryOf(place.graph, signal);
-    if (!Object.hasOwn(VIEWS, view)) throw new Failure({ code: "not_found", message: "There is no such view. Choose one of the tabs." });
+    if (!Object.hasOwn(VIEWS, view))
+      throw new Failure({ code: "not_found", message: "There is no such view. Choose one of the tabs." });
     put(await (graph ? VIEWS[view].show : home)({ place, graph, signal, retry: show }));
   } catch (error) {
     if (signal.aborted) return;
-    const back = graph ? h("a.button", { href: viewLink(null, { target: null }) }, "Start from all objects") : h("a.button", { href: "#" }, "See all tables");
+    const back = graph
+      ? h("a.button", { href: viewLink(null, { target: null }) }, "Start from all objects")
+      : h("a.button", { href: "#" }, "See all tables");
     put(failed(error, show, place.graph !== undefined && error.code !== "unreachable" && back));
     if (!(error instanceof Failure)) reportError(error);
   } finally {

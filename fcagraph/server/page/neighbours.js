@@ -9,15 +9,23 @@ const SIDES = {
   parents: { change: "drops", word: "broader", sign: "−" },
   children: { change: "adds", word: "narrower", sign: "+" },
 };
-const LEGENDS = { "attribute-three-way": "Numbers: objects that have all / that have none.", fuzzy: "Numbers: objects × their mean degree." };
+const LEGENDS = {
+  "attribute-three-way": "Numbers: objects that have all / that have none.",
+  fuzzy: "Numbers: objects × their mean degree.",
+};
 let steppedByKey = false;
 
 /** About the room that explore.css leaves for the diagram. */
-export const diagramWidth = () => Math.min(Math.max(innerWidth >= 1000 ? innerWidth - 660 : innerWidth - 20, 200), 1400);
+export const diagramWidth = () =>
+  Math.min(Math.max(innerWidth >= 1000 ? innerWidth - 660 : innerWidth - 20, 200), 1400);
 
 export function neighboursPanel({ place, graph, selection }) {
   const { diagram } = selection;
-  const drawn = [null, ...selection.parents.slice(0, diagram.parents), ...selection.children.slice(0, diagram.children)];
+  const drawn = [
+    null,
+    ...selection.parents.slice(0, diagram.parents),
+    ...selection.children.slice(0, diagram.children),
+  ];
 
   function onClick({ node }) {
     if (!drawn[node]) return;
@@ -30,13 +38,19 @@ export function neighboursPanel({ place, graph, selection }) {
     steppedByKey = false;
   }
 
-  const legend = LEGENDS[graph.kind] ?? `Click a dot to go there. ${place.target === undefined ? "Numbers count objects" : "Purple is the share"}.`;
+  const legend =
+    LEGENDS[graph.kind] ??
+    `Click a dot to go there. ${place.target === undefined ? "Numbers count objects" : "Purple is the share"}.`;
   return h(
     "section.card.neighbours",
     { "aria-label": "Neighbours", "--height": `${diagram.height}px` },
     h("div.panel-head", {}, h("h2", {}, "One step away ", term("Hasse diagram")), h("span.quiet", {}, legend)),
     side(selection, "parents"),
-    picture(diagram, { onClick, leastText: 0, mostText: 15, label: "Broader groups above, and narrower ones below" }, onShown),
+    picture(
+      diagram,
+      { onClick, leastText: 0, mostText: 15, label: "Broader groups above, and narrower ones below" },
+      onShown,
+    ),
     side(selection, "children"),
   );
 }
@@ -58,7 +72,19 @@ function side(selection, key) {
   return h(
     "details.side",
     { class: key, name: "side" },
-    h("summary", {}, h("span", {}, text, " ", term(key)), h("span.link.show", {}, drawn !== total ? `${number(drawn)} drawn · show list` : "Show list"), h("span.link.hide", {}, "Hide list")),
-    h("ul.rows", {}, rows.map(row), total !== rows.length && h("li.aside", {}, `These are the ${number(rows.length)} largest. Tick an attribute to reach any other.`)),
+    h(
+      "summary",
+      {},
+      h("span", {}, text, " ", term(key)),
+      h("span.link.show", {}, drawn !== total ? `${number(drawn)} drawn · show list` : "Show list"),
+      h("span.link.hide", {}, "Hide list"),
+    ),
+    h(
+      "ul.rows",
+      {},
+      rows.map(row),
+      total !== rows.length &&
+        h("li.aside", {}, `These are the ${number(rows.length)} largest. Tick an attribute to reach any other.`),
+    ),
   );
 }

@@ -13,7 +13,10 @@ export function objectsPanel({ place, graph, selection }, first) {
   const asked = { ...selected(place), search: "", negative: false };
 
   function row({ object, degree, has_target: hit, attributes, degrees }) {
-    const others = attributes.map((name, i) => [name, degrees?.[i]]).filter(([name]) => degrees || !(shared.has(name) || name === place.target)).slice(0, 12);
+    const others = attributes
+      .map((name, i) => [name, degrees?.[i]])
+      .filter(([name]) => degrees || !(shared.has(name) || name === place.target))
+      .slice(0, 12);
     return h(
       "li",
       {},
@@ -22,8 +25,14 @@ export function objectsPanel({ place, graph, selection }, first) {
         { href: viewLink(null, { object }), "aria-current": object === place.object && "true" },
         h("span.name", { title: object.length > 30 && visible(object) }, named(object)),
         hit && h("span.hit", { title: `Has ${visible(place.target)}` }, named(place.target)),
-        degree !== undefined && h("span.degree", { title: "The degree to which it belongs" }, meter(degree), String(degree)),
-        others.length > 0 && h("span.others.quiet", {}, others.map(([name, part], i) => [i > 0 && " · ", named(name), part && ` (${part})`])),
+        degree !== undefined &&
+          h("span.degree", { title: "The degree to which it belongs" }, meter(degree), String(degree)),
+        others.length > 0 &&
+          h(
+            "span.others.quiet",
+            {},
+            others.map(([name, part], i) => [i > 0 && " · ", named(name), part && ` (${part})`]),
+          ),
       ),
     );
   }
@@ -39,7 +48,11 @@ export function objectsPanel({ place, graph, selection }, first) {
     try {
       show(await ask(graph.name, "objects", { ...Object.assign(asked, changes), skip, limit: OBJECTS }, signal), skip);
     } catch (error) {
-      if (!signal.aborted) refill(body, failed(error, () => load(skip)));
+      if (!signal.aborted)
+        refill(
+          body,
+          failed(error, () => load(skip)),
+        );
     }
   }
 
@@ -53,7 +66,13 @@ export function objectsPanel({ place, graph, selection }, first) {
     }
   }
 
-  const side = (label, negative) => h("label", {}, h("input.unseen", { type: "radio", name: "extent", checked: !negative, onchange: () => load(0, { negative }) }), label);
+  const side = (label, negative) =>
+    h(
+      "label",
+      {},
+      h("input.unseen", { type: "radio", name: "extent", checked: !negative, onchange: () => load(0, { negative }) }),
+      label,
+    );
   show(first, 0);
   return h(
     "section.card.panel.objects",
@@ -63,8 +82,19 @@ export function objectsPanel({ place, graph, selection }, first) {
       {},
       h("h2", {}, "The objects ", term("extent")),
       h("button.link", { onclick: save }, "Download CSV"),
-      h("input", { type: "search", placeholder: "Search these objects", "aria-label": "Search these objects", oninput: whenTyped((search) => load(0, { search })) }),
-      selection.negative_support !== undefined && h("div.switch", { role: "radiogroup", "aria-label": "Which objects" }, side("Have all", false), side("Have none", true)),
+      h("input", {
+        type: "search",
+        placeholder: "Search these objects",
+        "aria-label": "Search these objects",
+        oninput: whenTyped((search) => load(0, { search })),
+      }),
+      selection.negative_support !== undefined &&
+        h(
+          "div.switch",
+          { role: "radiogroup", "aria-label": "Which objects" },
+          side("Have all", false),
+          side("Have none", true),
+        ),
     ),
     body,
   );

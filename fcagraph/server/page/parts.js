@@ -16,12 +16,23 @@ export function signed(row, key) {
 
 export const signedName = ({ attribute, negated }) => [negated && h("i", {}, "not "), named(attribute)];
 export const spoken = ({ attribute, negated }) => `${negated ? "not " : ""}${visible(attribute)}`;
-export const chip = (member, ...more) => h("span.chip", { class: (member.loose && "loose") || (member.negated && "negated") }, h("span", { title: member.attribute.length > 30 && spoken(member) }, signedName(member)), more);
+export const chip = (member, ...more) =>
+  h(
+    "span.chip",
+    { class: (member.loose && "loose") || (member.negated && "negated") },
+    h("span", { title: member.attribute.length > 30 && spoken(member) }, signedName(member)),
+    more,
+  );
 
 /** The first few, and a count of the rest. */
 export function chips(members, most = 8, total = members.length) {
   const shown = members.slice(0, total > most + 1 ? most : total);
-  return h("span.chips", {}, shown.map((member) => chip(member)), total > shown.length && h("span.quiet", {}, `and ${number(total - shown.length)} more`));
+  return h(
+    "span.chips",
+    {},
+    shown.map((member) => chip(member)),
+    total > shown.length && h("span.quiet", {}, `and ${number(total - shown.length)} more`),
+  );
 }
 
 /** The same, with a button for the rest. */
@@ -29,15 +40,25 @@ export function unfolding(members, most) {
   if (members.length <= most + 1) return chips(members, most);
   const unfold = () => list.replaceWith(chips(members, 2000));
   const more = h("button.link", { onclick: unfold }, `and ${number(members.length - most)} more`);
-  const list = h("span.chips", {}, members.slice(0, most).map((member) => chip(member)), more);
+  const list = h(
+    "span.chips",
+    {},
+    members.slice(0, most).map((member) => chip(member)),
+    more,
+  );
   return list;
 }
 
-export const meter = (share, sort = "plain") => h("span.meter", { class: sort, "--share": share, "aria-hidden": "true" });
+export const meter = (share, sort = "plain") =>
+  h("span.meter", { class: sort, "--share": share, "aria-hidden": "true" });
 
 /** A row's objects, with those that have none of its attributes, or with their mean degree. */
 export function countOf(row) {
-  const rest = row.degree_sum ? ` × ${meanDegree(row)}` : row.negative_support === undefined ? "" : ` / ${number(row.negative_support)}`;
+  const rest = row.degree_sum
+    ? ` × ${meanDegree(row)}`
+    : row.negative_support === undefined
+      ? ""
+      : ` / ${number(row.negative_support)}`;
   return h("span.count", {}, number(row.support), rest);
 }
 
@@ -45,7 +66,12 @@ export function countOf(row) {
 export function shareOf({ support, target_support: having }) {
   if (having === undefined) return null;
   if (!support) return h("span.portion");
-  return h("span.portion", { title: `${number(having)} of ${number(support)}` }, h("span.pie", { "--share": having / support }), percent(having / support));
+  return h(
+    "span.portion",
+    { title: `${number(having)} of ${number(support)}` },
+    h("span.pie", { "--share": having / support }),
+    percent(having / support),
+  );
 }
 
 export function heading(title, field, ...text) {
@@ -64,7 +90,11 @@ export function menu(label, choices, value, onChoose) {
 export function pager({ skip, shown, size, total }, turn) {
   if (shown === total) return null;
   const button = (text, label, to, can) =>
-    h("button.square", { "aria-label": label, "data-key": label, "aria-disabled": String(!can), onclick: () => can && turn(to) }, text);
+    h(
+      "button.square",
+      { "aria-label": label, "data-key": label, "aria-disabled": String(!can), onclick: () => can && turn(to) },
+      text,
+    );
   return h(
     "div.pager",
     {},

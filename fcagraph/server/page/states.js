@@ -13,29 +13,57 @@ const TITLES = {
 };
 
 /** Text in which `this` is a command. */
-const withCode = (text) => visible(text).split(/`(fcagraph[^`]*)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+const withCode = (text) =>
+  visible(text)
+    .split(/`(fcagraph[^`]*)`/)
+    .map((part, i) => (i % 2 ? h("code", {}, part) : part));
 
 export const empty = (title, text, ...actions) =>
-  h("div.state", {}, h("h2", {}, title), h("p.quiet", {}, withCode(text)), actions.length > 0 && h("div.actions", {}, actions));
+  h(
+    "div.state",
+    {},
+    h("h2", {}, title),
+    h("p.quiet", {}, withCode(text)),
+    actions.length > 0 && h("div.actions", {}, actions),
+  );
 
-export const waiting = (title, text) => h("div.state", { role: "status" }, h("span.spinner"), h("h2", {}, title), h("p.quiet", {}, text));
+export const waiting = (title, text) =>
+  h("div.state", { role: "status" }, h("span.spinner"), h("h2", {}, title), h("p.quiet", {}, text));
 
 export function failed(error, retry, ...actions) {
   if (error.code === "needs_token") return tokenForm(retry);
-  const state = empty(TITLES[error.code] ?? "Something went wrong", error.message, actions, h("button", { onclick: retry }, "Try again"));
+  const state = empty(
+    TITLES[error.code] ?? "Something went wrong",
+    error.message,
+    actions,
+    h("button", { onclick: retry }, "Try again"),
+  );
   state.setAttribute("role", "alert");
   return state;
 }
 
 function tokenForm(retry) {
-  const field = h("input", { type: "password", "aria-label": "Token", "data-key": "token", required: true, pattern: "[!-~]+", autocomplete: "current-password" });
+  const field = h("input", {
+    type: "password",
+    "aria-label": "Token",
+    "data-key": "token",
+    required: true,
+    pattern: "[!-~]+",
+    autocomplete: "current-password",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     keepToken(field.value);
     retry();
   };
-  const text = localStorage.getItem("token") ? "That token was not accepted. Ask whoever started the server." : "Ask whoever started the server for it.";
-  return empty("This server needs a token", text, h("form.actions", { onsubmit }, field, h("button.primary", {}, "Open")));
+  const text = localStorage.getItem("token")
+    ? "That token was not accepted. Ask whoever started the server."
+    : "Ask whoever started the server for it.";
+  return empty(
+    "This server needs a token",
+    text,
+    h("form.actions", { onsubmit }, field, h("button.primary", {}, "Open")),
+  );
 }
 
 /** A line at the foot of the page, until it is closed or replaced. */
