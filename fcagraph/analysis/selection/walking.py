@@ -120,7 +120,7 @@ class Place:
 def _best_maximal(
     sets: Sets, holders: Sets, ones: Array, supports: Array, whole: Array, limit: int
 ) -> tuple[list[int], int | None]:
-    """The first maximal sets by support, and their number. `ones` stand for equal sets, and the `whole` are left out."""
+    """The first maximal sets by support, and their number. `ones` stand for equal sets; the `whole` do not count."""
     ordered = ones[np.lexsort([-sets.sizes[ones], -supports])]
     found, complete = maximal_sets(sets, holders, ordered[~whole[ordered]], limit)
     return found[:limit].tolist(), len(found) if complete else None
