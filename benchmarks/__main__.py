@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.chart import chart
 
 USUAL = ["mining", "shapes", "stores", "changing", "from_cypher", "commands", "reading", "papers", "implications"]
-USUAL += ["rules", "factors", "classifying", "exploration", "drawing", "serving", "growth"]
+USUAL += ["rules", "factors", "classifying", "exploration", "drawing", "serving", "growth", "waits"]
 LONG = ["large"]
 
 

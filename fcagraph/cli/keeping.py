@@ -52,13 +52,20 @@ def check(name: Name, db: Db = None, format: OutputFormat = Format.TABLE) -> Non
 
 
 def export(
-    name: Name, output: Annotated[str, OUTPUT], what: What = None, replace: ReplaceFolder = False, db: Db = None
+    name: Name,
+    output: Annotated[str, OUTPUT],
+    what: What = None,
+    replace: ReplaceFolder = False,
+    db: Db = None,
+    format: OutputFormat = Format.TABLE,
 ) -> None:
     """Write a stored context, lattice or topology to a file, or the whole graph to a folder."""
     from fcagraph.export.writing import write
 
     with connect(db) as database:
         write(database[name], output, what=what, replace=replace)
+    if format != Format.TABLE:
+        print_rows([{"written": output}], format, ["written"])
 
 
 def copy(
@@ -75,15 +82,19 @@ def copy(
         print_written(origin.copy(name, destination, new_name, replace=replace, force=force), format)
 
 
-def drop(name: Name, force: Force = False, db: Db = None) -> None:
+def drop(name: Name, force: Force = False, db: Db = None, format: OutputFormat = Format.TABLE) -> None:
     """Delete a stored graph."""
     with connect(db) as database:
         database.drop(name, force=force)
+    if format != Format.TABLE:
+        print_rows([{"dropped": name}], format, ["dropped"])
     say(f'Dropped "{name}".')
 
 
-def clean(db: Db = None) -> None:
+def clean(db: Db = None, format: OutputFormat = Format.TABLE) -> None:
     """Delete what stopped writes have left over. No stored graph changes."""
     with connect(db) as database:
         names = database.clean()
+    if format != Format.TABLE:
+        print_rows([{"cleared": name} for name in names], format, ["cleared"])
     say(f"Cleared the leftovers of {', '.join(names)}." if names else "Nothing is left over.")

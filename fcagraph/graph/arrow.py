@@ -1,6 +1,7 @@
 """The schema's tables in Arrow."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from fcagraph.core.arrow import Column, numbers, texts
 from fcagraph.core.bits import Array
-from fcagraph.core.sets import from_arrow
+from fcagraph.core.sets import from_arrow, offsets_of
 from fcagraph.graph.schema import Batch, Source, Table, Type
 
 TYPES = {
@@ -37,6 +38,11 @@ def batch(table: Table, *columns: Array | Column | None) -> Batch:
 def optional_texts(names: Sequence[str | None]) -> Column:
     known = np.array([name is not None for name in names], bool)
     return texts(name or "" for name in names).take(numbers(np.arange(len(names)), valid=known))
+
+
+def text_lists(lists: Sequence[Sequence[str]]) -> Column:
+    offsets = offsets_of(np.fromiter(map(len, lists), np.int64, len(lists)))
+    return pa.ListArray.from_arrays(numbers(offsets, pa.int32()), texts(chain.from_iterable(lists)))
 
 
 def whole(source: Source, table: Table) -> Any:

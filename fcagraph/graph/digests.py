@@ -4,7 +4,6 @@ It is the sum of a hash for each name, so it depends on no order, and on nothing
 """
 
 from collections.abc import Sequence
-from hashlib import blake2b
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets
 from fcagraph.graph import schema
+from fcagraph.graph.name_hashes import name_hash
 from fcagraph.model.negations import decoded
 
 CONCEPT_KEYS = schema.CONCEPT.only("id", "support", "digest")
@@ -21,13 +21,8 @@ _MEMBERS = 1 << 20
 
 def digests_of(intents: Sets, attributes: Sequence[str]) -> Array:
     numbers, negated = decoded(np.arange(int(intents.members.max(initial=-1)) + 1), attributes)
-    hashes = np.frombuffer(
-        b"".join(
-            blake2b(attributes[number].encode(errors="surrogatepass"), digest_size=8, salt=b"not" * sign).digest()
-            for number, sign in zip(numbers.tolist(), negated.tolist(), strict=True)
-        ),
-        "<i8",
-    )
+    signed = zip(numbers.tolist(), negated.tolist(), strict=True)
+    hashes = np.array([name_hash(attributes[number], sign) for number, sign in signed], np.int64)
     digests = np.zeros(len(intents), np.int64)
     for start, stop in batches(intents.sizes, _MEMBERS):
         some = intents.span(start, stop)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fcagraph.core.arrow import numbers, texts
 from fcagraph.graph import schema, versions
-from fcagraph.graph.arrow import schema_of, values, whole, with_column
+from fcagraph.graph.arrow import schema_of, text_lists, values, whole, with_column
 from fcagraph.graph.digests import digests_of
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.restored import graph_of, intents_of
@@ -53,7 +53,7 @@ class _Upgraded:
 
     def _widened(self, table: Table, rows: Batch) -> Batch:
         if table.name == schema.OBJECT.name:
-            return rows.append_column("position", rows["id"])
+            return rows.append_column("position", rows["id"]).append_column("missing", text_lists([()] * len(rows)))
         if table.name == schema.ATTRIBUTE.name:
             if versions.has_other_reducts(self.stored):
                 rows = with_column(rows, "role", texts(self.graph.reducts.roles).take(rows["id"]))

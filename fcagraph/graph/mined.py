@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 import numpy as np
 
 from fcagraph.analysis.reducts import Reducts, reducts_of
-from fcagraph.analysis.statements import require_plain_extents
+from fcagraph.analysis.requirements import require_plain_extents
 from fcagraph.analysis.topology import Topology, topology
 from fcagraph.core.bits import Array
 from fcagraph.core.keywords import keywords_of
@@ -24,6 +24,7 @@ from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind, MiningKeywords, Options
 from fcagraph.model.problem import Problem
+from fcagraph.model.scales import without_missing
 
 if TYPE_CHECKING:
     from fcagraph.analysis.factors import Factors
@@ -176,7 +177,7 @@ class Graph:
             "edges": len(self.topology) if self.options.topology else None,
             "options": json.dumps(asdict(self.given) | {"kind": kind, "threads": None}),
             "reading": json.dumps(asdict(self.table.reading)),
-            "scales": json.dumps(self.table.scales),
+            "scales": json.dumps(without_missing(self.table.scales)),
         }
 
     def batches(self, table: Table) -> Iterator[Batch]:

@@ -29,7 +29,7 @@ from fcagraph.model.negations import with_negations
 from fcagraph.model.options import Method, Options
 from fcagraph.model.problem import Problem
 from fcagraph.model.reading import Reading
-from fcagraph.model.scales import Scale
+from fcagraph.model.scales import Scale, with_missing
 
 READ_CONCEPTS = 20_000
 """A larger lattice is mined again from the stored table, which gives the same one far sooner than reading it."""
@@ -67,7 +67,10 @@ def stored_table(source: Source) -> StoredTable:
     owners, members = places_of(values(has["source"]), object_ids), places_of(values(has["target"]), attribute_ids)
     order = np.argsort(owners << 32 | members, kind="stable")
     rows = Sets(offsets_of(np.bincount(owners, minlength=len(objects))), members[order].astype(np.int32))
-    context = Context(objects, attributes, rows, values(has["degree"])[order], *remembered(source.head))
+    scales, reading = remembered(source.head)
+    if any("gaps" in scale for scale in scales):
+        scales = with_missing(scales, _missing_cells(source))
+    context = Context(objects, attributes, rows, values(has["degree"])[order], scales, reading)
     return StoredTable(context, object_ids, attribute_ids, positions)
 
 
@@ -148,6 +151,13 @@ def _names(source: Source, table: Table) -> tuple[tuple[str, ...], Array, Array]
     rows = _counted(source, table.only("id", "name", key))
     rows = rows.take(numbers(np.argsort(values(rows[key]), kind="stable")))
     return tuple(rows["name"].to_pylist()), values(rows["id"]), values(rows[key])
+
+
+def _missing_cells(source: Source) -> dict[str, list[str]]:
+    rows = whole(source, schema.OBJECT.only("id", "name", "position", "missing")).sort_by("position")
+    return {
+        name: columns or [] for name, columns in zip(rows["name"].to_pylist(), rows["missing"].to_pylist(), strict=True)
+    }
 
 
 def _counted(source: Source, table: Table) -> Any:

@@ -21,6 +21,7 @@ from fcagraph.graph.previous import Previous
 from fcagraph.graph.renumbering import Numbering, renumbered
 from fcagraph.graph.restored import StoredTable, mined_quickly, stored_table
 from fcagraph.graph.schema import Batch, Head, Source, Table
+from fcagraph.model.scales import missing_by_object
 
 Nodes = Mapping[str, Mapping[str, str]]
 """For the labels of objects and attributes, the element id of the user's node that each name stands for."""
@@ -93,8 +94,11 @@ class Revision:
         if self.previous is None or self.previous.damage or any(self.matchings[schema.CONCEPT.label].counts.values()):
             return False
         keys = schema.CONTEXT.properties.keys() - _OF_ONE_WRITE
+        new, old = self.new.context, self.previous.context
         return (
-            all(self.head[key] == self.previous.head[key] for key in keys) and self.new.context == self.previous.context
+            all(self.head[key] == self.previous.head[key] for key in keys)
+            and new == old
+            and missing_by_object(new.scales) == missing_by_object(old.scales)
         )
 
     def links(self, stored: set[tuple[str, int, str]]) -> set[tuple[str, int, str]]:

@@ -100,7 +100,7 @@ CONTEXT = _nodes(
     sizes=Type.TEXT,  # The number of rows in each table.
     ids=Type.TEXT,  # For each label of `LASTING`, the next id and, if there are gaps, some ids at equal steps.
 )
-OBJECT = _nodes("Object", "name", layer=Type.INTEGER, position=Type.INTEGER)
+OBJECT = _nodes("Object", "name", layer=Type.INTEGER, position=Type.INTEGER, missing=Type.TEXTS)
 ATTRIBUTE = _nodes(
     "Attribute",
     "name",

@@ -12,7 +12,7 @@ from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets
 from fcagraph.graph import schema
-from fcagraph.graph.arrow import batch, optional_texts
+from fcagraph.graph.arrow import batch, optional_texts, text_lists
 from fcagraph.graph.captions import Captions
 from fcagraph.graph.digests import CONCEPT_KEYS, digests_of
 from fcagraph.graph.schema import Batch, Table
@@ -20,7 +20,7 @@ from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.negations import decoded, name_lists
 from fcagraph.model.problem import Problem
-from fcagraph.model.scales import Scale, attribute_origins
+from fcagraph.model.scales import Scale, attribute_origins, missing_by_object
 
 if TYPE_CHECKING:
     from fcagraph.graph.mined import Graph
@@ -127,14 +127,14 @@ def _tops(graph: "Graph", table: Table) -> Iterator[Batch]:
 
 def _objects(graph: "Graph", table: Table) -> Iterator[Batch]:
     """An object whose concept is not kept has no layer."""
-    names, outline = graph.table.objects, graph.outline
+    names, outline, missing = graph.table.objects, graph.outline, missing_by_object(graph.table.scales)
     for start in range(0, len(names), _ROWS):
         some, layers = names[start : start + _ROWS], None
         if outline:
             concepts = outline.object_concepts[start : start + _ROWS]
             layers = numbers(np.searchsorted(np.cumsum(outline.layer_sizes), concepts, "right"), valid=concepts >= 0)
         places = np.arange(start, start + len(some))
-        yield batch(table, places, texts(some), layers, places)
+        yield batch(table, places, texts(some), layers, places, text_lists([missing.get(name, ()) for name in some]))
 
 
 def _object_concepts(graph: "Graph", table: Table) -> Iterator[Batch]:

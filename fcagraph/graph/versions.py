@@ -16,7 +16,7 @@ NEW_PROPERTIES = {
     schema.CONTEXT.name: dict.fromkeys(
         ["aoc", "by_column", "factors", "fewest", "revision", "written", "source", "reading", "origin", "ids"], 2
     ),
-    schema.OBJECT.name: {"position": 2},
+    schema.OBJECT.name: {"position": 2, "missing": 2},
     schema.ATTRIBUTE.name: {"position": 2, "column": 2, "value": 2},
     schema.CONCEPT.name: {"digest": 2},
 }

@@ -14,6 +14,7 @@ from fcagraph.store.guards import require_meaningful
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import query
 from fcagraph.store.result import Result, Row
+from fcagraph.store.shortcuts import run_query
 
 _INTERNAL = ("id", "tool", "by_column", "options", "reading", "origin", "sizes", "ids")
 
@@ -25,7 +26,7 @@ def ask(snapshot: Snapshot, name: str, /, **given: Any) -> Result:
     require_meaningful(snapshot, stored, parameters)
     if "reducts" in stored.needs and versions.is_outdated(head):
         return _from_table(snapshot, name, given)
-    columns, rows = snapshot.run(stored.text, parameters | {"context": head["name"]})
+    columns, rows = run_query(snapshot, stored, parameters)
     kept = [
         i
         for i, column in enumerate(columns)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fcagraph.analysis.statements import (
+from fcagraph.analysis.requirements import (
     refuse_decisions,
     require_lattice_covers,
     require_negations,
@@ -48,10 +48,11 @@ def require_part(head: Head, part: str) -> None:
 def no_part(name: str, part: str) -> NotFoundError:
     if part in ("lattice", "topology"):
         return NotFoundError(
-            f'"{name}" was loaded with {option(part, False)}, so it has no {part}. Load it without that.'
+            f'"{name}" was loaded with {option(part, False)}, so it has no {part}. '
+            f"Load it again without that, and with {option('replace', True)}."
         )
     ask = worded(shell=f"`fcagraph {part}`", python=f"{part}()")
-    return NotFoundError(f'"{name}" has no stored {part}. Load it with {option(part, True)}, or use {ask}.')
+    return NotFoundError(f'"{name}" has no stored {part}. Load it again with {option(part, True)}, or use {ask}.')
 
 
 def require_answerable(head: Head, query: str, parameters: dict[str, Any]) -> None:

@@ -93,8 +93,8 @@ class FileGraph(Questions):
         self._scratch = weakref.finalize(self, shutil.rmtree, folder := mkdtemp(prefix="fcagraph-"), True)
         return connect(Path(folder)).save(self._whole, self.name if self.name.isprintable() else "file")
 
-    def read(self, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
-        return self._stored.read(reading, alone=alone)
+    def read(self, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
+        return self._stored.read(reading, users_cypher=users_cypher)
 
     def graph(self, *, with_lattice: bool = True) -> "Graph":
         return self._whole if with_lattice else self._graph

@@ -56,10 +56,10 @@ class Store(Protocol):
 
     def leftovers(self) -> list[Leftover]: ...
 
-    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
         """Call `reading` on one whole build; again if that is replaced meanwhile. Raises `Absent`.
 
-        With `alone`, no other build of the name is in sight either, which users' own Cypher counts on.
+        For `users_cypher`, which need not name the build, no other build of the name is in sight either.
         """
 
     def writing(self, name: str, *, force: bool = False) -> AbstractContextManager[Writer]:

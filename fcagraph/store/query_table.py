@@ -53,6 +53,11 @@ def _with_column_names(given: Mapping[str, Any], columns: Sequence[str]) -> dict
             f"The query returns {listed(columns)}. Name two columns object and attribute, as in RETURN u.name AS "
             f"object, p.name AS attribute, or add {option('layout', 'table')} for a row for each object."
         )
+    if "objects" not in reading:  # Rows come in no fixed order, so their numbers would name other objects next time.
+        raise InputError(
+            f"The query returns {listed(columns)}, and no column object. Return each row's name or key AS object, "
+            f"or give its column with {option('objects')}."
+        )
     return reading
 
 
@@ -89,7 +94,8 @@ def _nodes(rows: Any, names: str | None, column: str) -> dict[str, str]:
     for name, element in zip(_names(distinct[names]), distinct[column].to_pylist(), strict=True):
         if nodes.setdefault(name, element) != element:
             raise InputError(
-                f"{_RESULT} has two nodes named {quoted(name)} in {column}, which would be mined as one. "
+                f"{_RESULT} has two nodes named {quoted(name)} in {column}, which would be mined as one: "
+                "spaces round a name do not count. "
                 f"Return a property that tells them apart AS {names}."
             )
     return nodes

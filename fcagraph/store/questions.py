@@ -2,11 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from fcagraph.core.keywords import as_list, option
-from fcagraph.core.notes import note
+from fcagraph.core.keywords import as_list
 from fcagraph.graph import versions
 from fcagraph.model.options import Kind
 from fcagraph.store import insights, selecting, short_answers
@@ -31,7 +29,7 @@ class Questions(ABC):
     """The file that it is mined from, if it is not stored."""
 
     @abstractmethod
-    def read(self, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+    def read(self, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
         """Ask several things of one build."""
 
     @abstractmethod
@@ -58,7 +56,9 @@ class Questions(ABC):
 
     def cypher(self, text: str, /, **parameters: Any) -> Result:
         """Run your own read-only Cypher, with `$context` bound."""
-        return self.read(lambda snapshot: Result(*snapshot.run(text, parameters | {"context": self.name})), alone=True)
+        return self.read(
+            lambda snapshot: Result(*snapshot.run(text, parameters | {"context": self.name})), users_cypher=True
+        )
 
     def layer(self, k: int) -> Result:
         """The concepts that are k covers below the top, by the shortest way."""
@@ -88,18 +88,6 @@ class Questions(ABC):
 
         return self.read(with_extent)
 
-    def reducts(self, *, all: bool = True, max_reducts: int | None = None) -> Result:
-        """A row for each reduct, or for the first alone, with its number and its members.
-
-        With `max_reducts`, up to so many are worked out from the table.
-        """
-        stored = None if self.path or max_reducts else self.read(lambda snapshot: _stored_reducts(snapshot, all))
-        members, complete = stored or _reducts_of(self.problem(), max_reducts)
-        if (all or max_reducts) and not complete:
-            more = f"To look further, raise {option('max_reducts')}, which also raises the bound of work."
-            note(f"There may be more reducts than these {len(members):,}. {more}")
-        return Result(["reduct", "members"], enumerate(members[: None if all or max_reducts else 1], 1))
-
     def topology(self) -> Result:
         """The edges of the attribute topology. If it is not stored, it is worked out from the table."""
         if self.path is None and self.read(lambda snapshot: snapshot.head["edges"]) is not None:
@@ -113,6 +101,7 @@ class Questions(ABC):
     follows_from = insights.follows_from
     rules = insights.rules
     top = insights.top
+    reducts = short_answers.reducts
     factors = short_answers.factors
     generators = short_answers.generators
     selection = selecting.selection
@@ -161,22 +150,3 @@ def _unmined(snapshot: Snapshot) -> "Graph":
     from fcagraph.graph.restored import graph_of
 
     return graph_of(snapshot, with_lattice=False)
-
-
-def _stored_reducts(snapshot: Snapshot, all: bool) -> tuple[list[list[str]], bool] | None:
-    """The members of each, and whether there are no more. None if the graph's format is not to be trusted on them."""
-    if versions.is_outdated(snapshot.head):
-        return None
-    members: list[list[str]] = [[] for _ in range(snapshot.head["reducts"])]
-    for row in ask(snapshot, "reduct_members", reduct=None if all else 1):
-        members[row["reduct"] - 1].append(row["member"])
-    return members, snapshot.head["all_reducts"]
-
-
-def _reducts_of(problem: "Problem", max_reducts: int | None) -> tuple[list[list[str]], bool]:
-    from fcagraph.analysis.reducts import reducts_of
-
-    if max_reducts is not None:
-        problem = replace(problem, options=replace(problem.options, max_reducts=max_reducts))
-    found = reducts_of(problem)
-    return list(map(list, found.names)), found.complete

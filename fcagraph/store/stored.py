@@ -23,7 +23,7 @@ class StoredGraph(Questions):
         if self._owns_store:
             self.store.close()
 
-    def read(self, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+    def read(self, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
         """Ask several things of one build."""
 
         def checked(snapshot: Snapshot) -> Answer:
@@ -32,7 +32,7 @@ class StoredGraph(Questions):
             return reading(snapshot)
 
         try:
-            return self.store.read(self.name, checked, alone=alone)
+            return self.store.read(self.name, checked, users_cypher=users_cypher)
         except Absent:
             raise no_graph(self.store, self.name) from None
 

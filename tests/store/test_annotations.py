@@ -54,9 +54,12 @@ def test_survivors_keep_labels_properties_and_relationships(db, neo4j):
         (f"MATCH {OAKS} CREATE (:Concept {{id: 77}})-[:SUBCONCEPT_OF]->(n)", "the relationship :SUBCONCEPT_OF"),
         (f"MATCH {OAKS}-[r:SUBCONCEPT_OF]->() SET r.checked = true", "the property checked of :SUBCONCEPT_OF"),
         ("MATCH (:Attribute {name: 'broadleaf'})-[r:OVERLAPS]-() SET r.seen = 1", "the property seen of :OVERLAPS"),
-        ("MATCH (n:Implication) SET n.approved = true", "the property approved"),
+        ("MATCH (n:Implication) SET n.approved = true", r"the property approved \(at Implication \d+"),
+        (f"MATCH {OAKS} SET n.name = 'oaks'", "the property name"),
+        ("MATCH (n:Attribute {name: 'conifer'}) SET n.value = 'high'", "the property value"),
+        ("MATCH (n:Attribute) SET n.column = 3", r"the property column \(at Attribute \d and 2 more"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_what_would_be_destroyed_is_named_and_needs_force(db, neo4j, annotation, named):
     neo4j.run(annotation)

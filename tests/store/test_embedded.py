@@ -42,7 +42,7 @@ def test_own_cypher_asks_the_graph_and_nothing_else(store, tmp_path):
         columns, rows = snapshot.run("// CALL\nRETURN 'LOAD FROM' AS recall, $load AS load_time", {"load": "x"})
         assert (columns, list(rows)) == (["recall", "load_time"], [["LOAD FROM", "x"]])
 
-    store["four"].read(ask, alone=True)
+    store["four"].read(ask, users_cypher=True)
 
 
 def test_own_cypher_that_crashes_the_engine_gives_an_error(store):

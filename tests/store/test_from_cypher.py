@@ -70,6 +70,8 @@ def test_a_row_for_each_object_is_scaled_like_a_file(db):
     )
     assert set(stored.context().intent(["bob"])) == {"age>=40", "can=read", "can=pay"}
     assert db.refresh("t").summary()["revision"] == 1
+    with pytest.raises(fcagraph.InputError, match="AS object"):
+        db.load(from_cypher="MATCH (u:User) RETURN u.age AS id, true AS is_user", name="numbered", layout="table")
 
 
 @pytest.mark.parametrize(

@@ -65,9 +65,9 @@ class EmbeddedStore:
                 found.append(Leftover((scratch / "name").read_text(encoding="utf-8"), not free))
         return found
 
-    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
-        """`alone` marks users' own Cypher."""
-        with (self.children.opened if alone else opened)(file := self._holder_of(name)) as snapshot:
+    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
+        """Users' own Cypher runs in a process of its own."""
+        with (self.children.opened if users_cypher else opened)(file := self._holder_of(name)) as snapshot:
             _require_in_place(file, snapshot.head)
             return reading(snapshot)
 

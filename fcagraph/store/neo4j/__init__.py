@@ -49,7 +49,7 @@ class Neo4jStore:
             # Asking waits for a while, in which the writer may have finished.
             return [leftover for leftover in found if builds.marked(self.server, leftover.name)]
 
-    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, alone: bool = False) -> Answer:
+    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
         deadline = time.monotonic() + WAIT
         with self.server.translating():
             while time.monotonic() < deadline:
@@ -57,27 +57,29 @@ class Neo4jStore:
                 if heads and heads[0].get(IMPORTED):
                     builds.finish_import(self.server)
                     continue
-                if self._settled(name, alone):
+                if self._settled(name, users_cypher):
                     try:
                         if not heads:
                             raise Absent
-                        answer = retried(partial(reading, Neo4jSnapshot(self.server, heads[0], users_cypher=alone)))
+                        answer = retried(
+                            partial(reading, Neo4jSnapshot(self.server, heads[0], users_cypher=users_cypher))
+                        )
                     except (Absent, FcaError, LookupError, TypeError, ValueError, *FAILURES):
-                        if self._still(name, heads, alone):
+                        if self._still(name, heads, users_cypher):
                             raise
                     else:
-                        if self._still(name, heads, alone):
+                        if self._still(name, heads, users_cypher):
                             return answer
                 time.sleep(_PAUSE)
         raise StoreError(f'"{name}" has been changing for {WAIT} s. Try again when its writers have finished.')
 
-    def _still(self, name: str, heads: list[Head], alone: bool) -> bool:
-        return self._settled(name, alone) and builds.heads(self.server, name) == heads
+    def _still(self, name: str, heads: list[Head], users_cypher: bool) -> bool:
+        return self._settled(name, users_cypher) and builds.heads(self.server, name) == heads
 
-    def _settled(self, name: str, alone: bool) -> bool:
+    def _settled(self, name: str, users_cypher: bool) -> bool:
         """Whether a read can be trusted. Neo4j shows a commit piece by piece, so one that swaps builds is awaited."""
         for _ in range(5):  # A writer lets go of its lock for a moment after it publishes.
-            in_the_way = [marked for marked in builds.marked(self.server, name) if alone or marked.at_once]
+            in_the_way = [marked for marked in builds.marked(self.server, name) if users_cypher or marked.at_once]
             if not in_the_way:
                 return True
             if builds.is_being_written(self.server, name):

@@ -16,6 +16,12 @@ End = tuple[str, int] | None
 """The label and id of a node of the build, or None for any other node."""
 
 NODE_TABLES = (schema.CONTEXT, *schema.NODES)
+TEMPTING = {schema.CONCEPT.label: ("name",), schema.ATTRIBUTE.label: ("column", "value")}
+"""Properties of ours that people set for ends of their own: a caption, and two that most attributes lack."""
+_IS_USERS = {
+    schema.CONCEPT.label: "NOT coalesce(n.name STARTS WITH toString(n.id), false)",
+    schema.ATTRIBUTE.label: "NOT coalesce(n.column IN $columns, false)",
+}
 
 
 class OnNode(NamedTuple):
@@ -62,14 +68,15 @@ def annotations(run: Run, head: Head, among: Mapping[str, list[int]] | None = No
     """Those of a whole build, or of the nodes with some ids for each label."""
     progress("Looking for labels, properties and relationships of your own")
     found: list[Annotation] = []
-    seen = set()
+    seen, columns = set(), [scale["column"] for scale in json.loads(head["scales"])]
     for table in NODE_TABLES:
         if among is not None and not among.get(table.label):
             continue
         match = nodes_of(table) + ("" if among is None else " AND n.id IN $ids")
         given = {"context": head["context"], "build": head["build"], "start": 0, "ids": among and among[table.label]}
         ours = [*(versions.as_stored(table, head) or table).properties, *schema.STAMP]
-        for id, labels, keys in run(f"{match} {_ON_NODES}", **given, ours=ours, label=table.label):
+        text = f"{match} {_on_nodes(table, head)}"
+        for id, labels, keys in run(text, **given, ours=ours, label=table.label, columns=columns):
             found.append(OnNode((table.label, id), labels, keys))
         for outgoing in (True, False):
             for element, type, id, label, other, is_ours, keys in run(
@@ -99,8 +106,12 @@ def surplus(run: Run, head: Head) -> list[str]:
     return names
 
 
-_ON_NODES = """AND (size(labels(n)) > 1 OR any(key IN keys(n) WHERE NOT key IN $ours))
-    RETURN n.id, [label IN labels(n) WHERE label <> $label], [key IN keys(n) WHERE NOT key IN $ours]"""
+def _on_nodes(table: Table, head: Head) -> str:
+    is_users = "NOT key IN $ours"
+    if table.label in TEMPTING and not versions.is_outdated(head):
+        is_users += f" OR (key IN {list(TEMPTING[table.label])} AND {_IS_USERS[table.label]})"
+    return f"""AND (size(labels(n)) > 1 OR any(key IN keys(n) WHERE {is_users}))
+        RETURN n.id, [label IN labels(n) WHERE label <> $label], [key IN keys(n) WHERE {is_users}]"""
 
 
 def _on_relationships(table: Table, outgoing: bool) -> str:

@@ -66,7 +66,7 @@ def refusal(error: exceptions.Neo4jError, address: str, username: str) -> FcaErr
     if error.code == "Neo.ClientError.Statement.AccessMode":
         return only_reading()
     if error.code == "Neo.ClientError.Statement.ParameterMissing":
-        return OptionError(f"{cause} Add {worded(shell='--param NAME=VALUE', python='it as a keyword')}.")
+        return OptionError(f"{cause} {_parameter_cure()}")
     if error.code.startswith(("Neo.ClientError.Statement.", "Neo.ClientError.Procedure.")):
         return StoreError(f"The query failed: {cause}")
     cure = _CURES.get(error.code, "Check the server's log, memory and disk, and try again.")
@@ -123,3 +123,8 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
 
 def _first_line(message: str) -> str:
     return message.partition("\n")[0].rstrip(".") + "."
+
+
+def _parameter_cure() -> str:
+    added = worded(shell="`cypher`, add --param NAME=VALUE", python="cypher(), add it as a keyword")
+    return f"Write its value into the query or, for {added}."

@@ -1,5 +1,6 @@
 """Which of users' annotations a write would destroy, and refusing it unless it is forced."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ class Loss(NamedTuple):
     what: str
     place: End = None
 
-    def __str__(self) -> str:
-        return self.what + (f" (at {self.place[0]} {self.place[1]})" if self.place else "")
+    def in_words(self, others: int) -> str:
+        more = f" and {others:,} more" if others else ""
+        return self.what + (f" (at {self.place[0]} {self.place[1]}{more})" if self.place else "")
 
 
 class Guard(NamedTuple):
@@ -26,12 +28,15 @@ class Guard(NamedTuple):
     force: bool
 
     def refuse(self, losses: Iterable[Loss]) -> None:
-        """Each sort of loss is named once, with one of its places."""
-        sorts = list({loss.what: loss for loss in losses}.values())
+        """Each sort of loss is named once, with the first of its places and the number of the others."""
+        by_sort: dict[str, list[Loss]] = defaultdict(list)
+        for loss in losses:
+            by_sort[loss.what].append(loss)
+        sorts = [first.in_words(len(others)) for first, *others in by_sort.values()]
         if sorts and not self.force:
             more = f", and {len(sorts) - _NAMED:,} more" if len(sorts) > _NAMED else ""
             raise LossError(
-                f'This would destroy what fcagraph did not put on "{self.name}": {", ".join(map(str, sorts[:_NAMED]))}'
+                f'This would destroy what fcagraph did not put on "{self.name}": {", ".join(sorts[:_NAMED])}'
                 f"{more}. Move it elsewhere, or add {option('force', True)} to let it go."
             )
 
@@ -39,7 +44,7 @@ class Guard(NamedTuple):
         self.refuse(Loss(name, next(filter(None, one.ends))) for one in lost for name in one.names)
 
     def surviving(self, found: Iterable[Annotation], doomed: Doomed) -> list[Annotation]:
-        """The annotations that stay. The others go with a node, or have a name that today's format has taken."""
+        """The annotations that stay. The others go with a node, or have the name of a property of ours."""
 
         def is_doomed(end: End) -> bool:
             return end is not None and ((ids := doomed.get(end[0], ())) is None or end[1] in ids)

@@ -15,7 +15,7 @@ from fcagraph.graph.difference import Difference, difference
 from fcagraph.graph.revision import Recomputed, Revision
 from fcagraph.graph.schema import Source, Table, Type, sizes_of
 from fcagraph.store.neo4j import statements
-from fcagraph.store.neo4j.annotations import Run
+from fcagraph.store.neo4j.annotations import TEMPTING, Run
 from fcagraph.store.neo4j.losses import Loss
 
 MOST_WEIGHT = 150_000
@@ -70,6 +70,18 @@ class Patch(NamedTuple):
     def removed(self) -> dict[str, list[int]]:
         """The ids of the nodes that go."""
         return {table.label: values(self.differences[table.name].removed["id"]).tolist() for table in schema.NODES}
+
+    @property
+    def overwritten(self) -> dict[str, list[int]]:
+        """The ids of the nodes that get a new value for a property which a user may have set."""
+        found: dict[str, list[int]] = {}
+        for label, keys in TEMPTING.items():
+            differing = self.differences[label]
+            ids = values(differing.after["id"])
+            found[label] = [
+                id for key in keys if key in differing.changed for id in ids[differing.changed[key]].tolist()
+            ]
+        return found
 
     @property
     def refilled(self) -> dict[str, list[int]]:

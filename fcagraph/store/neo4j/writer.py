@@ -96,11 +96,7 @@ def _tidy(server: Server, name: str) -> None:
 def _clear_leftovers(server: Server, name: str) -> None:
     for marked in builds.marked(server, name):
         if marked.at_once:
-            server.write(
-                f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m",
-                context=name,
-                build=marked.build,
-            )
+            server.write(builds.UNMARK, context=name, build=marked.build)
         else:
             clear(server, name, marked.build)
 
@@ -148,6 +144,7 @@ class Neo4jWriter:
             if ids := patch.removed[table.label]:
                 self._run(f"{nodes_of(table)} AND n.id IN $ids SET n.build = n.build", start=0, ids=ids)
         self.guard.surviving(annotations(self._run, old, patch.removed), {k: set(v) for k, v in patch.removed.items()})
+        self.guard.surviving(annotations(self._run, old, patch.overwritten), {})
         for text, rows in links.unlinking(unlinked):
             self.guard.refuse(Loss(f"the property {key} of :{links.LINK}") for (key,) in self._run(text, rows=rows))
         self.guard.refuse(patch.apply(self._run))
@@ -199,7 +196,7 @@ class Neo4jWriter:
     def _finish_build(self, revision: Revision, at_once: bool) -> Head:
         """Make the new build the current one, as of the commit."""
         if not at_once:
-            self._run(f"MATCH (m:{MARKER} {{context: $context, build: $build}}) DETACH DELETE m")
+            self._run(builds.UNMARK)
         ways_in = list(self._statements(revision, schema.WAYS_IN))
         head = self._set_head(revision, self.sizes)
         self._send_here(ways_in)
