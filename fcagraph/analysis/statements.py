@@ -4,10 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from fcagraph.analysis.requirements import refuse_decisions as refuse_decisions
-from fcagraph.analysis.requirements import require_lattice_covers as require_lattice_covers
-from fcagraph.analysis.requirements import require_negations as require_negations
-from fcagraph.analysis.requirements import require_plain_extents as require_plain_extents
+from fcagraph.analysis.requirements import require_negations
 from fcagraph.core.keywords import as_list
 from fcagraph.core.text import in_list
 

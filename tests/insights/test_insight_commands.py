@@ -143,3 +143,22 @@ def test_the_classes_share_a_limit_on_request(ask, examples):
         "rules", str(examples / "pumps.csv"), "--scale", "auto", "--decision", "failed", "--limit", "2", "--balanced"
     )
     assert sorted(rule["conclusion"] for rule in found) == [["failed=no"], ["failed=yes"]]
+
+
+@pytest.mark.parametrize("source", ["trees.csv", "trees"])
+def test_a_lone_reduct_comes_without_a_note(cli, ask, source):
+    assert "core" not in cli("reduct", source).stderr
+
+
+def test_a_reduct_comes_with_the_core_and_the_number_of_others(cli, examples):
+    table = str(examples / "pumps.csv"), "--scale", "auto", "--decision", "failed"
+    cli("load", *table, "--no-lattice")
+    for source in (table, ["pumps"]):
+        notes = " ".join(cli("reduct", *source).stderr.split())
+        assert "the first of 2; --all lists them" in notes and '"years", "filter", "noisy".' in notes
+
+
+def test_a_stored_table_is_still_said_to_be_inconsistent(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("name,fever,sick\nann,x,x\nbob,x,\ncy,,\n")
+    cli("load", "t.csv", "--decision", "sick")
+    assert "inconsistent" in cli("reduct", "t").stderr
