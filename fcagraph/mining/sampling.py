@@ -14,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.core.bitsets import bitset, common, from_marks, from_words, full
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, Terms
 
 _MOST_NODES = 32
 _LEVEL_WORDS = 1 << 19  # A table with more words than this for its nodes gets fewer nodes.
-_MOST_WORDS = 1 << 21
+_MOST_WORDS = 1 << 21  # A table with more is not sampled.
 _CUT_WORDS = 16  # Python's own work on a column takes as long as this many of its words.
 _CERTAINTY = 1e12
+_MOST_ESTIMATES = 24
 
 
 class Estimate(NamedTuple):
@@ -33,7 +34,9 @@ class _Node(NamedTuple):
     """A column of the parent's table, which leads to a new concept unless an earlier one holds it."""
 
     weight: float
+    """How many nodes of the whole tree this one stands for."""
     columns: list[int]
+    """The parent's live columns, as bit sets of rows. This node's extent is the one at `step`."""
     step: int
     added: int
     """The size of the parent's intent, beyond that of the top."""
@@ -57,13 +60,22 @@ class Sampler:
         return from_marks(self.problem.rows.weights)
 
     @cached_property
+    def _columns(self) -> list[int]:
+        return from_words(self.problem.rows.sets.to_column_words(self.problem.rows.width))
+
+    def _extents(self, terms: Terms) -> list[int]:
+        return [common(self._columns, bitset(term), full(len(self.problem.rows.sets))) for term in terms]
+
+    @cached_property
     def _top(self) -> list[int]:
         """The largest extent that `--require` allows, and then the distinct columns by rank."""
-        sets, _, width = self.problem.rows
-        columns = from_words(sets.to_column_words(width))
-        extents = (common(columns, bitset(term), full(len(sets))) for term in self.problem.required)
-        by_rank = (columns[column] for column in np.argsort(self.problem.ranks).tolist())
-        return [max(extents, key=int.bit_count), *dict.fromkeys(by_rank)]
+        by_rank = (self._columns[column] for column in np.argsort(self.problem.ranks).tolist())
+        return [max(self._extents(self.problem.required), key=int.bit_count), *dict.fromkeys(by_rank)]
+
+    @cached_property
+    def _forbidden(self) -> list[int]:
+        """`--ignore` drops the concepts whose extent lies within one of these."""
+        return self._extents(self.problem.forbidden)
 
     def is_likely_over(self, limit: int, min_support: int, max_layer: int | None) -> bool:
         """Whether one estimate is over a limit."""
@@ -76,7 +88,7 @@ class Sampler:
         ratios reaches `_CERTAINTY` with a chance of at most its inverse.
         """
         evidence, chance = 1.0, Random(0)
-        for _ in range(24 if self.words <= _MOST_WORDS else 0):
+        for _ in range(_MOST_ESTIMATES if self.words <= _MOST_WORDS else 0):
             enough = limit * _CERTAINTY / evidence
             evidence *= self.estimate(chance, min_support, max_layer, 2 * enough).concepts / limit
             if not 1 < evidence < _CERTAINTY:
@@ -98,8 +110,10 @@ class Sampler:
         return Estimate(concepts, cuts)
 
     def _children(self, node: _Node, min_support: int, max_layer: int | None) -> list[_Node] | None:
-        """None if the node is no new concept, or may lie past the last layer: each cover adds a column or more."""
+        """None if the node is no new concept, is ignored, or may lie past the last layer: a cover adds a column."""
         extent, is_top = node.columns[node.step], node.columns is self._top
+        if any(extent & forbidden == extent for forbidden in self._forbidden):
+            return None
         cuts = [column & extent for column in node.columns]
         added = 0 if is_top else node.added + cuts.count(extent)
         if cuts.index(extent) < node.step or (max_layer is not None and added > max_layer):

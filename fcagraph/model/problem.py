@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,7 @@ class Problem:
 
     @classmethod
     def of(cls, context: Context, options: Options) -> "Problem":
+        require_context(context)
         _check_aoc(options)
         options = replace(options, decisions=_decision_attributes(context, options.decisions))
         ignored = [] if options.ignore is None else parse(options.ignore, option("ignore"))
@@ -79,6 +81,17 @@ class Problem:
         counts = np.bincount(self.rows.sets.members, minlength=self.rows.width)
         counts[[column for term in self.required for column in term]] = -1
         return np.argsort(np.argsort(counts, kind="stable")).astype(np.int32)
+
+
+def require_context(table: object) -> None:
+    """Refuse a path, a frame or the like where a `Context` is needed, and say how to make one of it."""
+    if isinstance(table, Context):
+        return
+    if isinstance(table, str | PathLike):
+        cure = f"Read the file first, with fcagraph.Context.from_file({fspath(table)!r})."
+    else:
+        cure = "Make one with Context.from_file, from_frame, from_array or from_dict."
+    raise OptionError(f"This needs a Context, and was given a value of type {type(table).__name__}. {cure}")
 
 
 def lattice_options(keywords: Mapping[str, Any]) -> Options:

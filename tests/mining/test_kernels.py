@@ -4,11 +4,12 @@ import subprocess
 import sys
 
 import numpy as np
+import oracle
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fcagraph import Context, Options, mine
+from fcagraph import Options, mine
 from fcagraph.core import intersections as module
 from fcagraph.core import sets
 from fcagraph.core.bitsets import minimal_sets
@@ -61,14 +62,17 @@ def test_a_kernel_is_compiled_only_once_python_would_take_longer():
     assert unused.is_worth_compiling(0)
 
 
-@pytest.mark.parametrize("options", [{}, {"min_support": 3}, {"max_layer": 2}, {"require": "1 | 2", "ignore": "3 & 4"}])
-def test_a_small_lattice_is_the_engines(options, monkeypatch):
-    context = Context.from_array(np.random.default_rng(0).random((40, 12)) < 0.4)
+@settings(max_examples=300)
+@given(oracle.problems())
+def test_a_small_lattice_equals_the_definition_and_has_the_engines_ids(monkeypatch, case):
+    context, options = case[0], oracle.as_options(case[1])
     unused = kernel(search.advance_dense.function)
-    monkeypatch.setattr(unused, "is_worth_compiling", lambda steps: False)
+    unused.is_worth_compiling = lambda steps: False
     quick = small.SmallLattice(Sampler(Problem.of(context, Options(**options))), unused).build()
-    monkeypatch.setattr(small, "_MOST_CROSSES", -1)
-    assert quick is not None and quick == mine(context, **options)
+    assert oracle.described(quick) == oracle.lattice(context, **case[1])
+    with monkeypatch.context() as patch:
+        patch.setattr(small, "_MOST_CROSSES", -1)
+        assert quick == mine(context, **options)
 
 
 def test_a_first_lattice_of_some_thousand_concepts_compiles_nothing(tmp_path):

@@ -1,5 +1,6 @@
 import re
 import signal
+from pathlib import Path
 from random import Random
 from statistics import mean
 
@@ -8,7 +9,7 @@ import oracle
 import pytest
 from hypothesis import given
 
-from fcagraph import Context, IncrementalLattice, LimitError, OptionError, Options, layers, mine
+from fcagraph import Context, IncrementalLattice, LimitError, OptionError, Options, factors, implications, layers, mine
 from fcagraph.mining import sampling
 from fcagraph.mining.engine import Census, budget
 from fcagraph.mining.limits import fitting_support
@@ -25,7 +26,7 @@ def contranominal(size):
 
 @given(oracle.problems())
 def test_a_sample_of_the_whole_tree_counts_no_concept_that_is_not_kept(case):
-    context, options = case[0], oracle.as_options(case[1] | {"ignore": None})
+    context, options = case[0], oracle.as_options(case[1])
     lattice = mine(context, **options)
     problem = lattice.problem
     found = sampling.Sampler(problem).estimate(Random(0), problem.min_support, options["max_layer"], 1e9).concepts
@@ -34,7 +35,15 @@ def test_a_sample_of_the_whole_tree_counts_no_concept_that_is_not_kept(case):
         assert found >= len(lattice) - 1 or options["max_layer"] is not None or options["require"]
 
 
-@pytest.mark.parametrize("options", [{}, {"min_support": 6}, {"kind": "attribute-three-way", "min_support": 3}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"min_support": 6},
+        {"kind": "attribute-three-way", "min_support": 3},
+        {"kind": "attribute-three-way", "ignore": "1 & 2 | 3 & 4"},
+    ],
+)
 def test_the_mean_of_the_estimates_is_the_count(options):
     lattice = mine(random_table(60, 16, 0.5), **options)
     sampler, chance, support = sampling.Sampler(lattice.problem), Random(0), lattice.problem.min_support
@@ -43,13 +52,46 @@ def test_the_mean_of_the_estimates_is_the_count(options):
     assert mean(estimates) == pytest.approx(len(lattice), rel=0.05)
 
 
-@pytest.mark.parametrize("table", [contranominal(11), random_table(80, 18, 0.5), random_table(12, 200, 0.5)], ids=repr)
-def test_a_lattice_that_just_fits_is_not_refused(table, engine_alone, monkeypatch):
+def block_in_a_sparse_table():
+    cells = np.random.default_rng(0).random((300, 200)) < 0.01
+    cells[:10, :10] = ~np.eye(10, dtype=bool)
+    return Context.from_array(cells)
+
+
+JUST_FITTING = {
+    "contranominal": (contranominal(11), {}),
+    "random": (random_table(80, 18, 0.5), {}),
+    "a dense block": (block_in_a_sparse_table(), {}),
+    "a product of chains": (Context.from_array(~np.kron(np.eye(3, dtype=bool), np.tri(9, dtype=bool))), {}),
+    "wide": (random_table(12, 200, 0.5), {}),
+    "wide, without its bottom": (random_table(12, 200, 0.5), {"min_support": 1}),
+    "wide, with its bottom ignored": (random_table(12, 200, 0.5), {"ignore": "1 & 2"}),
+    "wide, with a vast part of no support": (
+        random_table(40, 200, 0.02),
+        {"kind": "attribute-three-way", "min_support": 1},
+    ),
+    "mostly ignored": (
+        Context.from_array(np.eye(12, dtype=bool)),
+        {"kind": "attribute-three-way", "ignore": " | ".join(f"{m} & {m + 1}" for m in range(1, 12))},
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", JUST_FITTING)
+def test_a_lattice_that_just_fits_is_not_refused(shape, engine_alone, monkeypatch):
     monkeypatch.setattr(budget, "_SAMPLE_AFTER", -1)
-    count = len(mine(table))
-    assert len(mine(table, max_concepts=count)) == count
+    table, options = JUST_FITTING[shape]
+    count = len(mine(table, method="kl", **options))
+    assert len(mine(table, max_concepts=count, **options)) == count
     with pytest.raises(LimitError):
-        mine(table, max_concepts=count - 1)
+        mine(table, max_concepts=count - 1, **options)
+
+
+@given(oracle.problems())
+def test_only_the_concepts_that_are_kept_count_towards_the_limit(engine_alone, case):
+    context, options = case[0], oracle.as_options(case[1])
+    count = len(oracle.lattice(context, **case[1])[0])
+    assert len(mine(context, max_concepts=max(count, 1), **options)) == count
 
 
 @pytest.mark.parametrize(
@@ -91,3 +133,10 @@ def test_a_function_that_gives_a_lattice_takes_every_mining_option_but_no_lattic
         call(contranominal(2), lattice=False)
     with pytest.raises(TypeError, match="min_suport"):
         call(contranominal(2), min_suport=1)
+
+
+@pytest.mark.parametrize("table", ["x.csv", Path("x.csv"), {"oak": ["tree"]}], ids=repr)
+@pytest.mark.parametrize("call", [mine, layers, implications, factors])
+def test_what_is_no_context_is_refused_with_the_way_to_make_one(call, table):
+    with pytest.raises(OptionError, match=r"Context\.from_file"):
+        call(table)

@@ -24,12 +24,13 @@ from fcagraph.mining.numbering import Run, assemble, assemble_children, levels_o
 from fcagraph.mining.sampling import Sampler
 from fcagraph.model.kinds import Rows
 from fcagraph.model.lattice import Lattice
-from fcagraph.model.problem import Problem, Terms
+from fcagraph.model.options import Kind
+from fcagraph.model.problem import Problem, Terms, satisfying
 
 Result = TypeVar("Result")
 
 _ATTEMPTS = 32  # Chance alone never fails so often.
-_SLOW_CONCEPTS = 1 << 34  # The width times the crosses, which is about what classifying the top's columns takes.
+_SLOW_TOP_STEPS = 1 << 34  # The width times the crosses, which is about what classifying the top's columns takes.
 
 
 def build(problem: Problem) -> Lattice:
@@ -97,13 +98,15 @@ class Census:
                 else:
                     top_layers(searcher, threads, problem.required, max_layer, budget)
 
-        self.advise(budget, min_support, max_layer)
+        self.prepare(budget, min_support, max_layer)
         retried(search)
 
-    def advise(self, budget: Budget, min_support: int, max_layer: int | None) -> None:
-        """Let a budget sample the search. Where a single concept is slow, it does so before the search starts."""
+    def prepare(self, budget: Budget, min_support: int, max_layer: int | None) -> None:
+        """Tell a budget which concepts count, and let it sample the search: at once, if even the top is slow."""
+        if self.problem.forbidden:
+            budget.count_kept = partial(_count_allowed, self.problem.forbidden)
         budget.is_surely_over = partial(self.sampler.is_surely_over, min_support=min_support, max_layer=max_layer)
-        if self.problem.rows.width * len(self.problem.rows.sets.members) > _SLOW_CONCEPTS:
+        if self.problem.rows.width * len(self.problem.rows.sets.members) > _SLOW_TOP_STEPS:
             budget.look_ahead()
 
 
@@ -116,7 +119,15 @@ def retried(search: Callable[[int], Result]) -> Result:
 
 
 def plan_of(problem: Problem, attempt: int) -> Plan:
+    """The plan for a caller that drives the search itself, as a cluster does."""
     return Plan.of(_merged(problem.rows), problem.ranks, problem.min_support, attempt)
+
+
+def _count_allowed(forbidden: Terms, part: FoundConcepts) -> int:
+    """The concepts that `--ignore` leaves. No object has a forbidden term, so only those of support 0 can go."""
+    if part.supports.all():
+        return len(part.keys)
+    return int(np.count_nonzero(~satisfying(Sets(offsets_of(part.intent_sizes), part.intents), forbidden)))
 
 
 def _threads(problem: Problem) -> Threads:
@@ -126,18 +137,14 @@ def _threads(problem: Problem) -> Threads:
 
 def _build(census: Census, attempt: int) -> Lattice:
     problem, budget = census.problem, Budget(census.problem.options.max_concepts)
-    census.advise(budget, problem.min_support, problem.options.max_layer)
+    census.prepare(budget, problem.min_support, problem.options.max_layer)
     with _threads(problem) as threads:
         if problem.options.max_layer is not None:
             searcher = Searcher(census.plan(problem.min_support, attempt))
             return assemble_children(
                 problem, *top_layers(searcher, threads, problem.required, problem.options.max_layer, budget)
             )
-        if (
-            problem.rows.width > max(64, 2 * len(problem.rows.sets))
-            and problem.min_support <= 1
-            and not any(problem.required)
-        ):
+        if _suits_transpose(problem):
             return _by_transpose(problem, threads, budget, attempt, census.small.search_steps)
         parts = _searched(census.plan(problem.min_support, attempt), problem.required, threads, budget)
         runs = [Run(p.supports, p.intent_sizes, p.intents, p.child_counts, p.children) for p in parts]
@@ -162,12 +169,22 @@ def _searched(plan: Plan, required: Terms, threads: Threads, budget: Budget) -> 
     return parts
 
 
+def _suits_transpose(problem: Problem) -> bool:
+    """Whether the table is wide, and its constraints drop the bottom at most, since they cannot prune that search."""
+    if problem.rows.width <= max(64, 2 * len(problem.rows.sets)) or problem.min_support > 1 or any(problem.required):
+        return False
+    # On this kind alone, other concepts than the bottom have support 0.
+    return problem.kind != Kind.ATTRIBUTE_THREE_WAY or not (problem.min_support or problem.forbidden)
+
+
 def _by_transpose(problem: Problem, threads: Threads, budget: Budget, attempt: int, steps: float) -> Lattice:
     """The work on a concept grows with its live columns, so a wide table is searched for its extents instead."""
     rows = problem.rows
     columns = Rows(rows.sets.transposed(rows.width), np.ones(rows.width, np.int32), len(rows.sets))
     ranks = np.argsort(np.argsort(rows.sets.sizes, kind="stable")).astype(np.int32)
-    budget.count_supports_as_members = True
+    budget.transposed = True
+    if problem.min_support or problem.forbidden:
+        budget.count_kept = lambda part: int(np.count_nonzero(part.intent_sizes))  # All but the one with no row.
     parts = _searched(Plan.of(_merged(columns), ranks, 0, attempt, steps), ((),), threads, budget)
     threads.map(KeyTable.of_concepts(part.keys for part in parts).look_up, [part.children for part in parts])
     dual = joined(parts)

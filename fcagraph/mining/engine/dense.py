@@ -38,10 +38,10 @@ def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, s
     The parent's columns are first only counted within the new extent, so that just the live ones need be written.
     """
     width, stride, planes = parent["width"], parent["stride"], parent["planes"]
-    rows, padded = stack.sizes[np.uint64(parent["live"] + step)], whole_lanes(stride)
+    rows, extent_words = stack.sizes[np.uint64(parent["live"] + step)], whole_lanes(stride)
     # The extent comes first, with zeros after it, so that a vector may run on into a column's neighbour.
     extent = whole_lanes(parent["words_end"])
-    child["width"], child["stride"], child["table"] = width, stride, extent + padded
+    child["width"], child["stride"], child["table"] = width, stride, extent + extent_words
     child["words_end"] = child["table"] + (width + planes) * stride
     child["lists_end"] = child["intent"] + parent["intent_size"] + width
     if not has_room(stack, child):
@@ -49,11 +49,8 @@ def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, s
     for at in range(0, stride, LANES):
         store(stack.words, extent + at, load_some(stack.words, parent["table"] + step * stride + at, stride - at))
 
-    child["support"], child["planes"], child["hidden"] = (
-        rows + parent["hidden"] if planes == 0 else 0,
-        0,
-        parent["hidden"],
-    )
+    child["support"] = rows + parent["hidden"] if planes == 0 else 0
+    child["planes"], child["hidden"] = 0, parent["hidden"]
     for plane in range(planes):
         size = _count(stack.words, parent["table"] + (width + plane) * stride, extent, stride)
         child["support"] += size << plane

@@ -8,8 +8,6 @@ to a cover exactly if it makes an intent with the concept's own, and only a cove
 So every class is looked up.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from fcagraph.core.bits import Array, span
@@ -31,12 +29,12 @@ def top_layers(
 ) -> tuple[Sets, Array, Sets]:
     """The intents, supports and children of layers 0 to `max_layer`."""
     searchers = [Searcher(first.plan, with_leads=True) for _ in range(threads.size)]
-    budget.copies, count = 4, budget.charge
+    budget.copies = 4
     paths = first.highest(required)
     keys = [part.keys for part in first.visit(paths) if part]
     parts: list[FoundConcepts] = []
     for layer in range(max_layer + 1):
-        found = _visit(searchers, threads, paths, count, KeyTable.of_concepts(keys) if layer == max_layer else None)
+        found = _visit(searchers, threads, paths, budget, KeyTable.of_concepts(keys) if layer == max_layer else None)
         parts += found
         if layer == max_layer or not found:
             break
@@ -59,11 +57,7 @@ def joined(parts: list[FoundConcepts]) -> FoundConcepts:
 
 
 def _visit(
-    searchers: list[Searcher],
-    threads: Threads,
-    paths: Array,
-    count: Callable[[FoundConcepts | None], None],
-    last: KeyTable | None,
+    searchers: list[Searcher], threads: Threads, paths: Array, budget: Budget, last: KeyTable | None
 ) -> list[FoundConcepts]:
     """The concepts at the ends of the paths. In the last layer, only the covers to concepts in `last` are kept."""
 
@@ -74,7 +68,7 @@ def _visit(
                 break
             if part:
                 parts.append(_known_children(part, last) if last else part)
-            count(parts[-1] if part else None)
+            budget.charge(parts[-1] if part else None)
         searchers.append(searcher)
         return parts
 

@@ -27,7 +27,7 @@ DONE, PAUSED, OUTPUT_FULL, STACK_FULL = range(4)
 # The places in a `cursor` array.
 LEVEL = 0  # The deepest node of the stack that is valid.
 BASE = 1  # The level of the node whose subtree is being searched.
-CONCEPTS, MEMBERS, COVERS = 2, 3, 4  # How much of the output is filled.
+CONCEPTS, MEMBERS, CHILDREN = 2, 3, 4  # How much of the output is filled.
 WORK = 5  # Steps taken so far.
 VISITED = 6  # Paths done so far.
 WANTED = 7  # What to find out about each concept.
@@ -63,13 +63,13 @@ def advance_sparse(
 
 @inline_kernel
 def _advance(
-    settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int, lists: bool | None
+    settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int, sparse: bool | None
 ) -> int:
     """Go on with a task for about `quota` steps. Whatever stops it, calling again carries on from there.
 
     The task is to record the concept at the end of each path, or, if `cursor[BASE]` is set, the concepts under the
     one at the end of the only path. Both are in one loop so that the work on a node is compiled once, and inline.
-    Where `lists` is None, Numba leaves out the branches for sparse tables.
+    Where `sparse` is None, Numba leaves out the branches for sparse tables.
     """
     quota += cursor[WORK]
     while cursor[WORK] < quota:
@@ -85,7 +85,7 @@ def _advance(
             # Packing repays the search for inclusions, or further steps. A concept may be wanted for neither.
             pack = cursor[WANTED] != CLASSES or level - TOP_LEVEL + 1 < paths.shape[1]
             if level + 2 >= len(stack.nodes) or not _descend(
-                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, pack, lists
+                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, pack, sparse
             ):
                 return STACK_FULL
             cursor[WORK] += _cost(stack, stack.nodes[level], step)
@@ -95,7 +95,7 @@ def _advance(
                 continue
         node = stack.nodes[level]
         if node["covers"] < 0:
-            if lists is not None and not node["stride"]:
+            if sparse is not None and not node["stride"]:
                 classify_sparse(settings, stack, node)
             else:
                 classify_dense(settings, stack, node, cursor[WANTED])
@@ -142,13 +142,13 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 @inline_kernel
 def _descend(
-    settings: Settings, stack: Stack, parent: Node, child: Node, step: int, pack: bool, lists: bool | None
+    settings: Settings, stack: Stack, parent: Node, child: Node, step: int, pack: bool, sparse: bool | None
 ) -> bool:
     child["step"], child["covers"], child["folded"], parent["folded"] = step, -1, 0, 0
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
         return _open_bottom(settings, stack, parent, child)
-    if lists is not None and not parent["stride"]:
+    if sparse is not None and not parent["stride"]:
         rows = occurrences(stack, parent, step)
         return project_sparse(settings, stack, parent, child, step, table_of(stack, parent), rows)
     return project_dense(settings, stack, parent, child, step, pack)
@@ -182,10 +182,10 @@ def _record(settings: Settings, stack: Stack, node: Node, cursor: Array, out: Fo
     if (
         concept == len(out.keys)
         or cursor[MEMBERS] + size + LANES > len(out.intents)
-        or cursor[COVERS] + width + LANES > len(out.children)
+        or cursor[CHILDREN] + width + LANES > len(out.children)
     ):
         return False
-    count, key, members, covers = node["covers"], node["key"], cursor[MEMBERS], cursor[COVERS]
+    count, key, members, covers = node["covers"], node["key"], cursor[MEMBERS], cursor[CHILDREN]
     for i in range(0, size, LANES):
         store(out.intents, members + i, load(stack.lists, node["intent"] + i))
     for i in range(0, count, LANES):
@@ -194,12 +194,12 @@ def _record(settings: Settings, stack: Stack, node: Node, cursor: Array, out: Fo
     if width == 0 and settings.min_support == 0 and size < len(settings.keys):
         out.children[covers], count = settings.whole_key, 1
     if len(out.leads) and count:
-        _record_leads(settings, stack, node, out.leads, cursor[COVERS])
+        _record_leads(settings, stack, node, out.leads, cursor[CHILDREN])
     out.keys[concept], out.supports[concept] = key, node["support"]
     out.intent_sizes[concept], out.child_counts[concept] = size, count
     cursor[CONCEPTS] += 1
     cursor[MEMBERS] += size
-    cursor[COVERS] += count
+    cursor[CHILDREN] += count
     return True
 
 

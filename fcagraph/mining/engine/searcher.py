@@ -155,7 +155,7 @@ class Searcher:
         return status
 
     def _take_output(self) -> FoundConcepts | None:
-        concepts, members, covers = self.cursor[search.CONCEPTS : search.COVERS + 1].tolist()
+        concepts, members, covers = self.cursor[search.CONCEPTS : search.CHILDREN + 1].tolist()
         used = [concepts] * 4 + [members, covers, covers]
         found = FoundConcepts(*(array[:size] for array, size in zip(self.free, used, strict=True)))
         self.free = FoundConcepts(*(array[size:] for array, size in zip(self.free, used, strict=True)))
@@ -173,7 +173,7 @@ class Searcher:
                 *(new if lacks else old for old, new, lacks in zip(self.free, fresh, [*short, short[-1]], strict=True))
             )
         self.out = self.free._replace(keys=self.free.keys[: self.part_size])
-        self.cursor[search.CONCEPTS : search.COVERS + 1] = 0
+        self.cursor[search.CONCEPTS : search.CHILDREN + 1] = 0
 
     def _slabs(self, size: int) -> FoundConcepts:
         return FoundConcepts(

@@ -9,14 +9,14 @@ from fcagraph.mining.methods.table import BitTable
 from fcagraph.mining.sampling import Sampler
 from fcagraph.model.lattice import Lattice
 
-_MOST_CROSSES = 1 << 19
+_MOST_CROSSES = 1 << 19  # A table past either of these goes to the kernel without a sample.
 _MOST_WORDS = 1 << 17
 _SAMPLES = 3
 _SEARCH_STEPS = 200  # What the engine takes for a concept when Python runs it.
 
 
 class _TooLong(Exception):
-    """The search kernel would be quicker."""
+    """`kl` gives up: the search kernel would be quicker, or has a refusal to make."""
 
 
 class SmallLattice:
@@ -31,6 +31,7 @@ class SmallLattice:
             chance, constraints = Random(0), (self.problem.min_support, self.problem.options.max_layer)
             estimates = [sampler.estimate(chance, *constraints, enough=1e6) for _ in range(_SAMPLES)]
             self.concepts, cuts = (1 + sum(values) / _SAMPLES for values in zip(*estimates, strict=True))
+            # What `kl` takes for a concept, in a kernel's steps: a fixed part, and cuts that grow with the rows.
             self.steps_for_each = 11 + cuts / self.concepts * (0.15 + len(self.problem.rows.sets) / 6000)
 
     @property
