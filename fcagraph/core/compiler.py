@@ -12,7 +12,7 @@ import numba
 from numba.core import caching, codegen, compiler, event
 from numba.core.runtime.nrt import rtsys
 
-from fcagraph.core.notes import note
+from fcagraph.core.notes import notes
 
 _njit: Any = numba.njit  # Its annotations leave out some of its options.
 
@@ -120,7 +120,8 @@ class _Compiling(event.Listener):
 
 @cache
 def _announce() -> None:
-    note("Compiling for large tables. This happens once, and takes some seconds.")
+    """On a logger of its own, so that a front end can tell it from the notes about a table."""
+    notes.getChild("compiling").info("Compiling for large tables. This happens once, and takes some seconds.")
 
 
 event.register("numba:compile", _Compiling())
