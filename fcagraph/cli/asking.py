@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from fcagraph.cli.app import Group
 from fcagraph.cli.options import Db, LatticeOptions, OutputFormat
-from fcagraph.cli.output import Format, print_rows
+from fcagraph.cli.output import TABLE_ROWS, Format, print_rows
 from fcagraph.cli.reading import Reading
 from fcagraph.cli.source import LatticeSource, Source
 from fcagraph.core.errors import OptionError
@@ -79,7 +79,7 @@ def reduct(
 def topology(source: LatticeSource, format: OutputFormat = Format.TABLE) -> None:
     """The edges of the attribute topology."""
     with source as graph:
-        print_rows(graph.topology(), format)
+        print_rows(graph.topology(TABLE_ROWS if format == Format.TABLE else None), format)
 
 
 def query(

@@ -34,7 +34,10 @@ def print_rows(
     """JSON and CSV are always whole, and are written row by row. Rows that are no sequence come with their `count`."""
     hush()
     if isinstance(rows, Sequence):
-        columns, count = columns or getattr(rows, "columns", None) or list(rows[0] if rows else ()), len(rows)
+        columns, count = (
+            columns or getattr(rows, "columns", None) or list(rows[0] if rows else ()),
+            getattr(rows, "total", len(rows)),
+        )
     assert columns is not None
     if format == Format.JSON:
         _print_json_list(rows)

@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from fcagraph.core.keywords import as_list
 from fcagraph.graph import versions
-from fcagraph.model.options import Kind
+from fcagraph.model.options import Kind, whole_number
 from fcagraph.store import insights, selecting, short_answers
 from fcagraph.store.answers import ask, find_concept, summary_of
 from fcagraph.store.guards import no_part
 from fcagraph.store.protocol import Answer, Snapshot
 from fcagraph.store.result import Result, Row
+from fcagraph.store.shortcuts import first_edges
 
 if TYPE_CHECKING:
     from fcagraph.analysis.classifier import Classifier
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from fcagraph.model.context import Context
     from fcagraph.model.lattice import Lattice
     from fcagraph.model.problem import Problem
+
+_EDGE_COLUMNS = ("from", "to", "kind", "weight")
 
 
 class Questions(ABC):
@@ -88,11 +92,22 @@ class Questions(ABC):
 
         return self.read(with_extent)
 
-    def topology(self) -> Result:
-        """The edges of the attribute topology. If it is not stored, it is worked out from the table."""
-        if self.path is None and self.read(lambda snapshot: snapshot.head["edges"]) is not None:
-            return self.query("topology")
-        return Result(["from", "to", "kind", "weight"], self.graph(with_lattice=False).topology)
+    def topology(self, limit: int | None = None) -> Result:
+        """The edges of the attribute topology, or the first so many. If it is not stored, it is worked out."""
+        if limit is not None:
+            limit = whole_number(limit, "limit")
+
+        def stored(snapshot: Snapshot) -> Result | None:
+            if snapshot.head["edges"] is None:
+                return None
+            if limit is None:
+                return ask(snapshot, "topology")
+            return Result(_EDGE_COLUMNS, first_edges(snapshot, limit), snapshot.head["edges"])
+
+        if self.path is None and (edges := self.read(stored)) is not None:
+            return edges
+        topology = self.graph(with_lattice=False).topology
+        return Result(_EDGE_COLUMNS, islice(topology, limit), len(topology))
 
     implications = insights.implications
     write_implications = insights.write_implications

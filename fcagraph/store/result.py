@@ -17,7 +17,7 @@ class Result(Sequence[Row]):
     Nothing is handed out until the store has confirmed that every row comes from one build.
     """
 
-    def __init__(self, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def __init__(self, columns: Sequence[str], rows: Iterable[Sequence[Any]], total: int | None = None) -> None:
         self.columns = list(columns)
         waiting = iter(rows)
         self._first = list(islice(waiting, _PAGE))
@@ -26,6 +26,8 @@ class Result(Sequence[Row]):
         self._file: IO[bytes] | None = None
         while page := list(islice(waiting, _PAGE)):
             self._spill(page)
+        self.total = self._count if total is None else total
+        """How many rows there would be without a limit."""
 
     def _spill(self, page: list[Sequence[Any]]) -> None:
         import pickle

@@ -29,6 +29,9 @@ _STEPS = {"ancestors": "-[{}]->(d:Concept)", "descendants": "<-[{}]-(d:Concept)"
 _SHARED_ATTRIBUTES = """MATCH (a:Attribute)<-[:HAS]-(o:Object) WHERE a.name IN $names
     WITH o, count(*) AS held WHERE held = $count
     MATCH (o)-[:HAS]->(b:Attribute) RETURN b.name, count(*)"""
+_EDGES = """MATCH (a:Attribute {context: $context, build: $build})-[e:`CONTAINS`|EQUALS|OVERLAPS]->(b:Attribute)
+    WHERE a.id >= $start AND a.id < $stop RETURN a.name, b.name, type(e), e.weight ORDER BY a.id, b.id LIMIT $limit"""
+_EDGE_KINDS = {"CONTAINS": "contains", "EQUALS": "equal", "OVERLAPS": "overlaps"}
 
 
 def run_query(snapshot: Snapshot, stored: Query, parameters: Mapping[str, Any]) -> tuple[list[str], Iterable[Cells]]:
@@ -36,6 +39,17 @@ def run_query(snapshot: Snapshot, stored: Query, parameters: Mapping[str, Any]) 
     if (snapshot.head["concepts"] or 0) >= LARGE and (rows := _shortcut(snapshot, stored.name, parameters)) is not None:
         return _COLUMNS, rows
     return snapshot.run(stored.text, {**parameters, "context": snapshot.head["name"]})
+
+
+def first_edges(snapshot: Snapshot, limit: int) -> list[Cells]:
+    """The first rows of the query `topology`, from ever longer runs of attributes, so that few edges are sorted."""
+    edges: list[Cells] = []
+    start, stop = 0, 4
+    while (limit := min(limit, snapshot.head["edges"])) > len(edges) and start < 2**31:
+        rows = _rows(snapshot, _EDGES, start=start, stop=stop, limit=limit - len(edges))
+        edges += [[a, b, _EDGE_KINDS[type], weight] for a, b, type, weight in rows]
+        start, stop = stop, 8 * stop
+    return edges
 
 
 def _shortcut(snapshot: Snapshot, name: str, parameters: Mapping[str, Any]) -> Iterable[Cells] | None:

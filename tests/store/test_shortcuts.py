@@ -53,3 +53,13 @@ def test_a_shortcut_gives_the_stored_querys_answer_for_every_kind_and_constraint
 def test_a_shortcut_gives_the_same_answer_after_a_change(db, examples, options):
     db.load(examples / "animals.csv", **options)
     assert_same_answers(db.update("animals", Context.from_dict({"bat": ["eggs", "fur"], "eel": ["swims"]})), most=12)
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_the_first_edges_are_those_of_the_whole_topology(db, stored):
+    rows = {f"g{g}": [f"m{m}" for m in range(40) if (g * m + g) % 7 < 2] for g in range(9)}
+    graph = db.load(Context.from_dict(rows), "t", topology=stored)
+    edges = graph.topology()
+    assert {edge["kind"] for edge in edges} == {"contains", "equal", "overlaps"}
+    for limit in (0, 1, 100, len(edges) - 1, len(edges) + 1):
+        assert graph.topology(limit) == edges[:limit] and graph.topology(limit).total == len(edges)
