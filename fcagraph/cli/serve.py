@@ -1,5 +1,7 @@
 """The command that serves the explorer and the HTTP API."""
 
+import signal
+import sys
 from typing import Annotated
 
 from typer import Option
@@ -28,7 +30,9 @@ def serve(
         say("The explorer is at this address. Press Ctrl-C to stop.")
 
     steps.disabled = True  # No request is the terminal's job, so none gets a spinner.
+    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # So that its jobs are ended.
     try:
         serving.serve(db, port=port, host=host, token=token, open=not no_open, ready=ready)
     finally:
         steps.disabled = False
+        signal.signal(signal.SIGTERM, before)

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import JSONResponse
 
 from fcagraph.core.errors import OptionError
-from fcagraph.server.shapes import FAILURES, Version
-from fcagraph.server.state import Name, Shared
+from fcagraph.server.openapi import FAILURES, Version
+from fcagraph.server.state import AppState, Name
 from fcagraph.store import queries
 from fcagraph.store.bounded import ask_bounded
 
@@ -18,19 +18,19 @@ Rows = list[dict[str, Any]]
 
 
 @router.get("/graphs", response_model=Rows)
-async def graphs(state: Shared) -> Response:
+async def graphs(state: AppState) -> Response:
     """What `fcagraph list` gives."""
-    return JSONResponse(await state.heads.run(state.database.list))
+    return JSONResponse(await state.head_pool.run(state.database.list))
 
 
 @router.get("/graphs/{name}", response_model=dict[str, Any])
-async def graph(state: Shared, name: Name) -> Response:
+async def graph(state: AppState, name: Name) -> Response:
     """What `fcagraph show` gives."""
-    return JSONResponse(await state.heads.run(state.database[name].summary))
+    return JSONResponse(await state.head_pool.run(state.database[name].summary))
 
 
 @router.get("/graphs/{name}/version", response_model=Version)
-async def version(state: Shared, name: Name) -> Response:
+async def version(state: AppState, name: Name) -> Response:
     """What every write of the graph changes. It is cheap to ask often."""
     build, revision = await state.version(name) or (await state.held(name)).version
     return JSONResponse({"build": build, "revision": revision})
@@ -49,7 +49,7 @@ async def stored_queries() -> Response:
 
 @router.get("/graphs/{name}/queries/{query}", response_model=Rows)
 async def stored_query(
-    state: Shared, name: Name, query: Annotated[str, Path(description="One of /api/queries.")], request: Request
+    state: AppState, name: Name, query: Annotated[str, Path(description="One of /api/queries.")], request: Request
 ) -> Response:
     """The rows of a stored query. Give its parameters by name, as in `?k=2`, and repeat one that is a list.
 
@@ -69,4 +69,4 @@ async def stored_query(
     def answer() -> Response:
         return JSONResponse(state.database[name].read(lambda snapshot: ask_bounded(snapshot, stored.name, given)))
 
-    return await state.queries.run(answer)
+    return await state.query_pool.run(answer)

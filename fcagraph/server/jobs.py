@@ -1,89 +1,82 @@
-"""Work whose time cannot be foreseen, such as rules and factors. It runs in a process that is ended if it is too slow.
-
-Run as a module, this is that process.
-"""
+"""Work whose time cannot be foreseen, such as rules and factors. It runs in a process, which can be ended."""
 
 import asyncio
-import logging
 import os
 import pickle
 import sys
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from contextlib import nullcontext, suppress
-from logging.handlers import BufferingHandler
-from threading import Timer
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
 
 from fcagraph.core.errors import FcaError, LimitError
-from fcagraph.core.keywords import in_shell, worded
-from fcagraph.core.notes import notes
-from fcagraph.server.lane import BusyError
-
-Row = dict[str, Any]
+from fcagraph.core.keywords import worded
+from fcagraph.server import job_process
+from fcagraph.server.failures import BusyError
+from fcagraph.store.result import Row
 
 SECONDS = 30
 _AT_ONCE, _MOST_UNFINISHED, _MOST_KEPT = 2, 12, 64
 
 
+@dataclass
+class _Job:
+    task: asyncio.Task[Row]
+    waiting: int = 0
+    """The number of requests that wait for it."""
+
+
 class Jobs:
-    """Equal requests share one run, and its answer is kept."""
+    """Equal requests share one job, and its answer is kept. A job that nobody waits for any more is ended."""
 
     def __init__(self) -> None:
         self._turns = asyncio.Semaphore(_AT_ONCE)
-        self._runs: OrderedDict[Hashable, asyncio.Task[Row | FcaError]] = OrderedDict()
+        self._unfinished: dict[Hashable, _Job] = {}
+        self._answers: OrderedDict[Hashable, Row] = OrderedDict()
 
     async def run(self, key: Hashable, work: Callable[[], Row], cure: str) -> Row:
         """What the work returns, with its `notes`. The cure is for when it takes too long."""
-        if key not in self._runs:
-            if sum(not run.done() for run in self._runs.values()) >= _MOST_UNFINISHED:
-                raise BusyError("The server is working on too many long questions. Try again in a minute.")
-            self._runs[key] = asyncio.create_task(self._apart(work, cure))
-            for old in [old for old, run in self._runs.items() if run.done()][:-_MOST_KEPT]:
-                del self._runs[old]
-        self._runs.move_to_end(key)
-        if isinstance(answer := await asyncio.shield(self._runs[key]), FcaError):
-            self._runs.pop(key, None)
-            raise answer
+        answer = self._answers.pop(key) if key in self._answers else await self._wait_for(key, work, cure)
+        self._answers[key] = answer
+        if len(self._answers) > _MOST_KEPT:
+            self._answers.popitem(last=False)
         return answer
 
-    async def _apart(self, work: Callable[[], Row], cure: str) -> Row | FcaError:
+    async def _wait_for(self, key: Hashable, work: Callable[[], Row], cure: str) -> Row:
+        if key not in self._unfinished:
+            if len(self._unfinished) >= _MOST_UNFINISHED:
+                raise BusyError("The server is working on too many long questions. Try again in a minute.")
+            self._unfinished[key] = _Job(asyncio.create_task(self._in_process(work, cure)))
+        job = self._unfinished[key]
+        job.waiting += 1
+        try:
+            return await asyncio.shield(job.task)
+        finally:
+            job.waiting -= 1
+            if not job.waiting:
+                self._unfinished.pop(key).task.cancel()
+
+    async def _in_process(self, work: Callable[[], Row], cure: str) -> Row:
         async with self._turns:
             request = await asyncio.to_thread(pickle.dumps, work)
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", __name__, worded(shell="shell", python="python")),
+                *(sys.executable, "-P", "-m", job_process.__name__),
+                *(worded(shell="shell", python="python"), str(2 * SECONDS)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 start_new_session=True,
             )
             try:
-                answer, _ = await asyncio.wait_for(process.communicate(request), SECONDS)
+                written, _ = await asyncio.wait_for(process.communicate(request), SECONDS)
             except TimeoutError:
-                return LimitError(f"That takes more than the {SECONDS} seconds that a request may. {cure}")
+                raise LimitError(f"That takes more than the {SECONDS} seconds that a request may. {cure}") from None
             finally:
                 with suppress(ProcessLookupError):
                     process.kill()
                 await process.wait()
-        return pickle.loads(answer) if answer else FcaError(f"The work stopped, perhaps for lack of memory. {cure}")
-
-
-def _answer() -> None:
-    end = Timer(2 * SECONDS, os._exit, [1])  # A server that has been killed cannot end this process.
-    end.daemon = True
-    end.start()
-    said = BufferingHandler(sys.maxsize)
-    notes.addHandler(said)
-    notes.setLevel(logging.INFO)
-    answer: Row | FcaError
-    with in_shell() if sys.argv[1] == "shell" else nullcontext():
-        try:
-            answer = pickle.load(sys.stdin.buffer)()
-            answer["notes"] = [record.getMessage() for record in said.buffer if record.name == notes.name]
-        except FcaError as error:
-            answer = error
-    sys.stdout.buffer.write(pickle.dumps(answer))
-
-
-if __name__ == "__main__":
-    _answer()
+        if process.returncode:
+            raise FcaError(f"The work stopped, for lack of memory or for a cause in the server's terminal. {cure}")
+        if isinstance(answer := pickle.loads(written), FcaError):
+            raise answer
+        return answer

@@ -12,13 +12,13 @@ from pydantic import Field
 from fcagraph.analysis.selection import Row, within_budget
 from fcagraph.core.csv_rows import write_csv
 from fcagraph.drawing.neighbours import neighbours_diagram
-from fcagraph.server import shapes
-from fcagraph.server.state import Name, Shared
+from fcagraph.server import openapi
+from fcagraph.server.state import AppState, Name
 
-router = APIRouter(prefix="/api/graphs/{name}", responses=shapes.FAILURES)
+router = APIRouter(prefix="/api/graphs/{name}", responses=openapi.FAILURES)
 
 
-class Selected(shapes.Shape):
+class Selected(openapi.Shape):
     """A parameter that is not known is refused, since a mistyped `attribute` would select everything."""
 
     attribute: list[str] = Field([])
@@ -58,8 +58,8 @@ class PageAsked(ObjectsAsked):
     limit: int = Field(100, ge=0, le=1000)
 
 
-@router.get("/selection", response_model=shapes.Selection)
-async def selection(state: Shared, name: Name, asked: Annotated[SelectionAsked, Query()]) -> Response:
+@router.get("/selection", response_model=openapi.Selection)
+async def selection(state: AppState, name: Name, asked: Annotated[SelectionAsked, Query()]) -> Response:
     """The concept that some attributes generate, from the whole table, with its parents, children and facets."""
     graph = await state.held(name)
 
@@ -70,11 +70,11 @@ async def selection(state: Shared, name: Name, asked: Annotated[SelectionAsked, 
         drawn = {"diagram": neighbours_diagram(found, asked.diagram)} if asked.diagram else {}
         return JSONResponse(found | drawn | {"revision": graph.head["revision"]})
 
-    return await state.steps.run(answer)
+    return await state.selection_pool.run(answer)
 
 
-@router.get("/objects", response_model=shapes.Objects)
-async def objects(state: Shared, name: Name, asked: Annotated[PageAsked, Query()]) -> Response:
+@router.get("/objects", response_model=openapi.Objects)
+async def objects(state: AppState, name: Name, asked: Annotated[PageAsked, Query()]) -> Response:
     """A page of a selection's objects, each with all its attributes. A page of very long rows ends early."""
     graph = await state.held(name)
 
@@ -84,25 +84,27 @@ async def objects(state: Shared, name: Name, asked: Annotated[PageAsked, Query()
         )
         return JSONResponse({"total": total, "objects": within_budget(rows), "revision": graph.head["revision"]})
 
-    return await state.steps.run(answer)
+    return await state.selection_pool.run(answer)
 
 
 @router.get("/objects.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-async def objects_as_csv(state: Shared, name: Name, asked: Annotated[ObjectsAsked, Query()]) -> Response:
+async def objects_as_csv(state: AppState, name: Name, asked: Annotated[ObjectsAsked, Query()]) -> Response:
     """All of a selection's objects, as a stream of CSV that is safe to open in a spreadsheet."""
     selector = (await state.held(name)).selector
-    _, rows = await state.steps.run(
+    _, rows = await state.selection_pool.run(
         lambda: selector.objects(**asked.keywords, negative=asked.negative, search=asked.search)
     )
     headers = {"content-disposition": 'attachment; filename="objects.csv"'}
     return StreamingResponse(_csv_pieces(rows), media_type="text/csv", headers=headers)
 
 
-@router.get("/find", response_model=shapes.Found)
-async def find(state: Shared, name: Name, text: str = "", limit: Annotated[int, Query(ge=0, le=1000)] = 10) -> Response:
+@router.get("/find", response_model=openapi.Found)
+async def find(
+    state: AppState, name: Name, text: str = "", limit: Annotated[int, Query(ge=0, le=1000)] = 10
+) -> Response:
     """The attributes and the objects whose names hold a text, best first."""
     selector = (await state.held(name)).selector
-    return JSONResponse(await state.steps.run(lambda: selector.find(text, limit)))
+    return JSONResponse(await state.selection_pool.run(lambda: selector.find(text, limit)))
 
 
 def _csv_pieces(rows: Iterator[Row]) -> Iterator[str]:

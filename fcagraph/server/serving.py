@@ -1,15 +1,18 @@
 """`serve`: listening on an address, until Ctrl-C."""
 
 import socket
+import threading
+import webbrowser
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import uvicorn
 
 from fcagraph.core.errors import OptionError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import option
+from fcagraph.server.access import Access, is_loopback
 from fcagraph.server.app import application
-from fcagraph.server.guard import Guard, is_loopback
 from fcagraph.store.database import Database, connect
 
 PORTS = range(8421, 8441)
@@ -30,24 +33,24 @@ def serve(
     By default the port is the first free one from 8421, and with 0 it is any. A `host` other than loopback needs a
     `token`, which every request to the API must then bear.
     """
-    guard = Guard(token, local=is_loopback(host))
+    access = Access(token, local=is_loopback(host))
     database = db if isinstance(db, Database) else connect(db)
     try:
         database.store.heads()  # A store that cannot be reached is reported here, and not in the page.
         with _listening(host, port) as listener:
-            server = server_of(database, guard)
+            server = server_of(database, access)
             ready(address := _address(host, listener.getsockname()[1]))
             if open:
                 _open(address)
-            server.run([listener])
+            _run(server, listener)
     finally:
         if database is not db:
             database.close()
 
 
-def server_of(database: Database, guard: Guard) -> uvicorn.Server:
+def server_of(database: Database, access: Access) -> uvicorn.Server:
     config = uvicorn.Config(
-        application(database, guard),
+        application(database, access),
         http="h11",
         ws="none",
         log_config=None,
@@ -58,6 +61,15 @@ def server_of(database: Database, guard: Guard) -> uvicorn.Server:
         h11_max_incomplete_event_size=_LONGEST_REQUEST,
     )
     return uvicorn.Server(config)
+
+
+def _run(server: uvicorn.Server, listener: socket.socket) -> None:
+    """In a thread, since that of a notebook already runs an event loop."""
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(server.run, [listener]).result()
+        finally:
+            server.should_exit = True
 
 
 def _listening(host: str, port: int | None) -> socket.socket:
@@ -84,7 +96,4 @@ def _address(host: str, port: int) -> str:
 
 def _open(address: str) -> None:
     """In a thread, since a browser in the terminal would not return until it had been served."""
-    import threading
-    import webbrowser
-
     threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

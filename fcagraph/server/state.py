@@ -1,4 +1,4 @@
-"""What requests share: the store, the tables that are held in memory, and the turns at slow work."""
+"""What requests share: the store, the tables that are held in memory, the threads and the jobs."""
 
 import asyncio
 from collections import OrderedDict
@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from fastapi import Depends, Path, Request
 
 from fcagraph.server.jobs import Jobs
-from fcagraph.server.lane import Lane
+from fcagraph.server.pool import Pool
 from fcagraph.store.database import Database
 from fcagraph.store.held import HeldGraph, Version, version_of
 from fcagraph.store.protocol import Absent, Snapshot
@@ -27,7 +27,8 @@ class State:
 
     def __init__(self, database: Database) -> None:
         self.database, self.jobs = database, Jobs()
-        self.steps, self.heads, self.queries, self.loads = Lane(4), Lane(8), Lane(3), Lane(3)
+        self.selection_pool, self.head_pool = Pool(4), Pool(8)
+        self.query_pool, self.table_pool = Pool(3), Pool(3)
         self._held: OrderedDict[str, HeldGraph] = OrderedDict()
         self._loading: dict[str, asyncio.Task[HeldGraph]] = {}
 
@@ -50,12 +51,12 @@ class State:
             def if_current(snapshot: Snapshot, graph: HeldGraph = graph) -> list[Answer]:
                 return [reading(graph, snapshot)] if version_of(snapshot.head) == graph.version else []
 
-            for answer in await self.queries.run(lambda: self.database[name].read(if_current)):
+            for answer in await self.query_pool.run(lambda: self.database[name].read(if_current)):
                 return answer
 
     async def version(self, name: str) -> Version | None:
         """None if the store has no whole graph of this name just now."""
-        return await self.heads.run(lambda: self._version(name))
+        return await self.head_pool.run(lambda: self._version(name))
 
     def _version(self, name: str) -> Version | None:
         with suppress(Absent):
@@ -71,7 +72,7 @@ class State:
     async def _hold(self, name: str) -> HeldGraph:
         self._held.pop(name, None)
         try:
-            self._held[name] = graph = await self.loads.run(lambda: self.database[name].read(HeldGraph))
+            self._held[name] = graph = await self.table_pool.run(lambda: self.database[name].read(HeldGraph))
         finally:
             del self._loading[name]
         while len(self._held) > (MOST_HELD if sum(each.size for each in self._held.values()) <= MOST_BYTES else 1):
@@ -80,12 +81,12 @@ class State:
 
 
 async def _state(request: Request) -> State:
-    return request.app.state.shared
+    return request.app.state.fcagraph
 
 
 async def _name(name: Annotated[str, Path(description="A stored name. Write a slash in it as %2F.")]) -> str:
     return unquote(name)
 
 
-Shared = Annotated[State, Depends(_state)]
+AppState = Annotated[State, Depends(_state)]
 Name = Annotated[str, Depends(_name)]

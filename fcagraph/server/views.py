@@ -1,30 +1,31 @@
 """The routes of the further views: layers, topology, reducts, rules and factors. Each leads back to selections."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from fcagraph.analysis.rules.options import MAX_LENGTH, RuleMeasure, RuleOptions
 from fcagraph.analysis.selection import Row, within_budget
 from fcagraph.model.options import share_of
-from fcagraph.server import outlines, shapes
-from fcagraph.server.state import Name, Shared, State
+from fcagraph.server import openapi, view_answers
+from fcagraph.server.state import AppState, Name, State
 from fcagraph.store.answers import ask
 from fcagraph.store.guards import require_part
 from fcagraph.store.held import HeldGraph
 from fcagraph.store.protocol import Snapshot
 
-router = APIRouter(prefix="/api/graphs/{name}", responses=shapes.FAILURES)
+router = APIRouter(prefix="/api/graphs/{name}", responses=openapi.FAILURES)
 
 Skip = Annotated[int, Query(ge=0, le=1 << 40)]
 Limit = Annotated[int, Query(ge=0, le=1000)]
 
 
-class RulesAsked(shapes.Shape):
+class RulesAsked(openapi.Shape):
     then: list[str] = Field([])
     """The conclusion is one of these. By default any attribute or, with decisions, any class."""
     given: list[str] = Field([])
@@ -36,9 +37,9 @@ class RulesAsked(shapes.Shape):
     limit: int = Field(100, ge=1, le=1000)
 
 
-@router.get("/layers/{k}", response_model=shapes.Layer)
+@router.get("/layers/{k}", response_model=openapi.Layer)
 async def layer(
-    state: Shared, name: Name, k: Annotated[int, Path(ge=0, le=1 << 30)], skip: Skip = 0, limit: Limit = 100
+    state: AppState, name: Name, k: Annotated[int, Path(ge=0, le=1 << 30)], skip: Skip = 0, limit: Limit = 100
 ) -> Response:
     """A page of a stored layer, by falling support."""
 
@@ -50,32 +51,42 @@ async def layer(
     return JSONResponse(await state.read(name, page))
 
 
-@router.get("/topology", response_model=shapes.Topology)
+@router.get("/topology", response_model=openapi.Topology)
 async def topology(
-    state: Shared, name: Name, around: str | None = None, limit: Annotated[int, Query(ge=1, le=200)] = 30
+    state: AppState,
+    name: Name,
+    request: Request,
+    around: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 30,
 ) -> Response:
     """The heaviest edges of the attribute topology, or of those at one attribute, with their diagram."""
     cure = "Load the table with a least support."
-    return JSONResponse(await _worked(state, await state.held(name), cure, outlines.topology_outline, around, limit))
+    return JSONResponse(
+        await _from_job(state, request, await state.held(name), cure, view_answers.topology_answer, around, limit)
+    )
 
 
-@router.get("/reducts", response_model=shapes.Reducts)
-async def reducts(state: Shared, name: Name) -> Response:
+@router.get("/reducts", response_model=openapi.Reducts)
+async def reducts(state: AppState, name: Name, request: Request) -> Response:
     """The members by their roles, and the first reducts by what each adds to the core."""
     cure = "`fcagraph reduct` prints the stored ones."
-    return JSONResponse(await _worked(state, await state.held(name), cure, outlines.reducts_outline))
+    return JSONResponse(await _from_job(state, request, await state.held(name), cure, view_answers.reducts_answer))
 
 
-@router.get("/rules", response_model=shapes.Rules)
-async def rules(state: Shared, name: Name, asked: Annotated[RulesAsked, Query()]) -> Response:
+@router.get("/rules", response_model=openapi.Rules)
+async def rules(state: AppState, name: Name, request: Request, asked: Annotated[RulesAsked, Query()]) -> Response:
     """The best productive rules of the table, as `fcagraph rules` gives them."""
     options = RuleOptions(**asked.model_dump(), balanced=not asked.then)
     cure = "Ask for more objects to a rule, or for one conclusion. `fcagraph rules` has no such limit."
-    return JSONResponse(await _worked(state, await state.held(name), cure, outlines.rules_outline, options))
+    return JSONResponse(
+        await _from_job(state, request, await state.held(name), cure, view_answers.rules_answer, options)
+    )
 
 
-@router.get("/factors", response_model=shapes.Factors)
-async def factors(state: Shared, name: Name, coverage: str = "100%", skip: Skip = 0, limit: Limit = 100) -> Response:
+@router.get("/factors", response_model=openapi.Factors)
+async def factors(
+    state: AppState, name: Name, request: Request, coverage: str = "100%", skip: Skip = 0, limit: Limit = 100
+) -> Response:
     """A page of the fewest concepts that cover the table, or a share of it. Stored factors are read."""
 
     def page(graph: HeldGraph, found: Row) -> Row:
@@ -87,16 +98,29 @@ async def factors(state: Shared, name: Name, coverage: str = "100%", skip: Skip 
     def stored(graph: HeldGraph, snapshot: Snapshot) -> Row | None:
         if graph.head["factors"] is None:
             return None
-        found = outlines.factor_rows(ask(snapshot, "factors"), graph.head["fewest"])
+        found = view_answers.factor_rows(ask(snapshot, "factors"), graph.head["fewest"])
         return page(graph, found | {"notes": [], "revision": graph.head["revision"]})
 
     if share_of(coverage, "coverage") == 1 and (answer := await state.read(name, stored)):
         return JSONResponse(answer)
     graph, cure = await state.held(name), "Load the table with its factors, or use `fcagraph factors`."
-    found = await _worked(state, graph, cure, outlines.factors_outline, coverage)
-    return JSONResponse(await state.queries.run(lambda: page(graph, found)))
+    found = await _from_job(state, request, graph, cure, view_answers.factors_answer, coverage)
+    return JSONResponse(await state.query_pool.run(lambda: page(graph, found)))
 
 
-async def _worked(state: State, graph: HeldGraph, cure: str, outline: Callable[..., Row], *arguments: Any) -> Row:
-    key, work = (graph.head["name"], graph.version, outline, arguments), partial(outline, graph.problem, *arguments)
-    return await state.jobs.run(key, work, cure) | {"revision": graph.head["revision"]}
+async def _from_job(
+    state: State, request: Request, graph: HeldGraph, cure: str, work_out: Callable[..., Row], *arguments: Any
+) -> Row:
+    """Whoever has left for another view no longer waits, so their job keeps no other from its turn."""
+    key, work = (graph.head["name"], graph.version, work_out, arguments), partial(work_out, graph.problem, *arguments)
+    answer, left = asyncio.create_task(state.jobs.run(key, work, cure)), asyncio.create_task(_disconnected(request))
+    left.add_done_callback(lambda _: answer.cancel())
+    try:
+        return await answer | {"revision": graph.head["revision"]}
+    finally:
+        left.cancel()
+
+
+async def _disconnected(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass

@@ -147,9 +147,8 @@ def test_a_name_is_found_whatever_its_case_and_accents_and_the_exact_one_is_firs
     found = selector.find("grun")
     assert [row["attribute"] for row in found["attributes"]] == ["grun", "GRUN", "hellgrün"]
     assert found["objects"] == [{"object": "Grün"}]
-    assert selector.find("¬hell")["attributes"] == [
-        {"attribute": "hellgrün", "negated": True, "decision": False, "support": 1}
-    ]
+    negation = {"attribute": "hellgrün", "negated": True, "decision": False, "support": 1}
+    assert selector.find("¬hell")["attributes"] == selector.find("not hell")["attributes"] == [negation]
 
 
 @pytest.mark.parametrize("asked", [{"without": "noisy"}, {"attributes": "noisy", "object": "p01"}, {"negative": True}])

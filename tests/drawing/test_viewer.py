@@ -8,8 +8,6 @@ import pytest
 
 from fcagraph.analysis.topology import topology
 from fcagraph.drawing import draw
-from fcagraph.drawing.diagram import Item, small_diagram
-from fcagraph.drawing.html import VIEWER
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
 
@@ -243,26 +241,3 @@ def test_dragged_positions_are_saved_and_used_again(show, animals, tmp_path):
         assert f"(n{place}) at ({x:g},{y:g})" in (tmp_path / "a.tikz").read_text()
     page.click("#reset")
     assert middle(page, node.place)[1] > highest + 100
-
-
-def test_the_viewers_modules_show_a_diagram_in_any_page(chromium):
-    items = [Item(["<b>"], number="3"), Item(objects=["x"], ringed=True, share=0.25), Item(["¬c"])]
-    page = chromium.new_page()
-    page.route("**/*.js", lambda route: route.fulfill(path=VIEWER / route.request.url.rpartition("/")[2]))
-    page.route(
-        "**/page", lambda route: route.fulfill(content_type="text/html", body="<div style='height:300px'></div>")
-    )
-    page.goto("http://127.0.0.1/page")
-    page.add_style_tag(path=VIEWER / "diagram.css")
-    page.evaluate(
-        """async (data) => {
-            const { showDiagram } = await import("./diagram.js");
-            showDiagram(document.querySelector("div"), data, { onClick: (choice) => (window.clicked = choice) });
-        }""",
-        small_diagram(items, [(0, 1), (0, 2)]),
-    )
-    page.mouse.click(*middle(page, 2))
-    assert page.evaluate("clicked") == {"node": 2}
-    assert page.locator("text").all_text_contents() == ["<b>", "3", "x", "¬c"]
-    assert page.locator(".share").count() == 1 and middle(page, 0)[1] < middle(page, 1)[1]
-    page.close()

@@ -7,15 +7,15 @@ import pytest
 from drawing.outside import chromium, program  # noqa: F401
 
 import fcagraph
-from fcagraph.server.guard import Guard
+from fcagraph.server.access import Access
 from fcagraph.server.serving import server_of
 
 
 @contextmanager
-def running(database, guard):
+def running(database, access):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = server_of(database, guard)
+        server = server_of(database, access)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -31,7 +31,7 @@ def running(database, guard):
 def served():
     """Start a real server on loopback for a store. Gives a client of it."""
     with ExitStack() as stack:
-        yield lambda database, guard=None: stack.enter_context(running(database, guard or Guard()))
+        yield lambda database, access=None: stack.enter_context(running(database, access or Access()))
 
 
 @pytest.fixture
@@ -55,5 +55,5 @@ def samples(tmp_path_factory, examples):
 @pytest.fixture(scope="module")
 def sample_api(samples):
     """A client of that store."""
-    with running(samples, Guard()) as client:
+    with running(samples, Access()) as client:
         yield client

@@ -1,20 +1,25 @@
 """The HTTP API of a real server."""
 
+import asyncio
 import csv
 import json
+import os
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from urllib.parse import quote
 
+import httpx
 import numpy as np
 import pytest
 
 import fcagraph
 from fcagraph import Context
-from fcagraph.server import jobs, shapes, state
+from fcagraph.server import jobs, openapi, state, view_answers
 from fcagraph.store import bounded, held
 from fcagraph.store.queries import queries
 
@@ -91,14 +96,14 @@ def test_layers_lead_to_their_concepts_and_answers_have_their_described_shapes(s
     target, lattice = graph.context().attributes[-1], graph.lattice()
     for k, size in enumerate(lattice.layer_sizes):
         page = get(sample_api, name, f"layers/{k}")
-        assert shapes.Layer(**page).total == size
+        assert openapi.Layer(**page).total == size
         assert intents(page["concepts"]) == intents(concept.to_dict() for concept in lattice.layer(k))
         assert k != 2 or get(sample_api, name, "layers/2", skip=1, limit=1)["concepts"] == page["concepts"][1:2]
         for row in page["concepts"][:3]:
             asked = {"attribute": row["generator"], "without": row.get("negative_generator", []), "target": target}
-            assert shapes.Selection(**get(sample_api, name, "selection", **asked, diagram=600)).id == row["id"]
-            assert shapes.Objects(**get(sample_api, name, "objects", **asked)).total == row["support"]
-    assert shapes.Found(**get(sample_api, name, "find")).objects
+            assert openapi.Selection(**get(sample_api, name, "selection", **asked, diagram=600)).id == row["id"]
+            assert openapi.Objects(**get(sample_api, name, "objects", **asked)).total == row["support"]
+    assert openapi.Found(**get(sample_api, name, "find")).objects
 
 
 def test_a_graph_of_the_first_format_has_its_ids_and_layers_too(tmp_path, served):
@@ -114,7 +119,12 @@ def test_a_graph_of_the_first_format_has_its_ids_and_layers_too(tmp_path, served
 
 def test_the_further_views_are_what_python_gives(sample_api, samples):
     graph = samples["pumps"]
-    views = {"rules": shapes.Rules, "reducts": shapes.Reducts, "factors": shapes.Factors, "topology": shapes.Topology}
+    views = {
+        "rules": openapi.Rules,
+        "reducts": openapi.Reducts,
+        "factors": openapi.Factors,
+        "topology": openapi.Topology,
+    }
     with ThreadPoolExecutor(4) as pool:
         rules, reducts, factors, topology = found = list(pool.map(lambda part: get(sample_api, "pumps", part), views))
     assert all(shape(**answer).total for shape, answer in zip(views.values(), found, strict=True))
@@ -227,3 +237,31 @@ def test_few_tables_are_held_and_one_that_is_read_slowly_keeps_no_step_waiting(s
 def test_work_that_takes_too_long_is_ended_with_a_cure(samples, served, monkeypatch):
     monkeypatch.setattr(jobs, "SECONDS", 0.01)
     assert "`fcagraph rules`" in get(served(samples), "animals", "rules", 422)["message"]
+
+
+def sleeping(problem):
+    time.sleep(600)
+
+
+def test_work_that_nobody_waits_for_keeps_no_other_waiting(samples, served, monkeypatch):
+    monkeypatch.setattr(jobs, "SECONDS", 600)
+    monkeypatch.setattr(view_answers, "reducts_answer", sleeping)
+    client = served(samples)
+    for name in ("animals", "pumps"):
+        get(client, name, "selection")
+        with pytest.raises(httpx.ReadTimeout):
+            client.get(f"/api/graphs/{name}/reducts", timeout=0.3)
+    assert get(client, "animals", "factors")["total"]
+
+
+def test_a_job_that_failed_is_tried_anew_and_one_that_succeeded_is_kept():
+    async def attempts():
+        queue = jobs.Jobs()
+        with pytest.raises(TypeError, match="pickle"):
+            await queue.run("key", threading.Lock(), "")
+        with pytest.raises(fcagraph.FcaError, match="stopped"):
+            await queue.run("key", partial(os._exit, 9), "")
+        return [await queue.run("key", partial(dict, turn=turn), "") for turn in (1, 2)]
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have an event loop in this one.
+        assert thread.submit(asyncio.run, attempts()).result() == 2 * [{"turn": 1, "notes": []}]

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import fcagraph
 from fcagraph import Context
-from fcagraph.server.guard import Guard
+from fcagraph.server.access import Access
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True}
 NAME = 'a/b <i>"&#?%'
@@ -210,7 +210,7 @@ def test_a_phone_shows_a_panel_at_a_time_and_no_view_is_wider(sample_api, sample
 
 
 def test_the_page_asks_for_the_token(samples, served, visit):
-    page = visit(served(samples, Guard("a-secret-of-some-length")), "graph=animals&has=milk")
+    page = visit(served(samples, Access("a-secret-of-some-length")), "graph=animals&has=milk")
     for token, answer in [("wrong", "was not accepted"), ("a-secret-of-some-length", "of 10")]:
         page.get_by_label("Token").fill(token)
         page.keyboard.press("Enter")
@@ -230,3 +230,24 @@ def test_the_page_says_when_the_server_is_slow_or_gone_and_recovers(sample_api, 
     expect(page.get_by_role("alert")).to_contain_text("fcagraph serve")
     page.context.set_offline(False)
     expect(page.locator(".chosen")).to_contain_text("milk")
+
+
+def test_what_is_ticked_or_typed_before_the_last_answer_comes_is_kept(sample_api, samples, visit):
+    page, stalled = visit(sample_api, "graph=animals&has=flies"), []
+    expect(page.locator(".chosen")).to_contain_text("flies")
+    page.route("**/selection?*", lambda route: stalled.append(route))
+    page.evaluate(
+        """() => ["eggs", "feathers", "Remove flies"].forEach((label) =>
+            document.querySelector(`[aria-label="${label}"]`).click())"""
+    )
+    page.get_by_role("combobox", name="Find an object").fill("mil")
+    page.unroute_all()
+    shows(page, list(samples["animals"].context().extent(["eggs", "feathers"])))
+    expect(page.locator(".chosen .chip")).to_have_text(["eggs×", "feathers×"])
+    expect(page.get_by_role("option")).to_contain_text(["milk"])
+
+
+def test_the_page_says_what_was_left_out_of_the_table(tmp_path, served, visit, examples):
+    with fcagraph.connect(tmp_path) as database:
+        database.load(examples / "animals.csv", ignore="eggs & flies")
+        expect(visit(served(database), "graph=animals").locator(".group")).to_contain_text("Left outeggs & flies")

@@ -1,5 +1,6 @@
 """A selection: the concept that some attributes generate, with its neighbours, facets and objects, all by name."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from fcagraph.analysis.selection.finding import NameSearch
-from fcagraph.analysis.selection.walking import Cover, Measures, Place, Walk
+from fcagraph.analysis.selection.measures import RowMeasures
+from fcagraph.analysis.selection.neighbourhood import IndexedTable, Neighbour, Neighbourhood
 from fcagraph.analysis.statements import columns_named
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
@@ -25,6 +27,8 @@ Row = dict[str, Any]
 MOST_NAMES = 100_000
 """A list of parents, children or objects ends early once it holds so many names of attributes."""
 
+_NEGATION = re.compile(r"¬\s*|not\s+", re.IGNORECASE)
+
 
 class Selector:
     """Answers from the whole table, after `ignore`. The constraints that choose concepts change nothing here.
@@ -39,7 +43,7 @@ class Selector:
     def __init__(self, problem: Problem, id_of: Callable[[Array], int | None] = lambda intent: None) -> None:
         """`id_of` gives the stored id of an intent."""
         self.problem, self.context, self.id_of = problem, problem.context, id_of
-        self.walk = Walk(problem.rows)
+        self._indexed, self._measures = IndexedTable(problem.rows), RowMeasures(problem)
         self._origins = attribute_origins(problem.table.scales)
         self._numbers, self._negated = negations.decoded(np.arange(problem.rows.width), self.context.attributes)
         self._object_names, self._attribute_names = map(NameSearch, (self.context.objects, self.context.attributes))
@@ -61,17 +65,21 @@ class Selector:
         """
         chosen, limit = self.columns(attributes, without, object), whole_number(limit, "limit")
         facet_limit = limit if facet_limit is None else whole_number(facet_limit, "facet_limit")
-        place = Place(self.walk, chosen, self._measures(target))
-        parents, children, facets = place.parents(limit), place.children(limit), self._facets(place, chosen, search)
+        concept = Neighbourhood(self._indexed, chosen, self._measures.with_target(target))
+        parents, children, facets = (
+            concept.parents(limit),
+            concept.children(limit),
+            self._facets(concept, chosen, search),
+        )
         return {
-            "id": self.id_of(place.intent),
-            **place.counts,
-            **({} if target is None else {"target_total": int(place.measures["target_support"].sum())}),
-            **self.named(intent=place.intent),
-            "chosen": [self._facet(place, column) for column in chosen],
+            "id": self.id_of(concept.intent),
+            **concept.counts,
+            **({} if target is None else {"target_total": int(concept.measures["target_support"].sum())}),
+            **self.named(intent=concept.intent),
+            "chosen": [self._facet(concept, column) for column in chosen],
             "parents": within_budget(self._parent(parent, chosen) for parent in parents.each),
             "children": within_budget(self._child(child, chosen) for child in children.each),
-            "facets": [self._facet(place, column) for column in facets[:facet_limit].tolist()],
+            "facets": [self._facet(concept, column) for column in facets[:facet_limit].tolist()],
             "totals": {"parents": parents.total, "children": children.total, "facets": len(facets)},
         }
 
@@ -94,9 +102,9 @@ class Selector:
         chosen, count = self.columns(attributes, without, object), len(self.context.objects)
         if negative and self.problem.kind != Kind.ATTRIBUTE_THREE_WAY:
             raise OptionError(f"Only {option('kind', Kind.ATTRIBUTE_THREE_WAY.value)} has a negative extent.")
-        extent = self.walk.extent(chosen)
+        extent = self._indexed.extent(chosen)
         found = np.flatnonzero((extent[count:] if negative else extent[:count]) & self._object_names.marks(search))
-        extras = {} if target is None else {"has_target": self._having(target)}
+        extras = {} if target is None else {"has_target": self._measures.having(target)}
         if self.problem.kind == Kind.FUZZY:
             extras["degree"] = self.context.shared_degrees(chosen)
             found = found[np.argsort(-extras["degree"][found], kind="stable")]
@@ -104,11 +112,11 @@ class Selector:
         return len(found), (self._object(g, extras) for g in page.tolist())
 
     def find(self, text: str, limit: int = 10) -> dict[str, list[Row]]:
-        """The attributes and the objects whose names hold a text, best first. `¬a` finds a negation."""
+        """The attributes and the objects whose names hold a text, best first. `¬a` or `not a` finds a negation."""
         table, limit = self.problem.table, whole_number(limit, "limit")
         sought = [(text, False)]
-        if self.problem.kind == Kind.OBJECT_THREE_WAY and text.startswith("¬"):
-            sought.append((text[1:].lstrip(), True))
+        if self.problem.kind == Kind.OBJECT_THREE_WAY and (sign := _NEGATION.match(text)):
+            sought.append((text[sign.end() :], True))
         attributes = []
         for name, negated in sought:
             for number in self._table_names.best(name, limit):
@@ -125,7 +133,7 @@ class Selector:
         if object is not None:
             if had or lacked:
                 raise OptionError("A selection is named by attributes or by an object. Give one of the two.")
-            return self.walk.generator(self._object_intents[self.context.object_numbers(object)[0]])
+            return self._indexed.generator(self._object_intents[self.context.object_numbers(object)[0]])
         for name in filter(self._decisions.__contains__, had + lacked):
             raise NotFoundError(
                 f"{quoted(name)} is a decision, and the lattice is that of the conditions. Make it the target instead."
@@ -134,7 +142,7 @@ class Selector:
 
     def generator(self, attributes: Iterable[str], without: Iterable[str] = ()) -> Row:
         """As few of these names as select the same concept."""
-        return self.named(generator=self.walk.generator(np.array(self.columns(attributes, without), np.int64)))
+        return self.named(generator=self._indexed.generator(np.array(self.columns(attributes, without), np.int64)))
 
     def named(self, **sides: Array | list[int]) -> Row:
         """Sets of columns as lists of names. For the object three-way kind each has a `negative_` twin."""
@@ -146,27 +154,27 @@ class Selector:
                 row[f"negative_{key}"] = list(lacked)
         return row
 
-    def _parent(self, parent: Cover, chosen: list[int]) -> Row:
-        generator = self.walk.generator(parent.intent, chosen)
+    def _parent(self, parent: Neighbour, chosen: list[int]) -> Row:
+        generator = self._indexed.generator(parent.intent, chosen)
         return parent.counts | self.named(intent=parent.intent, drops=parent.change, generator=generator)
 
-    def _child(self, child: Cover, chosen: list[int]) -> Row:
+    def _child(self, child: Neighbour, chosen: list[int]) -> Row:
         generator = [*chosen, child.change.item(0)]
         return child.counts | self.named(intent=child.intent, adds=child.change, generator=generator)
 
-    def _facets(self, place: Place, chosen: list[int], search: str) -> Array:
+    def _facets(self, concept: Neighbourhood, chosen: list[int], search: str) -> Array:
         """The other columns that some object of the extent has, by falling support and then by name."""
-        supports = place.column_counts["support"]
+        supports = concept.column_counts["support"]
         wanted = (supports > 0) & self._attribute_names.marks(search)[self._numbers]
         wanted[chosen] = False
         found = self._by_name[wanted[self._by_name]]
         return found[np.argsort(-supports[found], kind="stable")]
 
-    def _facet(self, place: Place, column: int) -> Row:
+    def _facet(self, concept: Neighbourhood, column: int) -> Row:
         name = self.context.attributes[number := self._numbers.item(column)]
         source, value = self._origins.get(name, (None, None))
         sign = {"negated": self._negated.item(column)} if self.problem.kind == Kind.OBJECT_THREE_WAY else {}
-        counts = {measure: counts.item(column) for measure, counts in place.column_counts.items()}
+        counts = {measure: counts.item(column) for measure, counts in concept.column_counts.items()}
         return {"attribute": name, **sign, **counts, "column": source, "value": value, "position": number}
 
     def _object(self, number: int, extras: dict[str, Array]) -> Row:
@@ -176,37 +184,6 @@ class Selector:
         if table.degrees is not None:
             row["degrees"] = table.degrees[slice(*table.rows.offsets[number : number + 2])].tolist()
         return row
-
-    def _measures(self, target: str | None) -> Measures:
-        """The objects are the rows that have a weight."""
-        counted = self.problem.rows.weights > 0
-        measures = {"support": counted}
-        if self.problem.kind == Kind.ATTRIBUTE_THREE_WAY:
-            measures["negative_support"] = ~counted
-        if self.problem.kind == Kind.FUZZY:
-            measures["degree_sum"] = self._cut_heights
-        if target is not None:
-            measures["target_support"] = np.zeros_like(counted)
-            measures["target_support"][counted] = self._having(target)
-        return measures
-
-    def _having(self, attribute: str) -> Array:
-        """Marks the objects that have an attribute or a decision, to a degree above 0."""
-        return self.problem.table.shared_degrees(self.problem.table.attribute_numbers(attribute)) > 0
-
-    @cached_property
-    def _cut_heights(self) -> Array:
-        """For each row, the range of degrees at which it is its object's cut. A degree is the sum of those below it.
-
-        The rows are the objects' own, and then for each object, by rising degree, the cut above each degree below 1.
-        """
-        own, degrees = np.ones(len(self.context.objects)), self.context.degrees
-        if degrees is None:
-            return own
-        owners, floors = np.unique([self.context.rows.owners[degrees < 1], degrees[degrees < 1]], axis=1)
-        np.minimum.at(own, owners.astype(np.int64), floors)
-        is_last = np.diff(owners, append=-1) != 0
-        return np.concatenate([own, np.where(is_last, 1, np.roll(floors, -1)) - floors])
 
     @cached_property
     def _decisions(self) -> frozenset[str]:

@@ -1,4 +1,5 @@
 // The page's whole state is in its address, by name, so that Back, a reload and a shared link all work.
+import { isSame, signed } from "./members.js";
 
 const LISTS = ["has", "not"];
 
@@ -31,6 +32,17 @@ export function conceptLink(members, more = {}) {
   const side = (negated) =>
     members.filter((member) => Boolean(member.negated) === negated).map(({ attribute }) => attribute);
   return viewLink(null, { has: side(false), not: side(true), ...more });
+}
+
+/**
+ * To the present concept with one member ticked or not. The address is asked, since it may be a step ahead of what is
+ * on screen; but it names an object's concept by the object, and then the members `shown` stand for that.
+ */
+export function tickedLink(member, ticked, shown) {
+  const { has, not, object } = here();
+  const members = object === undefined ? signed({ names: has, negative_names: not }, "names") : shown;
+  const others = members.filter((other) => !isSame(other, member));
+  return conceptLink(ticked ? [...others, member] : others);
 }
 
 /** To the concept of some attributes. A decision is in no concept, so it becomes the target. */

@@ -21,15 +21,20 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** Change what is in an element, and keep the focus on, and the scrolling of, whatever has the same `data-key`. */
+/** Change what is in an element. What has the same `data-key` keeps its scrolling, the focus and any typing under way. */
 export function refill(element, ...children) {
   const keyed = () => [...element.querySelectorAll("[data-key]")];
   const focused = element.contains(document.activeElement) ? document.activeElement : null;
   const scrolled = new Map(keyed().map((part) => [part.dataset.key, part.scrollTop]));
   fill(element, children);
   for (const part of keyed()) if (scrolled.get(part.dataset.key)) part.scrollTop = scrolled.get(part.dataset.key);
-  if (focused)
-    (keyed().find((part) => part.dataset.key === focused.dataset.key) ?? element).focus({ preventScroll: true });
+  if (!focused) return;
+  const successor = keyed().find((part) => part.dataset.key === focused.dataset.key) ?? element;
+  successor.focus({ preventScroll: true });
+  if (focused.type === "search" && successor.type === "search" && focused.value) {
+    successor.value = focused.value;
+    successor.dispatchEvent(new Event("input"));
+  }
 }
 
 /** Call `act` once typing pauses. */

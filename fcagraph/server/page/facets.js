@@ -1,5 +1,5 @@
 // The attributes to tick, grouped by the column that they come from, each with the count that it would leave.
-import { conceptLink, go, selected } from "./address.js";
+import { go, selected, tickedLink } from "./address.js";
 import { ask, latest } from "./api.js";
 import { fill, h, whenTyped } from "./dom.js";
 import { countOf, named, shareOf, signedName, spoken, term } from "./parts.js";
@@ -37,6 +37,7 @@ export function facetsPanel({ place, graph, selection }) {
     type: "search",
     placeholder: "Filter attributes",
     "aria-label": "Filter attributes",
+    "data-key": "facet filter",
     oninput: whenTyped(sift),
   });
   return h(
@@ -97,7 +98,7 @@ function groups(selection, ticked, search) {
 
 function row(facet, { chosen, support, degree_sum: sum }) {
   const checked = chosen.includes(facet);
-  const onchange = () => go(conceptLink(checked ? chosen.filter((other) => other !== facet) : [...chosen, facet]));
+  const onchange = ({ target }) => go(tickedLink(facet, target.checked, chosen));
   return h(
     "label.facet",
     {

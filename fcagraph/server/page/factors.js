@@ -2,9 +2,9 @@
 import { changed, conceptLink, go } from "./address.js";
 import { ask } from "./api.js";
 import { h } from "./dom.js";
-import { chips, heading, menu, meter, notesOf, pager, signed } from "./parts.js";
-import { notForThisKind } from "./rules.js";
-import { empty, later } from "./states.js";
+import { signed } from "./members.js";
+import { chips, heading, menu, meter, notesOf, pager } from "./parts.js";
+import { empty, later, notForThisKind } from "./states.js";
 import { counted, isPlain, percent } from "./words.js";
 
 const PAGE = 50;

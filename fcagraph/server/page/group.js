@@ -1,19 +1,17 @@
 // The group in words: how many objects it has, what was chosen, what else they all have, and the target's share.
-import { conceptLink } from "./address.js";
+import { conceptLink, go, tickedLink } from "./address.js";
 import { h } from "./dom.js";
-import { chip, meter, named, signed, spoken, term, unfolding } from "./parts.js";
+import { isSame, signed } from "./members.js";
+import { chip, meter, named, spoken, term, unfolding } from "./parts.js";
 import { counted, meanDegree, number, percent } from "./words.js";
 
 export function groupPanel({ place, graph, selection }) {
   const { chosen, support } = selection;
-  const ticked = new Set(chosen.map(({ attribute, negated }) => `${Boolean(negated)} ${attribute}`));
-  const implied = signed(selection, "intent").filter(
-    ({ attribute, negated }) => !ticked.has(`${negated} ${attribute}`),
-  );
+  const implied = signed(selection, "intent").filter((member) => !chosen.some((other) => isSame(other, member)));
   const line = (label, ...content) => [h("dt", {}, label), h("dd", {}, content)];
   const removable = (member) => {
-    const href = conceptLink(chosen.filter((other) => other !== member));
-    return chip(member, h("a", { href, "aria-label": `Remove ${spoken(member)}` }, "×"));
+    const remove = () => go(tickedLink(member, false, chosen));
+    return chip(member, h("button", { onclick: remove, "aria-label": `Remove ${spoken(member)}` }, "×"));
   };
   const restart = h("a.link", { href: conceptLink([]) }, "Start again");
   const hint = "Nothing yet. Tick an attribute to narrow them down.";
@@ -49,6 +47,8 @@ export function groupPanel({ place, graph, selection }) {
         chosen.length > 0 &&
         line("Have none", counted(selection.negative_support, "object"), " ", term("negative extent")),
       place.target !== undefined && support > 0 && line("Share", share(place.target, graph, selection)),
+      Boolean(graph.ignore) &&
+        line("Left out", h("span.quiet", {}, named(graph.ignore), ", wherever an object had that "), term("ignore")),
     ),
   );
 }

@@ -2,8 +2,9 @@
 import { changed, conceptLink, go, viewLink } from "./address.js";
 import { ask } from "./api.js";
 import { h } from "./dom.js";
-import { chips, heading, meter, pager, signed } from "./parts.js";
-import { empty } from "./states.js";
+import { signed } from "./members.js";
+import { chips, heading, meter, pager } from "./parts.js";
+import { emptyView } from "./states.js";
 import { counted, number } from "./words.js";
 
 const PAGE = 50;
@@ -16,20 +17,7 @@ export async function layers({ place, graph, signal }) {
   );
   if (!graph.layers?.length) {
     const why = graph.layers ? "Its constraints keep no group." : "It was loaded without its lattice.";
-    return h(
-      "div.view",
-      {},
-      title,
-      h(
-        "div.card",
-        {},
-        empty(
-          "This table has no stored layers",
-          `${why} You can still walk through every group.`,
-          h("a.button.primary", { href: viewLink(null) }, "Explore"),
-        ),
-      ),
-    );
+    return emptyView(title, "This table has no stored layers", `${why} You can still walk through every group.`);
   }
   const [k, skip] = [Number(place.layer ?? Math.min(1, graph.layers.length - 1)), Number(place.skip ?? 0)];
   const { concepts, total } = await ask(graph.name, `layers/${k}`, { skip, limit: PAGE }, signal);

@@ -1,7 +1,8 @@
 // The groups one step away: a small Hasse diagram of the largest, and lists of the rest.
 import { conceptLink, go } from "./address.js";
 import { h } from "./dom.js";
-import { chips, countOf, shareOf, signed, term } from "./parts.js";
+import { signed } from "./members.js";
+import { chips, countOf, shareOf, term } from "./parts.js";
 import { picture } from "./picture.js";
 import { counted, number } from "./words.js";
 

@@ -59,7 +59,7 @@ export function objectsPanel({ place, graph, selection }, first) {
   async function save() {
     try {
       const href = URL.createObjectURL(await download(graph.name, "objects.csv", asked));
-      h("a", { href, download: `${graph.name} objects.csv` }).click();
+      h("a", { href, download: `${visible(graph.name)} objects.csv` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       notice(`The download failed. ${error.message}`);
@@ -86,6 +86,7 @@ export function objectsPanel({ place, graph, selection }, first) {
         type: "search",
         placeholder: "Search these objects",
         "aria-label": "Search these objects",
+        "data-key": "object search",
         oninput: whenTyped((search) => load(0, { search })),
       }),
       selection.negative_support !== undefined &&

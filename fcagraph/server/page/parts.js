@@ -8,12 +8,6 @@ export const named = (text) => h("bdi", {}, visible(text));
 /** The field's word, beside the plain one. */
 export const term = (text) => h("span.term", {}, text);
 
-/** One key of a row with its `negative_` twin, as a list of `{attribute, negated}`. */
-export function signed(row, key) {
-  const side = (names = [], negated) => names.map((attribute) => ({ attribute, negated }));
-  return [...side(row[key], false), ...side(row[`negative_${key}`], true)];
-}
-
 export const signedName = ({ attribute, negated }) => [negated && h("i", {}, "not "), named(attribute)];
 export const spoken = ({ attribute, negated }) => `${negated ? "not " : ""}${visible(attribute)}`;
 export const chip = (member, ...more) =>

@@ -1,10 +1,11 @@
 // What mostly follows from what: the productive rules.
-import { changed, conceptLink, go, viewLink } from "./address.js";
+import { changed, conceptLink, go } from "./address.js";
 import { ask } from "./api.js";
 import { h } from "./dom.js";
 import { attributeField } from "./finder.js";
-import { chip, chips, heading, menu, meter, notesOf, signed, term } from "./parts.js";
-import { empty, later } from "./states.js";
+import { isSame, signed } from "./members.js";
+import { chip, chips, heading, menu, meter, notesOf, term } from "./parts.js";
+import { empty, later, notForThisKind } from "./states.js";
 import { counted, isPlain, number, percent } from "./words.js";
 
 const CONFIDENCES = { "50%": "50% of the time", "75%": "75% of the time", "90%": "90% of the time", "100%": "always" };
@@ -77,8 +78,7 @@ export function rules({ place, graph, signal }) {
 
 function row(rule) {
   const [premise, generator] = [signed(rule, "premise"), signed(rule, "generator")];
-  const isLoose = (part) =>
-    !generator.some(({ attribute, negated }) => attribute === part.attribute && negated === part.negated);
+  const isLoose = (part) => !generator.some((member) => isSame(member, part));
   return h(
     "li",
     {},
@@ -103,20 +103,6 @@ function row(rule) {
         `${rule.lift < 100 ? rule.lift.toFixed(1) : number(Math.round(rule.lift))}×`,
         h("span.unit", {}, " likelier"),
       ),
-    ),
-  );
-}
-
-export function notForThisKind(title, what) {
-  const text = `${what} count objects, and the groups of this table are more than a count: they have degrees, or a second side. Explore shows both.`;
-  return h(
-    "div.view",
-    {},
-    title,
-    h(
-      "div.card",
-      {},
-      empty(`${what} do not apply to this table`, text, h("a.button.primary", { href: viewLink(null) }, "Explore")),
     ),
   );
 }

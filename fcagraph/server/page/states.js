@@ -1,4 +1,5 @@
 // What the page says when it has nothing to show, is waiting, or has failed.
+import { viewLink } from "./address.js";
 import { keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { visible } from "./words.js";
@@ -26,6 +27,17 @@ export const empty = (title, text, ...actions) =>
     h("p.quiet", {}, withCode(text)),
     actions.length > 0 && h("div.actions", {}, actions),
   );
+
+/** A view that has nothing for this table, under its heading, with the way to the one that has. */
+export function emptyView(heading, title, text) {
+  const onward = h("a.button.primary", { href: viewLink(null) }, "Explore");
+  return h("div.view", {}, heading, h("div.card", {}, empty(title, text, onward)));
+}
+
+export function notForThisKind(heading, what) {
+  const why = "the groups of this table are more than a count: they have degrees, or a second side";
+  return emptyView(heading, `${what} do not apply to this table`, `${what} count objects, and ${why}. Explore shows both.`);
+}
 
 export const waiting = (title, text) =>
   h("div.state", { role: "status" }, h("span.spinner"), h("h2", {}, title), h("p.quiet", {}, text));

@@ -1,17 +1,15 @@
-"""The slow results, cut down to what one answer holds. These run in the process of a job, which imports little."""
+"""The further views' results, cut down to what one answer holds. These run in the process of a job."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from fcagraph.analysis.rules.options import RuleOptions
 from fcagraph.model.problem import Problem
-
-Row = dict[str, Any]
+from fcagraph.store.result import Row
 
 _MOST_NAMES, _MOST_REDUCTS = 300, 100
 
 
-def topology_outline(problem: Problem, around: str | None, limit: int) -> Row:
+def topology_answer(problem: Problem, around: str | None, limit: int) -> Row:
     import numpy as np
 
     from fcagraph.analysis.topology import EDGE_KINDS, topology
@@ -35,7 +33,7 @@ def topology_outline(problem: Problem, around: str | None, limit: int) -> Row:
     return {"total": len(found), "edges": edges, "summary": figure.summary, "diagram": diagram_data(figure)}
 
 
-def reducts_outline(problem: Problem) -> Row:
+def reducts_answer(problem: Problem) -> Row:
     from fcagraph.analysis.reducts import DECISION, reducts_of
     from fcagraph.analysis.source_columns import source_columns
 
@@ -53,15 +51,15 @@ def reducts_outline(problem: Problem) -> Row:
         "consistent": found.consistent,
         "by_column": found.by_column,
         "attributes_of": {column: name for column, name in commonest.items() if column != name},
-        "roles": {role: _some(list(members)) for role, members in roles.items() if role != DECISION},
+        "roles": {role: _first_names(list(members)) for role, members in roles.items() if role != DECISION},
         "reducts": [
-            {"reduct": number, "size": len(members), "beyond_core": _some([m for m in members if m not in core])}
+            {"reduct": number, "size": len(members), "beyond_core": _first_names([m for m in members if m not in core])}
             for number, members in enumerate(found.names[:_MOST_REDUCTS], 1)
         ],
     }
 
 
-def rules_outline(problem: Problem, asked: RuleOptions) -> Row:
+def rules_answer(problem: Problem, asked: RuleOptions) -> Row:
     from fcagraph.analysis.rules.productive import productive_rules
 
     found = productive_rules(problem, asked)
@@ -75,7 +73,7 @@ def rules_outline(problem: Problem, asked: RuleOptions) -> Row:
     return {"total": found.total, "min_support": least.support, "min_confidence": least.confidence, "rules": rows}
 
 
-def factors_outline(problem: Problem, coverage: str) -> Row:
+def factors_answer(problem: Problem, coverage: str) -> Row:
     from fcagraph.analysis.factors import factors_of
 
     found = factors_of(problem, coverage)
@@ -87,5 +85,5 @@ def factor_rows(rows: Iterable[Row], fewest: bool) -> Row:
     return {"total": len(factors), "fewest": fewest, "factors": factors}
 
 
-def _some(names: Sequence[str]) -> Row:
+def _first_names(names: Sequence[str]) -> Row:
     return {"total": len(names), "names": names[:_MOST_NAMES]}

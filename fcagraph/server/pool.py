@@ -1,20 +1,16 @@
-"""`Lane`: a few threads for one sort of work, with a queue of bounded length."""
+"""`Pool`: a few threads for one sort of work, with a queue of bounded length."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from fcagraph.core.errors import FcaError
+from fcagraph.server.failures import BusyError
 
 Answer = TypeVar("Answer")
 
 
-class BusyError(FcaError):
-    code = "busy"
-
-
-class Lane:
+class Pool:
     def __init__(self, threads: int, most_waiting: int = 200) -> None:
         self._threads, self._room = ThreadPoolExecutor(threads), threads + most_waiting
 

@@ -25,7 +25,7 @@ Measures = Mapping[str, Array]
 _KEPT_COLUMNS = 512
 
 
-class Cover(NamedTuple):
+class Neighbour(NamedTuple):
     """A parent or a child."""
 
     intent: Array
@@ -34,14 +34,14 @@ class Cover(NamedTuple):
     counts: dict[str, float]
 
 
-class Covers(NamedTuple):
+class Neighbours(NamedTuple):
     total: int | None
     """None if counting them all would take long."""
-    each: Iterator[Cover]
+    each: Iterator[Neighbour]
     """By falling support. Each is worked out as it is asked for."""
 
 
-class Walk:
+class IndexedTable:
     """A table that is held both by rows and by columns."""
 
     def __init__(self, rows: Rows) -> None:
@@ -74,12 +74,12 @@ class Walk:
         return from_marks(marks)
 
 
-class Place:
+class Neighbourhood:
     """The concept that some columns generate."""
 
-    def __init__(self, walk: Walk, columns: Iterable[int], measures: Measures) -> None:
-        self.walk, self.measures, self.extent = walk, measures, walk.extent(columns)
-        self._columns = _restricted(walk.columns, walk.rows, self.extent)
+    def __init__(self, indexed: IndexedTable, columns: Iterable[int], measures: Measures) -> None:
+        self.indexed, self.measures, self.extent = indexed, measures, indexed.extent(columns)
+        self._columns = _restricted(indexed.columns, indexed.rows, self.extent)
         self._shared = self._columns.sizes == np.count_nonzero(self.extent)
         self.intent = np.flatnonzero(self._shared)
         self.counts = {name: values[self.extent].sum().item() for name, values in measures.items()}
@@ -89,32 +89,32 @@ class Place:
         """By each measure, what every column would leave of the extent."""
         return {name: _sums(self._columns, values) for name, values in self.measures.items()}
 
-    def children(self, limit: int) -> Covers:
+    def children(self, limit: int) -> Neighbours:
         ones, groups = self._columns.distinct()
         supports = self.column_counts["support"][ones]
 
-        def child(column: int) -> Cover:
+        def child(column: int) -> Neighbour:
             added = groups == groups[column]
             counts = {name: counts.item(column) for name, counts in self.column_counts.items()}
-            return Cover(np.flatnonzero(self._shared | added), np.flatnonzero(added), counts)
+            return Neighbour(np.flatnonzero(self._shared | added), np.flatnonzero(added), counts)
 
-        found, total = _best_maximal(self._columns, self.walk.rows, ones, supports, self._shared, limit)
-        return Covers(total, map(child, found))
+        found, total = _best_maximal(self._columns, self.indexed.rows, ones, supports, self._shared, limit)
+        return Neighbours(total, map(child, found))
 
-    def parents(self, limit: int) -> Covers:
-        rows = _restricted(self.walk.rows, self.walk.columns, self._shared)
+    def parents(self, limit: int) -> Neighbours:
+        rows = _restricted(self.indexed.rows, self.indexed.columns, self._shared)
         ones, groups = rows.distinct()
         gains = {
             name: np.bincount(groups, values, len(ones)).astype(np.result_type(values, np.int64))
             for name, values in self.measures.items()
         }
 
-        def parent(row: int) -> Cover:
+        def parent(row: int) -> Neighbour:
             counts = {name: self.counts[name] + gain.item(groups[row]) for name, gain in gains.items()}
-            return Cover(rows[row], np.setdiff1d(self.intent, rows[row], assume_unique=True), counts)
+            return Neighbour(rows[row], np.setdiff1d(self.intent, rows[row], assume_unique=True), counts)
 
-        found, total = _best_maximal(rows, self.walk.columns, ones, gains["support"], self.extent, limit)
-        return Covers(total, map(parent, found))
+        found, total = _best_maximal(rows, self.indexed.columns, ones, gains["support"], self.extent, limit)
+        return Neighbours(total, map(parent, found))
 
 
 def _best_maximal(

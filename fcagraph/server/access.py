@@ -27,7 +27,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-class Guard:
+class Access:
     def __init__(self, token: str | None = None, *, local: bool = True) -> None:
         """`local` says that the server listens on loopback alone."""
         given = worded(shell=f"FCAGRAPH_TOKEN or {option('token')}", python=option("token"))

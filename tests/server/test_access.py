@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from fcagraph import OptionError
-from fcagraph.server.guard import Guard, is_loopback
+from fcagraph.server.access import Access, is_loopback
 
 TOKEN = "a-secret-of-some-length"
 
@@ -29,14 +29,14 @@ def test_a_foreign_host_is_refused(sample_api, host, status):
 def test_any_other_address_needs_a_token():
     assert not any(map(is_loopback, ["", "0.0.0.0", "::", "192.0.2.1", "example.test"]))
     with pytest.raises(OptionError, match="Other machines"):
-        Guard(local=False)
+        Access(local=False)
     for weak in ("", "short", "twelve or more but spaces"):
         with pytest.raises(OptionError, match="12 or more"):
-            Guard(weak, local=False)
+            Access(weak, local=False)
 
 
 def test_with_a_token_only_the_empty_page_is_open(samples, served):
-    client = served(samples, Guard(TOKEN, local=False))
+    client = served(samples, Access(TOKEN, local=False))
     for path in ("/api/graphs", "/api/graphs/animals/objects.csv", "/openapi.json"):
         for borne in ({}, {"authorization": f"Bearer {TOKEN}x"}, {"authorization": b"Bearer \xe9"}):
             assert client.get(path, headers=borne).json()["code"] == "needs_token"
@@ -57,8 +57,24 @@ def test_a_port_that_is_taken_is_reported(cli):
         assert "--port" in cli("serve", "--no-open", "--port", taken.getsockname()[1], status=2).stderr
 
 
-def test_the_command_prints_its_address_serves_and_ends_at_ctrl_c(samples):
-    command = [sys.executable, "-m", "fcagraph", "serve", "--no-open", "--port", "0", "--db", samples.store.place]
+IN_A_NOTEBOOK = """
+import asyncio, sys, fcagraph
+async def cell():
+    fcagraph.serve(sys.argv[1], port=0, open=False)
+try:
+    asyncio.new_event_loop().run_until_complete(cell())
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+@pytest.mark.parametrize(
+    "start",
+    [["-m", "fcagraph", "serve", "--no-open", "--port", "0", "--db"], ["-u", "-c", IN_A_NOTEBOOK]],
+    ids=["command", "inside an event loop"],
+)
+def test_serve_prints_its_address_serves_and_ends_at_ctrl_c(samples, start):
+    command = [sys.executable, *start, samples.store.place]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()

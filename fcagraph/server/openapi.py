@@ -136,7 +136,7 @@ class Layer(Revised):
     concepts: list[Concept]
 
 
-class Worked(Revised):
+class WorkedOut(Revised):
     total: int
     """How many there are, whatever the limit."""
     notes: list[str]
@@ -149,14 +149,14 @@ class Edge(Shape):
     weight: int
 
 
-class Topology(Worked):
+class Topology(WorkedOut):
     edges: list[Edge]
     """In the order of the diagram's."""
     summary: str
     diagram: Diagram
 
 
-class Some(Shape):
+class FirstNames(Shape):
     total: int
     names: Names
 
@@ -164,17 +164,17 @@ class Some(Shape):
 class Reduct(Shape):
     reduct: int
     size: int
-    beyond_core: Some
+    beyond_core: FirstNames
 
 
-class Reducts(Worked):
+class Reducts(WorkedOut):
     complete: bool
     consistent: bool
     by_column: bool
     """Whether the members are columns, and not attributes."""
     attributes_of: dict[str, str]
     """For each member that is a column, its commonest attribute."""
-    roles: dict[str, Some]
+    roles: dict[str, FirstNames]
     reducts: list[Reduct]
 
 
@@ -192,7 +192,7 @@ class Rule(Generated):
     """The conclusion, if it is an attribute."""
 
 
-class Rules(Worked):
+class Rules(WorkedOut):
     min_support: int
     min_confidence: float
     rules: list[Rule]
@@ -204,7 +204,7 @@ class Factor(Intent, Generated):
     covered: float
 
 
-class Factors(Worked):
+class Factors(WorkedOut):
     fewest: bool
     factors: list[Factor]
 
