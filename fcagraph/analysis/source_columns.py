@@ -11,6 +11,7 @@ from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets, from_arrow
 from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
+from fcagraph.model.problem import require_context
 from fcagraph.model.scales import Scale
 
 
@@ -69,6 +70,7 @@ def chosen_decisions(context: Context, names: Iterable[str] | None) -> list[str]
 
     Classes that are numbers are cut like any numbers, unless the reader was told that they are classes.
     """
+    require_context(context)
     if names is None:
         present = {*context.attributes, *(scale["column"] for scale in context.scales)}
         return [name for name in context.reading.decisions if name in present]

@@ -19,6 +19,7 @@ from fcagraph.core.memory import free_memory
 from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.context import Context
 from fcagraph.model.options import support_count
+from fcagraph.model.problem import require_context
 
 EDGE_KINDS = ("contains", "equal", "overlaps")
 CONTAINS, EQUAL, OVERLAPS = range(3)
@@ -99,6 +100,7 @@ def topology(context: Context, min_support: int | float | str = 0, max_edges: in
     >>> list(topology(Context.from_dict({"pine": ["conifer"], "larch": ["conifer", "sheds"]})))
     [TopologyEdge(source='conifer', target='sheds', kind='contains', weight=1)]
     """
+    require_context(context)
     pairs = _limited(Overlaps(context, max(1, support_count(min_support, len(context.objects)))), max_edges)
     order, supports = ColumnOrder.of(context), context.columns.sizes.astype(np.int32)
     down = pairs.weights == supports[pairs.larger]
