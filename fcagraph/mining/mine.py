@@ -8,13 +8,13 @@ from fcagraph.mining.limits import CountAhead, advising
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Method, MiningKeywords, Options
-from fcagraph.model.problem import Problem, lattice_options
+from fcagraph.model.problem import Problem, lattice_options, with_decisions
 
 
 @keywords_of(Options)
 def mine(context: Context, **options: Unpack[MiningKeywords]) -> Lattice:
     """The concept lattice of a context. The keywords are the fields of `Options`, and the lattice remembers them."""
-    return solve(Problem.of(context, lattice_options(options)))
+    return solve(Problem.of(context, lattice_options(with_decisions(context, options))))
 
 
 def solve(problem: Problem) -> Lattice:

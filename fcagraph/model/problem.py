@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
 
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import OptionError
+from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
@@ -45,6 +46,7 @@ class Problem:
         _check_aoc(options)
         options = replace(options, decisions=_decision_attributes(context, options.decisions))
         ignored = [] if options.ignore is None else parse(options.ignore, option("ignore"))
+        _check_ignored(context, ignored)
         table = _blanked(context, [sorted(term) for term in ignored])
         conditions = table.without(options.decisions)
         required = [frozenset()] if options.require is None else parse(options.require, option("require"))
@@ -94,6 +96,18 @@ def require_context(table: object) -> None:
     raise OptionError(f"This needs a Context, and was given a value of type {type(table).__name__}. {cure}")
 
 
+def read_decisions(context: Context) -> list[str]:
+    """The decisions that a table was read with, as far as it still has them."""
+    require_context(context)
+    present = {*context.attributes, *(scale["column"] for scale in context.scales)}
+    return [name for name in context.reading.decisions if name in present]
+
+
+def with_decisions(context: Context, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A caller's keywords. Unless they name the decisions, those are the ones that the table was read with."""
+    return {"decisions": read_decisions(context), **keywords}
+
+
 def lattice_options(keywords: Mapping[str, Any]) -> Options:
     """The options of a function whose whole result is a lattice, which therefore cannot be left out."""
     options = Options(**keywords)
@@ -119,6 +133,17 @@ def _check_aoc(options: Options) -> None:
         raise OptionError(f"{method} builds a lattice, and no AOC-poset. Leave out {method} or {aoc}.")
     if options.aoc and options.require is not None:
         raise OptionError(f"{require} selects concepts that an AOC-poset seldom has. Leave out {require} or {aoc}.")
+
+
+def _check_ignored(context: Context, terms: Iterable[Iterable[str]]) -> None:
+    """A formula names attributes. A whole scaled column is left out when the table is read."""
+    columns = {scale["column"] for scale in context.scales if scale["attributes"]}
+    if named := columns.intersection(chain.from_iterable(terms)).difference(context.attributes):
+        column = min(named)
+        raise NotFoundError(
+            f"{option('ignore')} takes attributes, and {quoted(column)} is a scaled column. "
+            f"To leave it out, read the table with {option('scale', f'{column}=skip')}."
+        )
 
 
 def _numbered(context: Context, terms: Iterable[Iterable[str]]) -> Terms:

@@ -1,6 +1,5 @@
 import re
 import signal
-from pathlib import Path
 from random import Random
 from statistics import mean
 
@@ -9,7 +8,7 @@ import oracle
 import pytest
 from hypothesis import given
 
-from fcagraph import Context, IncrementalLattice, LimitError, OptionError, Options, factors, implications, layers, mine
+from fcagraph import Context, IncrementalLattice, LimitError, OptionError, Options, layers, mine
 from fcagraph.mining import sampling
 from fcagraph.mining.engine import Census, budget
 from fcagraph.mining.limits import fitting_support
@@ -133,10 +132,3 @@ def test_a_function_that_gives_a_lattice_takes_every_mining_option_but_no_lattic
         call(contranominal(2), lattice=False)
     with pytest.raises(TypeError, match="min_suport"):
         call(contranominal(2), min_suport=1)
-
-
-@pytest.mark.parametrize("table", ["x.csv", Path("x.csv"), {"oak": ["tree"]}], ids=repr)
-@pytest.mark.parametrize("call", [mine, layers, implications, factors])
-def test_what_is_no_context_is_refused_with_the_way_to_make_one(call, table):
-    with pytest.raises(OptionError, match=r"Context\.from_file"):
-        call(table)

@@ -23,7 +23,7 @@ from fcagraph.core.sets import Sets
 from fcagraph.model.context import Context
 from fcagraph.model.negations import Names, name_lists, names_of
 from fcagraph.model.options import Options, TableKeywords, share_of
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, with_decisions
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def factors(context: Context, coverage: float | str = 1, **options: Unpack[Table
     >>> [role.intent for role in roles], roles.fewest
     ([('pay', 'audit'), ('read',)], True)
     """
-    return factors_of(Problem.of(context, Options(**options)), coverage)
+    return factors_of(Problem.of(context, Options(**with_decisions(context, options))), coverage)
 
 
 def factors_of(problem: Problem, coverage: float | str = 1) -> Factors:

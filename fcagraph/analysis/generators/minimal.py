@@ -23,7 +23,7 @@ from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
 from fcagraph.model.negations import Names, name_lists, names_of
 from fcagraph.model.options import Kind, Options, TableKeywords, whole_number
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, with_decisions
 
 MAX_CELLS = 1 << 24
 
@@ -79,7 +79,7 @@ def generators(
     >>> [found.generator for found in generators(birds, ["bird"])]
     [('bird',), ('flies', 'eggs')]
     """
-    return generators_of(Problem.of(context, Options(**options)), attributes, without, limit)
+    return generators_of(Problem.of(context, Options(**with_decisions(context, options))), attributes, without, limit)
 
 
 def generators_of(

@@ -17,7 +17,7 @@ from fcagraph.model import negations
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind, Method
-from fcagraph.model.problem import Problem, lattice_options
+from fcagraph.model.problem import Problem, lattice_options, with_decisions
 
 SizeCheck = Callable[[int], None]
 """Told often how many concepts a method holds. It may raise to stop the method."""
@@ -69,7 +69,7 @@ class BitTable:
     @classmethod
     def for_layers(cls, context: Context, keywords: Mapping[str, Any]) -> "BitTable":
         """The table of a caller who takes one layer after another, and may stop at any."""
-        problem = Problem.of(context, replace(lattice_options(keywords), method=Method.KL))
+        problem = Problem.of(context, replace(lattice_options(with_decisions(context, keywords)), method=Method.KL))
         return cls.of(problem, SizeLimit(problem, f"Stop at an earlier layer, or raise {option('min_support')}."))
 
     @staticmethod
