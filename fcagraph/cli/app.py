@@ -118,6 +118,8 @@ def main() -> None:
 
 def _status(arguments: list[str]) -> int:
     in_json = "--format=json" in arguments or ("--format", "json") in pairwise(arguments)
+    if called := [known for known in app.registered_commands if [known.name] == arguments[:1]]:
+        app.registered_commands = called  # Typer would spend longer on the others' options than a query takes.
     try:
         return app(arguments, prog_name="fcagraph", standalone_mode=not in_json) or 0
     except typer.TyperException as error:
