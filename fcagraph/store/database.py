@@ -204,7 +204,8 @@ class Database:
     def list(self) -> list[Row]:
         """The summary of each graph, and a row for each unfinished build. `state` tells which."""
         rows = [
-            summary_of(versions.completed(head)) | {"state": "damaged" if head.get("damaged") else "whole"}
+            summary_of(versions.completed(head))
+            | ({"state": "damaged", "revision": None} if head.get("damaged") else {"state": "whole"})
             for head in self.store.heads()
         ]
         rows += [

@@ -101,3 +101,9 @@ def test_refresh_mends_a_graph_that_has_lost_an_object_and_copy_refuses_it(db, n
         db.copy("roles", db, "again")
     assert db.refresh("roles").check() == []
     assert neo4j.run("MATCH (c:Everyone) RETURN c.support") == [[3]]
+
+
+def test_refresh_puts_back_a_concept_that_was_deleted(db, neo4j):
+    db.load(from_cypher=QUERY, name="roles")
+    neo4j.run("MATCH (c:Concept {layer: 1}) WITH c ORDER BY c.id LIMIT 1 DETACH DELETE c")
+    assert db.refresh("roles").check() == []
