@@ -11,7 +11,7 @@ from fcagraph.core.notes import warn
 from fcagraph.core.sets import Sets, from_arrow
 from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
-from fcagraph.model.problem import require_context
+from fcagraph.model.problem import read_decisions, require_context
 from fcagraph.model.scales import Scale
 
 
@@ -72,8 +72,7 @@ def chosen_decisions(context: Context, names: Iterable[str] | None) -> list[str]
     """
     require_context(context)
     if names is None:
-        present = {*context.attributes, *(scale["column"] for scale in context.scales)}
-        return [name for name in context.reading.decisions if name in present]
+        return read_decisions(context)
     decisions = as_list(names)
     for scale in () if context.reading.decisions else context.scales:
         if "cuts" in scale and scale["column"] in decisions:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fcagraph.cli.options import File, Mining, OutputFormat, given
+from fcagraph.cli.options import File, Mining, OutputFormat
 from fcagraph.cli.output import Format, print_rows, print_table
 from fcagraph.cli.reading import Reading
 from fcagraph.cli.terminal import visible
@@ -31,8 +31,7 @@ def explain(
 
     if "aoc" in options:
         raise OptionError(f"No paper's method builds an AOC-poset. Leave {option('aoc')} out, or use `mine`.")
-    context = Context.from_file(file, decisions=options.get("decisions", ()), **reading)
-    options |= given(decisions=list(context.reading.decisions))
+    context = Context.from_file(file, decisions=options.pop("decisions", ()), **reading)
     steps = list(explain(context, reduct=reduct, **options))
     if format == Format.JSON:
         print_rows([step._asdict() for step in steps], format)

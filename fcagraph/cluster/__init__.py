@@ -21,7 +21,7 @@ from fcagraph.mining.engine import retried
 from fcagraph.mining.limits import advising
 from fcagraph.model.context import Context
 from fcagraph.model.options import MiningKeywords, Options
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, with_decisions
 
 MAX_CONCEPTS = 2_000_000_000  # Ids have 32 bits.
 SHARD_SIZE = 1 << 23
@@ -48,7 +48,7 @@ def mine_on_cluster(
     about 60 bytes for each unit. An earlier result stays until the new one is whole.
     """
     options.setdefault("max_concepts", MAX_CONCEPTS)
-    given = Options(**options)
+    given = Options(**with_decisions(context, options))
     for keyword in ("method", "lattice", "aoc", "factors"):
         if (value := getattr(given, keyword)) != getattr(Options, keyword):
             raise OptionError(

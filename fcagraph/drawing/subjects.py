@@ -17,7 +17,7 @@ from fcagraph.graph.opened import OpenGraph
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Options, support_count
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, with_decisions
 
 Subject = Context | Lattice | Topology | Graph | OpenGraph
 
@@ -55,7 +55,7 @@ def _require_no_concepts(pick: Pick, look: Look) -> None:
 
 def _problem(subject: Context | Lattice | Graph | OpenGraph) -> Problem:
     if isinstance(subject, Context):
-        return Problem.of(subject, Options())
+        return Problem.of(subject, Options(**with_decisions(subject, {})))
     return subject.problem() if isinstance(subject, OpenGraph) else subject.problem
 
 

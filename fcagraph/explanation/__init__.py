@@ -15,7 +15,7 @@ from fcagraph.mining.methods.table import BitTable
 from fcagraph.mining.mine import solve
 from fcagraph.model.context import Context
 from fcagraph.model.options import Kind, Method, Options, TableKeywords
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, with_decisions
 
 MAX_OBJECTS = 50
 MAX_ATTRIBUTES = 30
@@ -46,7 +46,7 @@ def explain(
     >>> next(explain(trees, "max-cycle")).rows
     [('conifer', 'conifer', 'loop', ('pine', 'larch')), ('conifer', 'sheds', 'doubled edge', ('larch',))]
     """
-    problem = Problem.of(context, Options(method=method or Method.AUTO, **options))
+    problem = Problem.of(context, Options(method=method or Method.AUTO, **with_decisions(context, options)))
     _refuse_large_table(problem.table)
     if problem.options.method == Method.AUTO and not reduct:
         problem = replace(problem, options=replace(problem.options, method=_usual_method(problem)))

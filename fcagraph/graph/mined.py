@@ -23,7 +23,7 @@ from fcagraph.mining.mine import solve
 from fcagraph.model.context import Context
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind, MiningKeywords, Options
-from fcagraph.model.problem import Problem
+from fcagraph.model.problem import Problem, with_decisions
 from fcagraph.model.scales import without_missing
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Graph:
     @keywords_of(Options)
     def mine(cls, context: Context, **options: Unpack[MiningKeywords]) -> "Graph":
         """A context's lattice, with all else that the options ask for."""
-        return cls.of(context, Options(**options)).with_lattice()
+        return cls.of(context, Options(**with_decisions(context, options))).with_lattice()
 
     @classmethod
     def of(cls, context: Context, given: Options) -> "Graph":

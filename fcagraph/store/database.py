@@ -65,6 +65,7 @@ class Database:
         """Mine a context, a file or the result of a query on Neo4j, and store it; or store a folder that is mined."""
         from fcagraph.formats import stem
         from fcagraph.graph.folder import Folder
+        from fcagraph.graph.mined import Graph
         from fcagraph.graph.previous import Previous
         from fcagraph.store import origins
 
@@ -90,7 +91,9 @@ class Database:
                     f"The query returns no objects. Check it or, to store none, add {option('force', True)}."
                 )
         elif not _is_path(table):
-            fetched = origins.Fetched(_already_read(table, reading))
+            context = _already_read(table, reading)
+            graph = Graph.mine(context, **mining)
+            return self._save(graph, name, replace, force, origins.Fetched(context))
         elif is_folder(table):
             unusual = {key: value for key, value in mining.items() if getattr(given, key) != getattr(Options(), key)}
             _refuse(f"{table} is already mined", reading | unusual)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -130,10 +131,11 @@ class Questions(ABC):
         return classifier_of(self.problem(), **{key: value for key, value in limits.items() if value is not None})
 
     def context(self) -> "Context":
-        """The table that was mined."""
+        """The table that was mined, in which a decision is an attribute like any other."""
         from fcagraph.graph.restored import stored_table
 
-        return self.read(stored_table).context
+        table = self.read(stored_table).context
+        return replace(table, reading=replace(table.reading, decisions=()))
 
     def problem(self) -> "Problem":
         """The table with its kind, decisions and constraints. Nothing is mined."""

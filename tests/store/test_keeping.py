@@ -202,3 +202,12 @@ def test_a_table_stays_fuzzy_when_ignore_removes_its_degrees(db):
     db.load(Context.from_dict({"p": {"a": 0.5, "b": 1}}), "t", ignore="a")
     assert db["t"].lattice().kind == "fuzzy"
     assert db.append("t", Context.from_dict({"q": ["b"]})).summary()["kind"] == "fuzzy"
+
+
+def test_a_table_keeps_the_decision_that_it_was_read_with_until_another_is_named(db, examples):
+    walks = fcagraph.Context.from_file(examples / "walks.csv", scale="auto", decisions="dogs")
+    stored = db.load(walks, "read")
+    assert stored.lattice() == fcagraph.mine(walks) == fcagraph.Graph.mine(walks).lattice
+    assert stored.summary()["decisions"] == ["dogs=yes", "dogs=no"]
+    assert db.load(walks, "none", decisions=()).lattice() == fcagraph.mine(stored.context()) != stored.lattice()
+    assert db.load(walks, "other", decisions="effort=easy").summary()["decisions"] == ["effort=easy"]
