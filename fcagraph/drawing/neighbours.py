@@ -41,7 +41,7 @@ def _row_of_nodes(rows: Sequence[Row], key: str, sign: str, side: int, room: flo
     """`side` is -1 for the row above, and 1 for that below."""
     blocks, middles, end = list[Block](), list[float](), 0.0
     for row in rows[:_MOST_IN_A_ROW]:
-        names = _change(row, key, sign)
+        names = _change(row, key, sign) + (_loosened(row) if key == "drops" else ())
         block = (*names, _number(row)) if side < 0 else (_number(row), *names)
         width = max(size_of(block)[0], _LEAST_WIDTH) + _GAP
         if blocks and end + width - _GAP > room - _MARGIN:
@@ -86,6 +86,14 @@ def _change(row: Row, key: str, sign: str) -> Block:
         lines += [Line(text, role) for text in (f"{sign} \u2068{first}\u2069", *rest)]
         left -= 1
     return (*lines, Line(f"and {left:,} more", "number")) if left else tuple(lines)
+
+
+def _loosened(row: Row) -> Block:
+    """A parent that drops a threshold may keep a weaker one of that column."""
+    if not (count := _count(row, "loosens_to")):
+        return ()
+    ((name, _),) = _members(row, "loosens_to", 1)
+    return (Line(f"still \u2068{_cut(name, _LONGEST_WORD)}\u2069{', …' if count > 1 else ''}", "number"),)
 
 
 def _cut(text: str, most: int) -> str:

@@ -45,6 +45,9 @@ class Generated(Shape):
 class Parent(Counts, Intent, Generated):
     drops: Names
     negative_drops: Names = []
+    loosens_to: Names
+    """Where it drops a threshold, the tightest one of that column that it keeps."""
+    negative_loosens_to: Names = []
 
 
 class Child(Counts, Intent, Generated):
@@ -86,6 +89,9 @@ class Selection(Counts, Intent, Revised):
     """Null if the concept is not stored."""
     target_total: int = 0
     """With a target, how many objects of the whole table have it."""
+    implied: Names
+    """The intent less what is chosen, and less each threshold that a tighter one implies."""
+    negative_implied: Names = []
     chosen: list[Facet]
     """What was asked for or, for an object, a few attributes that select its concept."""
     parents: list[Parent]
@@ -126,9 +132,8 @@ class Found(Shape):
     objects: list[FoundObject]
 
 
-class Concept(Intent, Generated):
+class Concept(Counts, Intent, Generated):
     id: int
-    support: int
 
 
 class Layer(Revised):

@@ -1,26 +1,22 @@
 """The routes that answer from a held table: a selection, its objects, and a search for a name."""
 
-from collections.abc import Iterator
-from io import StringIO
-from itertools import chain, islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import Field
 
-from fcagraph.analysis.selection import Row, within_budget
-from fcagraph.core.csv_rows import write_csv
+from fcagraph.analysis.selection import within_budget
 from fcagraph.drawing.neighbours import neighbours_diagram
 from fcagraph.server import openapi
+from fcagraph.server.object_csv import csv_pieces
+from fcagraph.server.parameters import Limit, Parameters, Skip
 from fcagraph.server.state import AppState, Name
 
 router = APIRouter(prefix="/api/graphs/{name}", responses=openapi.FAILURES)
 
 
-class Selected(openapi.Shape):
-    """A parameter that is not known is refused, since a mistyped `attribute` would select everything."""
-
+class Selected(Parameters):
     attribute: list[str] = Field([])
     """The objects have each of these."""
     without: list[str] = Field([])
@@ -51,11 +47,19 @@ class ObjectsAsked(Selected):
     """On the attribute three-way kind, the objects with none of the intent."""
     search: str = ""
     """Only the objects with this in their names."""
+    condition: list[str] = Field([])
+    """Only those that meet these parts of a rule's premise, such as `age<40`."""
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords | {"negative": self.negative, "search": self.search, "conditions": self.condition}
 
 
 class PageAsked(ObjectsAsked):
-    skip: int = Field(0, ge=0)
-    limit: int = Field(100, ge=0, le=1000)
+    tightest: bool = False
+    """Leave out each threshold that a tighter one of the object implies."""
+    skip: Skip = 0
+    limit: Limit = 100
 
 
 @router.get("/selection", response_model=openapi.Selection)
@@ -80,7 +84,7 @@ async def objects(state: AppState, name: Name, asked: Annotated[PageAsked, Query
 
     def answer() -> Response:
         total, rows = graph.selector.objects(
-            **asked.keywords, negative=asked.negative, search=asked.search, skip=asked.skip, limit=asked.limit
+            **asked.keywords, tightest=asked.tightest, skip=asked.skip, limit=asked.limit
         )
         return JSONResponse({"total": total, "objects": within_budget(rows), "revision": graph.head["revision"]})
 
@@ -91,27 +95,13 @@ async def objects(state: AppState, name: Name, asked: Annotated[PageAsked, Query
 async def objects_as_csv(state: AppState, name: Name, asked: Annotated[ObjectsAsked, Query()]) -> Response:
     """All of a selection's objects, as a stream of CSV that is safe to open in a spreadsheet."""
     selector = (await state.held(name)).selector
-    _, rows = await state.selection_pool.run(
-        lambda: selector.objects(**asked.keywords, negative=asked.negative, search=asked.search)
-    )
+    _, rows = await state.selection_pool.run(lambda: selector.objects(**asked.keywords, tightest=True))
     headers = {"content-disposition": 'attachment; filename="objects.csv"'}
-    return StreamingResponse(_csv_pieces(rows), media_type="text/csv", headers=headers)
+    return StreamingResponse(csv_pieces(selector.problem, asked.target, rows), media_type="text/csv", headers=headers)
 
 
 @router.get("/find", response_model=openapi.Found)
-async def find(
-    state: AppState, name: Name, text: str = "", limit: Annotated[int, Query(ge=0, le=1000)] = 10
-) -> Response:
+async def find(state: AppState, name: Name, text: str = "", limit: Limit = 10) -> Response:
     """The attributes and the objects whose names hold a text, best first."""
     selector = (await state.held(name)).selector
     return JSONResponse(await state.selection_pool.run(lambda: selector.find(text, limit)))
-
-
-def _csv_pieces(rows: Iterator[Row]) -> Iterator[str]:
-    first = list(islice(rows, 1))
-    columns, rows = list(first[0]) if first else ["object", "attributes"], chain(first, rows)
-    write_csv([], columns, header := StringIO())
-    yield header.getvalue()
-    while some := within_budget(islice(rows, 2000)):
-        write_csv(some, columns, piece := StringIO())
-        yield piece.getvalue().removeprefix(header.getvalue())

@@ -13,6 +13,7 @@ from fcagraph.analysis.rules.options import MAX_LENGTH, RuleMeasure, RuleOptions
 from fcagraph.analysis.selection import Row, within_budget
 from fcagraph.model.options import share_of
 from fcagraph.server import openapi, view_answers
+from fcagraph.server.parameters import Limit, Parameters, Skip
 from fcagraph.server.state import AppState, Name, State
 from fcagraph.store.answers import ask
 from fcagraph.store.guards import require_part
@@ -21,11 +22,8 @@ from fcagraph.store.protocol import Snapshot
 
 router = APIRouter(prefix="/api/graphs/{name}", responses=openapi.FAILURES)
 
-Skip = Annotated[int, Query(ge=0, le=1 << 40)]
-Limit = Annotated[int, Query(ge=0, le=1000)]
 
-
-class RulesAsked(openapi.Shape):
+class RulesAsked(Parameters):
     then: list[str] = Field([])
     """The conclusion is one of these. By default any attribute or, with decisions, any class."""
     given: list[str] = Field([])
@@ -39,13 +37,20 @@ class RulesAsked(openapi.Shape):
 
 @router.get("/layers/{k}", response_model=openapi.Layer)
 async def layer(
-    state: AppState, name: Name, k: Annotated[int, Path(ge=0, le=1 << 30)], skip: Skip = 0, limit: Limit = 100
+    state: AppState,
+    name: Name,
+    k: Annotated[int, Path(ge=0, le=1 << 30)],
+    target: str | None = None,
+    skip: Skip = 0,
+    limit: Limit = 100,
 ) -> Response:
-    """A page of a stored layer, by falling support."""
+    """A page of a stored layer, by falling support. With a `target`, the objects that have it are counted too."""
 
     def page(graph: HeldGraph, snapshot: Snapshot) -> Row:
         require_part(graph.head, "lattice")
         concepts = within_budget(graph.concepts(snapshot, graph.layer_page(k, skip, limit)))
+        for row in concepts:
+            row |= graph.selector.counts(row["generator"], row.get("negative_generator", ()), target)
         return {"total": sum(graph.head["layers"][k : k + 1]), "concepts": concepts, "revision": graph.head["revision"]}
 
     return JSONResponse(await state.read(name, page))
@@ -61,9 +66,8 @@ async def topology(
 ) -> Response:
     """The heaviest edges of the attribute topology, or of those at one attribute, with their diagram."""
     cure = "Load the table with a least support."
-    return JSONResponse(
-        await _from_job(state, request, await state.held(name), cure, view_answers.topology_answer, around, limit)
-    )
+    graph = await state.held(name)
+    return JSONResponse(await _from_job(state, request, graph, cure, view_answers.topology_answer, around, limit))
 
 
 @router.get("/reducts", response_model=openapi.Reducts)
@@ -78,9 +82,8 @@ async def rules(state: AppState, name: Name, request: Request, asked: Annotated[
     """The best productive rules of the table, as `fcagraph rules` gives them."""
     options = RuleOptions(**asked.model_dump(), balanced=not asked.then)
     cure = "Ask for more objects to a rule, or for one conclusion. `fcagraph rules` has no such limit."
-    return JSONResponse(
-        await _from_job(state, request, await state.held(name), cure, view_answers.rules_answer, options)
-    )
+    graph = await state.held(name)
+    return JSONResponse(await _from_job(state, request, graph, cure, view_answers.rules_answer, options))
 
 
 @router.get("/factors", response_model=openapi.Factors)

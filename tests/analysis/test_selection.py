@@ -117,7 +117,7 @@ def test_a_decision_is_a_target_and_no_facet(pumps):
     assert found["target_total"] == len(table.extent("failed=yes"))
     assert {facet["column"] for facet in found["facets"]} == {"site", "years", "filter", "noisy", "maker"}
     assert [(facet["column"], facet["value"]) for facet in found["chosen"]] == [("water", "salty")]
-    with pytest.raises(NotFoundError, match="Make it the target"):
+    with pytest.raises(OptionError, match="Make it the target"):
         pumps.selection("failed=yes")
 
 
@@ -155,3 +155,31 @@ def test_a_name_is_found_whatever_its_case_and_accents_and_the_exact_one_is_firs
 def test_what_has_no_meaning_is_refused(pumps, asked):
     with pytest.raises(OptionError):
         pumps.objects(**asked)
+
+
+def test_a_threshold_that_a_tighter_one_implies_is_no_finding(pumps):
+    found = pumps.selection("years>=10")
+    assert {"years>=4", "years>=8"} < set(found["intent"])
+    assert found["implied"] == [name for name in found["intent"] if not name.startswith("years")]
+    assert ["years>=8"] in [parent["loosens_to"] for parent in found["parents"]]
+    for row in pumps.objects("years>=10", tightest=True)[1]:
+        assert [name for name in row["attributes"] if name.startswith("years")] == ["years>=10"]
+
+
+@pytest.mark.parametrize("kind", ["classic", "object-three-way"])
+def test_the_tightest_thresholds_of_each_direction_select_the_same_concept(tmp_path, kind):
+    (file := tmp_path / "sizes.csv").write_text("name,n\n" + "".join(f"g{n},{n}\n" for n in range(1, 6)))
+    selector = selector_of(table := Context.from_file(file, scale="n=interordinal"), kind=kind)
+    for name in table.objects:
+        found = selector.selection(object=name)
+        had, lacked = (list(side) for side in key(found, "implied"))
+        for facet in found["chosen"]:
+            (lacked if facet.get("negated") else had).append(facet["attribute"])
+        assert all(len({name[:3] for name in side}) == len(side) for side in (had, lacked))
+        assert key(selector.selection(had)) == key(found)
+        assert not lacked or key(selector.selection(without=lacked)) == key(found)
+
+
+def test_a_condition_that_is_not_known_is_refused(pumps):
+    with pytest.raises(NotFoundError, match="Did you mean .years<"):
+        pumps.objects(conditions="years<5")

@@ -19,7 +19,7 @@ import pytest
 
 import fcagraph
 from fcagraph import Context
-from fcagraph.server import jobs, openapi, state, view_answers
+from fcagraph.server import jobs, object_csv, openapi, state, view_answers
 from fcagraph.store import bounded, held
 from fcagraph.store.queries import queries
 
@@ -95,13 +95,15 @@ def test_layers_lead_to_their_concepts_and_answers_have_their_described_shapes(s
     graph = samples[name]
     target, lattice = graph.context().attributes[-1], graph.lattice()
     for k, size in enumerate(lattice.layer_sizes):
-        page = get(sample_api, name, f"layers/{k}")
+        page = get(sample_api, name, f"layers/{k}", target=target)
+        ids = [row["id"] for row in page["concepts"]]
         assert openapi.Layer(**page).total == size
         assert intents(page["concepts"]) == intents(concept.to_dict() for concept in lattice.layer(k))
-        assert k != 2 or get(sample_api, name, "layers/2", skip=1, limit=1)["concepts"] == page["concepts"][1:2]
+        assert k != 2 or get(sample_api, name, "layers/2", skip=1, limit=1)["concepts"][0]["id"] == ids[1]
         for row in page["concepts"][:3]:
             asked = {"attribute": row["generator"], "without": row.get("negative_generator", []), "target": target}
-            assert openapi.Selection(**get(sample_api, name, "selection", **asked, diagram=600)).id == row["id"]
+            found = openapi.Selection(**get(sample_api, name, "selection", **asked, diagram=600))
+            assert (found.id, found.target_support) == (row["id"], row["target_support"])
             assert openapi.Objects(**get(sample_api, name, "objects", **asked)).total == row["support"]
     assert openapi.Found(**get(sample_api, name, "find")).objects
 
@@ -146,15 +148,41 @@ def test_the_download_has_every_object_and_no_formula(tmp_path, served):
     assert [row["object"] for row in csv.DictReader(text.splitlines())] == ["'=1+1", *names[1:]]
 
 
+def test_the_download_has_the_columns_of_the_source_unless_those_are_too_many(sample_api, examples, monkeypatch):
+    def rows(address):
+        return list(csv.DictReader(sample_api.get(f"/api/graphs/{address}").text.splitlines()))
+
+    with open(examples / "pumps.csv") as file:
+        source = list(csv.DictReader(file))
+    for row, pump in zip(rows("pumps/objects.csv?target=failed%3Dyes"), source, strict=True):
+        cut = max((cut for cut in (4, 8, 10) if float(pump["years"]) >= cut), default=0)
+        assert (row["object"], row["site"], row["has failed=yes"]) == (pump["pump"], pump["site"], pump["failed"])
+        assert (row["years"], row["noisy"]) == (f">={cut}" if cut else "", "x" * (pump["noisy"] in ("yes", "x", "1")))
+    assert all(row["a1"] == row["degree"] for row in rows("fuzzy/objects.csv?attribute=a1"))
+    monkeypatch.setattr(object_csv, "MOST_COLUMNS", 3)
+    assert rows("animals/objects.csv")[1] == {"object": "carp", "attributes": '["swims", "eggs", "scales"]'}
+
+
+@pytest.mark.parametrize("asked", [{}, {"then": "noisy"}])
+def test_a_rule_leads_to_the_objects_of_its_premise(sample_api, asked):
+    rules = get(sample_api, "pumps", "rules", **asked)["rules"]
+    assert any(rule["generator"] != rule["premise"] for rule in rules)
+    for rule in rules:
+        others = [name for name in rule["premise"] if name not in rule["generator"]]
+        found = get(sample_api, "pumps", "objects", attribute=rule["generator"], condition=others)
+        assert rule["support"] / found["total"] == rule["confidence"]
+
+
 @pytest.mark.parametrize(
     ("address", "status", "code", "words"),
     [
         ("animal/selection", 404, "not_found", 'Did you mean "animals"?'),
         ("animals/selection?attribute=egs", 404, "not_found", 'Did you mean "eggs"?'),
-        ("animals/selection?attributes=eggs", 400, "option", "attributes"),
+        ("animals/selection?attributes=eggs", 400, "option", 'Did you mean "attribute"?'),
+        ("pumps/selection?attribute=failed%3Dyes", 400, "option", "target"),
         ("animals/selection?without=eggs", 400, "option", "object-three-way"),
         ("animals/selection?limit=10001", 400, "option", "10000"),
-        ("animals/objects?skip=99999999999999999999999", 400, "option", "skip"),
+        ("animals/objects?skip=99999999999999999999999", 400, "option", "parameter skip"),
         ("animals/queries/layer", 400, "option", "needs k"),
         ("animals/queries/layer?k=1&k=2", 400, "option", "once"),
         ("animals/queries/layer?k=1&context=pumps", 400, "option", "context"),

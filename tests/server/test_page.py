@@ -78,7 +78,7 @@ def test_awkward_names_are_ticked_walked_found_saved_and_kept_through_an_update(
     expect(page.locator(".facet", has_text=HEBREW).locator(".count")).to_have_text("1")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download CSV").click()
-    with open(saved.value.path(), encoding="utf-8") as file:
+    with open(saved.value.path(), encoding="utf-8-sig") as file:
         assert [row["object"] for row in csv.DictReader(file)] == ["</script>", "'=1+1"]
 
     page.get_by_role("button", name=f"+ {HEBREW}: 1 object").locator(".disc").click(force=True)
@@ -251,3 +251,20 @@ def test_the_page_says_what_was_left_out_of_the_table(tmp_path, served, visit, e
     with fcagraph.connect(tmp_path) as database:
         database.load(examples / "animals.csv", ignore="eggs & flies")
         expect(visit(served(database), "graph=animals").locator(".group")).to_contain_text("Left outeggs & flies")
+
+
+def test_a_share_leads_to_its_rules_and_a_rule_to_its_own_objects(sample_api, visit):
+    page = visit(sample_api, "graph=pumps&target=failed%3Dyes")
+    page.get_by_role("link", name="Where is it highest?").click()
+    rule = page.locator("a.rule", has=page.locator(".loose")).filter(has_text="100%").first
+    support = int(rule.locator(".count").first.inner_text().split()[0])
+    rule.click()
+    expect(page.locator(".rule-parts")).to_contain_text(f"about {support} of these")
+    expect(page.locator("a.object:has(.hit)")).to_have_count(support)
+    expect(page.locator("a.object")).to_have_count(support)
+
+
+def test_a_link_to_a_threshold_that_has_moved_offers_the_nearest(sample_api, visit):
+    page = visit(sample_api, "graph=pumps&has=years%3E%3D7&has=noisy")
+    page.get_by_role("link", name=re.compile("Go on with .*years>=8")).click()
+    expect(page.locator(".chosen .chip")).to_have_text(["years>=8×", "noisy×"])

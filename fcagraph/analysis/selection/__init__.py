@@ -1,18 +1,19 @@
 """A selection: the concept that some attributes generate, with its neighbours, facets and objects, all by name."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from fcagraph.analysis.selection.finding import NameSearch
+from fcagraph.analysis.selection.finding import AttributeSearch, NameSearch
 from fcagraph.analysis.selection.measures import RowMeasures
-from fcagraph.analysis.selection.neighbourhood import IndexedTable, Neighbour, Neighbourhood
+from fcagraph.analysis.selection.neighbourhood import IndexedTable, Neighbour, Neighbourhood, counts_of
+from fcagraph.analysis.selection.premises import meeting_all
+from fcagraph.analysis.selection.thresholds import ThresholdOrder
 from fcagraph.analysis.statements import columns_named
 from fcagraph.core.bits import Array
-from fcagraph.core.errors import NotFoundError, OptionError
+from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import as_list, option
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
@@ -26,8 +27,6 @@ Row = dict[str, Any]
 
 MOST_NAMES = 100_000
 """A list of parents, children or objects ends early once it holds so many names of attributes."""
-
-_NEGATION = re.compile(r"¬\s*|not\s+", re.IGNORECASE)
 
 
 class Selector:
@@ -44,8 +43,9 @@ class Selector:
         """`id_of` gives the stored id of an intent."""
         self.problem, self.context, self.id_of = problem, problem.context, id_of
         self._indexed, self._measures = IndexedTable(problem.rows), RowMeasures(problem)
-        self._origins = attribute_origins(problem.table.scales)
+        self._origins, self._thresholds = attribute_origins(problem.table.scales), ThresholdOrder(problem.table.scales)
         self._numbers, self._negated = negations.decoded(np.arange(problem.rows.width), self.context.attributes)
+        self._sides = ("", "negative_") if problem.kind == Kind.OBJECT_THREE_WAY else ("",)
         self._object_names, self._attribute_names = map(NameSearch, (self.context.objects, self.context.attributes))
 
     def selection(
@@ -66,16 +66,14 @@ class Selector:
         chosen, limit = self.columns(attributes, without, object), whole_number(limit, "limit")
         facet_limit = limit if facet_limit is None else whole_number(facet_limit, "facet_limit")
         concept = Neighbourhood(self._indexed, chosen, self._measures.with_target(target))
-        parents, children, facets = (
-            concept.parents(limit),
-            concept.children(limit),
-            self._facets(concept, chosen, search),
-        )
+        parents, children = concept.parents(limit), concept.children(limit)
+        facets = self._facets(concept, chosen, search)
         return {
             "id": self.id_of(concept.intent),
             **concept.counts,
             **({} if target is None else {"target_total": int(concept.measures["target_support"].sum())}),
             **self.named(intent=concept.intent),
+            **self._implied(concept.intent, chosen),
             "chosen": [self._facet(concept, column) for column in chosen],
             "parents": within_budget(self._parent(parent, chosen) for parent in parents.each),
             "children": within_budget(self._child(child, chosen) for child in children.each),
@@ -91,41 +89,41 @@ class Selector:
         object: str | None = None,
         target: str | None = None,
         negative: bool = False,
+        conditions: Iterable[str] = (),
         search: str = "",
+        tightest: bool = False,
         skip: int = 0,
         limit: int | None = None,
     ) -> tuple[int, Iterator[Row]]:
         """How many objects of a selection have `search` in their names, and a row for each of a page of them.
 
         They come in the order of the table, or by falling degree. `negative` asks for the negative extent.
+        `conditions` keeps those that meet these parts of a rule's premise, such as `age<40`, which need not be
+        attributes. `tightest` leaves out of each row the thresholds that its others imply.
         """
         chosen, count = self.columns(attributes, without, object), len(self.context.objects)
         if negative and self.problem.kind != Kind.ATTRIBUTE_THREE_WAY:
             raise OptionError(f"Only {option('kind', Kind.ATTRIBUTE_THREE_WAY.value)} has a negative extent.")
         extent = self._indexed.extent(chosen)
-        found = np.flatnonzero((extent[count:] if negative else extent[:count]) & self._object_names.marks(search))
+        wanted = self._object_names.marks(search) & meeting_all(self.problem, as_list(conditions))
+        found = np.flatnonzero((extent[count:] if negative else extent[:count]) & wanted)
         extras = {} if target is None else {"has_target": self._measures.having(target)}
         if self.problem.kind == Kind.FUZZY:
             extras["degree"] = self.context.shared_degrees(chosen)
             found = found[np.argsort(-extras["degree"][found], kind="stable")]
         page = found[whole_number(skip, "skip") :][: None if limit is None else whole_number(limit, "limit")]
-        return len(found), (self._object(g, extras) for g in page.tolist())
+        return len(found), (self._object(g, extras, tightest) for g in page.tolist())
+
+    def counts(self, attributes: Iterable[str], without: Iterable[str] = (), target: str | None = None) -> Row:
+        """The counts of a selection alone."""
+        extent = self._indexed.extent(self.columns(attributes, without))
+        return counts_of(extent, self._measures.with_target(target))
 
     def find(self, text: str, limit: int = 10) -> dict[str, list[Row]]:
         """The attributes and the objects whose names hold a text, best first. `¬a` or `not a` finds a negation."""
-        table, limit = self.problem.table, whole_number(limit, "limit")
-        sought = [(text, False)]
-        if self.problem.kind == Kind.OBJECT_THREE_WAY and (sign := _NEGATION.match(text)):
-            sought.append((text[sign.end() :], True))
-        attributes = []
-        for name, negated in sought:
-            for number in self._table_names.best(name, limit):
-                support, decision = self._supports.item(number), table.attributes[number] in self._decisions
-                row = {"attribute": table.attributes[number], "negated": negated, "decision": decision}
-                if not (negated and decision):
-                    attributes.append(row | {"support": len(table.objects) - support if negated else support})
-        objects = [{"object": table.objects[g]} for g in self._object_names.best(text, limit)]
-        return {"attributes": attributes[:limit], "objects": objects}
+        limit = whole_number(limit, "limit")
+        objects = [{"object": self.context.objects[g]} for g in self._object_names.best(text, limit)]
+        return {"attributes": self._attribute_search.best(text, limit), "objects": objects}
 
     def columns(self, attributes: Iterable[str], without: Iterable[str], object: str | None = None) -> list[int]:
         """The columns of some names, or a few that generate an object's concept."""
@@ -135,7 +133,7 @@ class Selector:
                 raise OptionError("A selection is named by attributes or by an object. Give one of the two.")
             return self._indexed.generator(self._object_intents[self.context.object_numbers(object)[0]])
         for name in filter(self._decisions.__contains__, had + lacked):
-            raise NotFoundError(
+            raise OptionError(
                 f"{quoted(name)} is a decision, and the lattice is that of the conditions. Make it the target instead."
             )
         return columns_named(self.context, self.problem.kind, had, lacked)
@@ -154,9 +152,20 @@ class Selector:
                 row[f"negative_{key}"] = list(lacked)
         return row
 
+    def _implied(self, intent: Array, chosen: list[int]) -> Row:
+        """What the intent adds to the chosen, beyond what follows by scaling."""
+        names, row = self.named(intent=intent, chosen=chosen), {}
+        for side in self._sides:
+            tightest, known = self._thresholds.tightest(names[f"{side}intent"], bool(side)), {*names[f"{side}chosen"]}
+            row[f"{side}implied"] = [name for name in tightest if name not in known]
+        return row
+
     def _parent(self, parent: Neighbour, chosen: list[int]) -> Row:
         generator = self._indexed.generator(parent.intent, chosen)
-        return parent.counts | self.named(intent=parent.intent, drops=parent.change, generator=generator)
+        row = self.named(intent=parent.intent, drops=parent.change, generator=generator)
+        for side in self._sides:
+            row[f"{side}loosens_to"] = self._thresholds.loosened(row[f"{side}drops"], row[f"{side}intent"], bool(side))
+        return parent.counts | row
 
     def _child(self, child: Neighbour, chosen: list[int]) -> Row:
         generator = [*chosen, child.change.item(0)]
@@ -177,12 +186,14 @@ class Selector:
         counts = {measure: counts.item(column) for measure, counts in concept.column_counts.items()}
         return {"attribute": name, **sign, **counts, "column": source, "value": value, "position": number}
 
-    def _object(self, number: int, extras: dict[str, Array]) -> Row:
+    def _object(self, number: int, extras: dict[str, Array], tightest: bool) -> Row:
         table = self.problem.table
         row = {"object": table.objects[number]} | {key: values.item(number) for key, values in extras.items()}
-        row["attributes"] = [table.attributes[m] for m in table.rows[number].tolist()]
+        names = [table.attributes[m] for m in table.rows[number].tolist()]
+        row["attributes"] = self._thresholds.tightest(names) if tightest else names
         if table.degrees is not None:
-            row["degrees"] = table.degrees[slice(*table.rows.offsets[number : number + 2])].tolist()
+            own = table.degrees[slice(*table.rows.offsets[number : number + 2])].tolist()
+            row["degrees"] = list(map(dict(zip(names, own, strict=True)).get, row["attributes"]))
         return row
 
     @cached_property
@@ -190,12 +201,8 @@ class Selector:
         return frozenset(self.problem.options.decisions)
 
     @cached_property
-    def _table_names(self) -> NameSearch:
-        return NameSearch(self.problem.table.attributes)
-
-    @cached_property
-    def _supports(self) -> Array:
-        return self.problem.table.columns.sizes
+    def _attribute_search(self) -> AttributeSearch:
+        return AttributeSearch(self.problem)
 
     @cached_property
     def _object_intents(self) -> Sets:

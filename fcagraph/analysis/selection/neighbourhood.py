@@ -82,7 +82,7 @@ class Neighbourhood:
         self._columns = _restricted(indexed.columns, indexed.rows, self.extent)
         self._shared = self._columns.sizes == np.count_nonzero(self.extent)
         self.intent = np.flatnonzero(self._shared)
-        self.counts = {name: values[self.extent].sum().item() for name, values in measures.items()}
+        self.counts = counts_of(self.extent, measures)
 
     @cached_property
     def column_counts(self) -> dict[str, Array]:
@@ -115,6 +115,10 @@ class Neighbourhood:
 
         found, total = _best_maximal(rows, self.indexed.columns, ones, gains["support"], self.extent, limit)
         return Neighbours(total, map(parent, found))
+
+
+def counts_of(extent: Array, measures: Measures) -> dict[str, float]:
+    return {name: values[extent].sum().item() for name, values in measures.items()}
 
 
 def _best_maximal(

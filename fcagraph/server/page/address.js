@@ -1,9 +1,9 @@
 // The page's whole state is in its address, by name, so that Back, a reload and a shared link all work.
 import { isSame, signed } from "./members.js";
 
-const LISTS = ["has", "not"];
+const LISTS = ["has", "not", "meets"];
 
-/** `graph`, `view`, `has`, `not`, `object`, `target`, and whatever a view adds. */
+/** `graph`, `view`, `has`, `not`, `meets`, `object`, `target`, and whatever a view adds. */
 export function here() {
   const given = new URLSearchParams(location.hash.slice(1));
   return {

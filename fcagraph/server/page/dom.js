@@ -21,7 +21,7 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** Change what is in an element. What has the same `data-key` keeps its scrolling, the focus and any typing under way. */
+/** Change what is in an element. What has the same `data-key` keeps its scrolling, the focus and any typing. */
 export function refill(element, ...children) {
   const keyed = () => [...element.querySelectorAll("[data-key]")];
   const focused = element.contains(document.activeElement) ? document.activeElement : null;

@@ -104,11 +104,16 @@ export function attributeField(graph, label, value, onChoose, placeholder = "any
         }));
     }
     const { attributes } = await ask(graph.name, "find", { text, limit: 12 }, signal);
+    // Decisions come in the table's order, in which the first is the one that the page opens with.
+    const rank = ({ attribute, decision }) =>
+      attribute === text ? -1 : decision ? graph.decisions.indexOf(attribute) : graph.decisions.length;
     return attributes
+      .sort((a, b) => rank(a) - rank(b))
       .filter(({ negated }) => !negated)
       .map((found) => attributeSuggestion(found, () => onChoose(found.attribute)));
   }
-  const clear = h("button", { "aria-label": `Clear: ${label}`, "data-key": label, onclick: () => onChoose(null) }, "×");
+  const onclick = () => onChoose(null);
+  const clear = h("button", { "aria-label": `Clear: ${label}`, "data-key": label, onclick }, "×");
   return h(
     "div.field",
     {},

@@ -1,13 +1,14 @@
 // The group in words: how many objects it has, what was chosen, what else they all have, and the target's share.
-import { conceptLink, go, tickedLink } from "./address.js";
+import { changed, conceptLink, go, tickedLink, viewLink } from "./address.js";
 import { h } from "./dom.js";
-import { isSame, signed } from "./members.js";
+import { signed } from "./members.js";
 import { chip, meter, named, spoken, term, unfolding } from "./parts.js";
-import { counted, meanDegree, number, percent } from "./words.js";
+import { counted, isPlain, meanDegree, number, percent } from "./words.js";
 
-export function groupPanel({ place, graph, selection }) {
+/** `listed` is the number of its objects that also meet the further parts of a rule in the address. */
+export function groupPanel({ place, graph, selection }, listed) {
   const { chosen, support } = selection;
-  const implied = signed(selection, "intent").filter((member) => !chosen.some((other) => isSame(other, member)));
+  const implied = signed(selection, "implied");
   const line = (label, ...content) => [h("dt", {}, label), h("dd", {}, content)];
   const removable = (member) => {
     const remove = () => go(tickedLink(member, false, chosen));
@@ -40,6 +41,7 @@ export function groupPanel({ place, graph, selection }) {
           " ",
           term("intent"),
         ),
+      place.meets.length > 0 && line("The rule", ruleParts(place.meets, listed)),
       support === 0 &&
         line("Why", h("span.quiet", {}, "No object has all of these. Remove one, or step up to a broader group.")),
       selection.degree_sum > 0 && chosen.length > 0 && line("Degree", `${meanDegree(selection)} on average`),
@@ -58,6 +60,17 @@ function headline(graph, { support }) {
   return [support ? counted(support, "object") : "No objects", h("span.quiet", {}, ` of ${number(graph.objects)}`)];
 }
 
+function ruleParts(parts, count) {
+  return h(
+    "span.chips.rule-parts",
+    {},
+    "also needs",
+    parts.map((attribute) => chip({ attribute, loose: true })),
+    `and so is about ${number(count)} of these, which are listed.`,
+    h("a.link", { href: changed({ meets: null }) }, "List all"),
+  );
+}
+
 function share(target, graph, { support, target_support: having, target_total: total }) {
   const overall = support < graph.objects && h("span.quiet", {}, `against ${percent(total / graph.objects)} overall`);
   const here = h(
@@ -68,5 +81,6 @@ function share(target, graph, { support, target_support: having, target_total: t
     having === 1 ? "has " : "have ",
     named(target),
   );
-  return h("span.target-share", {}, meter(having / support, "purple"), here, overall);
+  const highest = isPlain(graph) && h("a.link", { href: viewLink("rules", { then: target }) }, "Where is it highest?");
+  return h("span.target-share", {}, meter(having / support, "purple"), here, overall, highest);
 }

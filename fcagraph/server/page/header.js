@@ -43,7 +43,8 @@ function tabs(place, graph, views) {
     "a decision or attribute",
   );
   target.classList.add("target");
-  return h("div.tabs", {}, h("nav", { "aria-label": "Views" }, Object.entries(views).map(tab)), !place.view && target);
+  const nav = h("nav", { "aria-label": "Views" }, Object.entries(views).map(tab));
+  return h("div.tabs", {}, nav, views[place.view ?? "explore"]?.shares && target);
 }
 
 function search(graph) {

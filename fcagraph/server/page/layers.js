@@ -3,7 +3,7 @@ import { changed, conceptLink, go, viewLink } from "./address.js";
 import { ask } from "./api.js";
 import { h } from "./dom.js";
 import { signed } from "./members.js";
-import { chips, heading, meter, pager } from "./parts.js";
+import { chips, heading, meter, pager, shareOf } from "./parts.js";
 import { emptyView } from "./states.js";
 import { counted, number } from "./words.js";
 
@@ -20,7 +20,7 @@ export async function layers({ place, graph, signal }) {
     return emptyView(title, "This table has no stored layers", `${why} You can still walk through every group.`);
   }
   const [k, skip] = [Number(place.layer ?? Math.min(1, graph.layers.length - 1)), Number(place.skip ?? 0)];
-  const { concepts, total } = await ask(graph.name, `layers/${k}`, { skip, limit: PAGE }, signal);
+  const { concepts, total } = await ask(graph.name, `layers/${k}`, { skip, limit: PAGE, target: place.target }, signal);
   const most = graph.layers.reduce((a, b) => Math.max(a, b));
   const bar = (size, layer) =>
     h(
@@ -41,6 +41,7 @@ export async function layers({ place, graph, signal }) {
         { href: conceptLink(signed(concept, "generator")) },
         content,
         h("span.count", {}, counted(concept.support, "object")),
+        shareOf(concept),
       ),
     );
   };

@@ -9,15 +9,15 @@ import { home } from "./home.js";
 import { layers } from "./layers.js";
 import { reducts } from "./reducts.js";
 import { rules } from "./rules.js";
-import { failed, waiting } from "./states.js";
+import { failed, notice, waiting } from "./states.js";
 import { topology } from "./topology.js";
 import { summaryOf, watch } from "./watching.js";
 import { visible } from "./words.js";
 
-// A view is given `{place, graph, signal, retry}`, and gives its element.
+// A view is given `{place, graph, signal, retry}`, and gives its element. Some show a target's `shares`.
 const VIEWS = {
-  explore: { label: "Explore", show: explore },
-  layers: { label: "Layers", show: layers },
+  explore: { label: "Explore", show: explore, shares: true },
+  layers: { label: "Layers", show: layers, shares: true },
   topology: { label: "Overlaps", show: topology },
   reducts: { label: "Essentials", show: reducts },
   rules: { label: "Rules", show: rules },
@@ -69,6 +69,9 @@ async function show() {
   }
 }
 
-addEventListener("hashchange", show);
+addEventListener("hashchange", () => {
+  notice(null);
+  show();
+});
 watch(() => here().graph, show);
 show();

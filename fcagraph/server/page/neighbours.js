@@ -67,6 +67,8 @@ function side(selection, key) {
     const [changed, kept] = [signed(neighbour, change), signed(neighbour, "intent")];
     const byKept = selection.totals.children === 0 && kept.length > 0 && kept.length < changed.length;
     const label = [h("span.sign", {}, byKept ? "keep" : sign), chips(byKept ? kept : changed, 5)];
+    const weaker = byKept ? [] : signed(neighbour, "loosens_to");
+    if (weaker.length) label.push(h("span.sign", {}, "still"), chips(weaker, 2));
     return h("li", {}, h("a.row", { href: linkOf(neighbour) }, label, countOf(neighbour), shareOf(neighbour)));
   }
   const text = `${total === null ? `Many ${word} groups` : counted(total, `${word} group`)} ${key === "parents" ? "above" : "below"}`;

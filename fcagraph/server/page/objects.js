@@ -2,15 +2,23 @@
 import { selected, viewLink } from "./address.js";
 import { ask, download, latest } from "./api.js";
 import { h, refill, whenTyped } from "./dom.js";
-import { meter, named, pager, term } from "./parts.js";
+import { meter, named, pager, spoken, term } from "./parts.js";
 import { failed, notice } from "./states.js";
 import { visible } from "./words.js";
 
 export const OBJECTS = 25;
 
+export const objectsAsked = (place) => ({ ...selected(place), condition: place.meets, tightest: true });
+
+/** File systems refuse < and >, and the browser replaces whatever else they do. */
+function fileName(parts) {
+  const name = visible(parts.join(", ")).replaceAll(">=", "≥").replaceAll("<=", "≤").replaceAll("<", " under ");
+  return `${[...name].slice(0, 60).join("")}.csv`;
+}
+
 export function objectsPanel({ place, graph, selection }, first) {
   const [body, nextSignal, shared] = [h("div.panel-body"), latest(), new Set(selection.intent)];
-  const asked = { ...selected(place), search: "", negative: false };
+  const asked = { ...objectsAsked(place), search: "", negative: false };
 
   function row({ object, degree, has_target: hit, attributes, degrees }) {
     const others = attributes
@@ -58,8 +66,9 @@ export function objectsPanel({ place, graph, selection }, first) {
 
   async function save() {
     try {
-      const href = URL.createObjectURL(await download(graph.name, "objects.csv", asked));
-      h("a", { href, download: `${visible(graph.name)} objects.csv` }).click();
+      const rows = await download(graph.name, "objects.csv", { ...asked, tightest: null });
+      const href = URL.createObjectURL(new Blob(["\ufeff", rows], { type: "text/csv" })); // Excel needs the mark.
+      h("a", { href, download: fileName([graph.name, ...selection.chosen.map(spoken), ...place.meets]) }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       notice(`The download failed. ${error.message}`);
@@ -80,7 +89,7 @@ export function objectsPanel({ place, graph, selection }, first) {
     h(
       "div.panel-head",
       {},
-      h("h2", {}, "The objects ", term("extent")),
+      h("h2", {}, place.meets.length ? "The rule's objects" : ["The objects ", term("extent")]),
       h("button.link", { onclick: save }, "Download CSV"),
       h("input", {
         type: "search",

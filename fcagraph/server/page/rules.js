@@ -56,7 +56,7 @@ export function rules({ place, graph, signal }) {
     const list = h("ul.rows", {}, columns, found.rules.map(row));
     const loose =
       list.querySelector(".loose") &&
-      h("p.aside", {}, "A dashed part cannot be ticked, so its rule opens the broader group without it.");
+      h("p.aside", {}, "A dashed part cannot be ticked, so its rule opens the group without it, and lists the objects that meet it.");
     return [notesOf(found.notes), h("section.card", {}, head, loose, list)];
   }
 
@@ -79,12 +79,13 @@ export function rules({ place, graph, signal }) {
 function row(rule) {
   const [premise, generator] = [signed(rule, "premise"), signed(rule, "generator")];
   const isLoose = (part) => !generator.some((member) => isSame(member, part));
+  const meets = premise.filter(isLoose).map(({ attribute, negated }) => (negated ? `not ${attribute}` : attribute));
   return h(
     "li",
     {},
     h(
       "a.rule",
-      { href: conceptLink(generator, { target: rule.target }) },
+      { href: conceptLink(generator, { target: rule.target, meets }) },
       h(
         "span.premise",
         {},

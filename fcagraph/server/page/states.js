@@ -4,6 +4,7 @@ import { keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { visible } from "./words.js";
 
+const NOTICE_TIME = 8000;
 const TITLES = {
   unreachable: "The server does not answer",
   not_found: "That is not here",
@@ -36,7 +37,8 @@ export function emptyView(heading, title, text) {
 
 export function notForThisKind(heading, what) {
   const why = "the groups of this table are more than a count: they have degrees, or a second side";
-  return emptyView(heading, `${what} do not apply to this table`, `${what} count objects, and ${why}. Explore shows both.`);
+  const text = `${what} count objects, and ${why}. Explore shows both.`;
+  return emptyView(heading, `${what} do not apply to this table`, text);
 }
 
 export const waiting = (title, text) =>
@@ -78,8 +80,12 @@ function tokenForm(retry) {
   );
 }
 
-/** A line at the foot of the page, until it is closed or replaced. */
+let noticeEnd;
+
+/** A line at the foot of the page, for some seconds. */
 export function notice(text) {
+  clearTimeout(noticeEnd);
+  if (text) noticeEnd = setTimeout(notice, NOTICE_TIME, null);
   const close = h("button.link", { onclick: () => notice(null) }, "Close");
   fill(document.getElementById("notice"), text && [h("span", {}, withCode(text)), close]);
 }

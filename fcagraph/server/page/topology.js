@@ -43,9 +43,9 @@ export function topology({ place, graph, signal }) {
       return h("li", {}, h("a.row", { href: linkOf(edge) }, pair, h("span.count", {}, number(edge.weight))));
     };
     const legend =
-      "A number counts the objects that both ends have. An arrow points to an attribute that never comes without the other. No attribute includes a ringed one.";
+      "A number counts the objects that both ends have. An arrow points to an attribute that never comes without the other. A ring marks an attribute that no arrow points to.";
     const title =
-      edges.length < total ? `${number(edges.length)} strongest of ${counted(total, "pair")}` : counted(total, "pair");
+      edges.length < total ? `${number(edges.length)} commonest of ${counted(total, "pair")}` : counted(total, "pair");
     let viewer;
     const zoom = (label, text, onclick) => h("button.square", { "aria-label": label, title: label, onclick }, text);
     const zooms = h(
