@@ -63,7 +63,7 @@ def _step(client: httpx.Client, attributes: list[str], target: str) -> dict[str,
     """All that the page asks for after a click, one request after another. Gives the selection."""
     asked = {"attribute": attributes, "target": target}
     client.get("version").raise_for_status()
-    client.get("objects", params=asked | {"limit": 25}).raise_for_status()
+    client.get("objects", params=asked | {"limit": 25, "tightest": True}).raise_for_status()
     found = client.get("selection", params=asked | {"limit": 60, "facet_limit": 250, "diagram": 700})
     return found.raise_for_status().json()
 

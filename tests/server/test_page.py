@@ -259,7 +259,7 @@ def test_a_share_leads_to_its_rules_and_a_rule_to_its_own_objects(sample_api, vi
     rule = page.locator("a.rule", has=page.locator(".loose")).filter(has_text="100%").first
     support = int(rule.locator(".count").first.inner_text().split()[0])
     rule.click()
-    expect(page.locator(".rule-parts")).to_contain_text(f"about {support} of these")
+    expect(page.locator(".rule-parts")).to_contain_text(f"leaves the {support} that")
     expect(page.locator("a.object:has(.hit)")).to_have_count(support)
     expect(page.locator("a.object")).to_have_count(support)
 

@@ -9,6 +9,7 @@ import { counted, isPlain, meanDegree, number, percent } from "./words.js";
 export function groupPanel({ place, graph, selection }, listed) {
   const { chosen, support } = selection;
   const implied = signed(selection, "implied");
+  const rest = signed(selection, "intent").length > chosen.length ? "Only weaker thresholds" : "Nothing else";
   const line = (label, ...content) => [h("dt", {}, label), h("dd", {}, content)];
   const removable = (member) => {
     const remove = () => go(tickedLink(member, false, chosen));
@@ -37,7 +38,7 @@ export function groupPanel({ place, graph, selection }, listed) {
         (chosen.length > 0 || implied.length > 0) &&
         line(
           chosen.length ? "All also have" : "All have",
-          implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, "Nothing else"),
+          implied.length ? h("span.implied", {}, unfolding(implied, 10)) : h("span.quiet", {}, rest),
           " ",
           term("intent"),
         ),
@@ -66,7 +67,7 @@ function ruleParts(parts, count) {
     {},
     "also needs",
     parts.map((attribute) => chip({ attribute, loose: true })),
-    `and so is about ${number(count)} of these, which are listed.`,
+    `which leaves the ${number(count)} that are listed.`,
     h("a.link", { href: changed({ meets: null }) }, "List all"),
   );
 }
