@@ -181,5 +181,5 @@ def test_the_tightest_thresholds_of_each_direction_select_the_same_concept(tmp_p
 
 
 def test_a_condition_that_is_not_known_is_refused(pumps):
-    with pytest.raises(NotFoundError, match="Did you mean .years<"):
+    with pytest.raises(NotFoundError, match='Did you mean "years<'):
         pumps.objects(conditions="years<5")
