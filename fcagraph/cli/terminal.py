@@ -144,7 +144,8 @@ def reporting(*, quiet: bool = False, hold: bool = False) -> Iterator[None]:
     handlers = {report.notes: _Notes(), report.steps: _progress, logging.getLogger("neo4j"): logging.NullHandler()}
     for logger, handler in handlers.items():
         logger.addHandler(handler)
-    logging.getLogger("fcagraph").setLevel(logging.DEBUG)
+    level = (library := logging.getLogger("fcagraph")).level
+    library.setLevel(logging.DEBUG)
     hush()
     try:
         with in_shell():
@@ -155,3 +156,4 @@ def reporting(*, quiet: bool = False, hold: bool = False) -> Iterator[None]:
             say(text)
         for logger, handler in handlers.items():
             logger.removeHandler(handler)
+        library.setLevel(level)

@@ -51,7 +51,8 @@ def write_import_files(source: Source, name: str, folder: Folder) -> str:
         delimiter,
     )
 
-    multiline = bool({"\n", "\r"} & {*attributes, *objects, *(head["require"] or ""), *(head["ignore"] or "")})
+    in_head = "".join(value for value in head.values() if isinstance(value, str))
+    multiline = bool({"\n", "\r"} & {*attributes, *objects, *in_head})
     options = ["--id-type=integer", f"--array-delimiter=U+{ord(delimiter):04X}", "--input-encoding=UTF-8"]
     # The bottom's row has every attribute, twice if negated, and must fit the importer's buffer.
     if (widest := 4 * sum(rows["name"].nbytes for rows in source.batches(schema.ATTRIBUTE))) > 1 << 21:

@@ -94,7 +94,7 @@ def _name(table: Table, row: dict[str, Any]) -> str:
 def _wrong(table: Table, column: str, stored: Any, right: Any, problem: Problem) -> str:
     (row,) = stored.to_pylist()
     sentence = f"{_name(table, row)} has {column} {row[column]}; the table gives {right}."
-    if table.properties[column] == Type.TEXTS:
+    if table == schema.CONCEPT and table.properties[column] == Type.TEXTS:
         intent = intents_of(stored.to_batches()[0], problem.context.attributes)
         if closures(problem.rows, intent) != intent:
             return f"{sentence} The stored intent is not closed."

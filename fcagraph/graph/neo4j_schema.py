@@ -52,6 +52,9 @@ CALL (c, negated) {{
   SET c.intent = coalesce(c.intent, []), c.negative_intent = CASE WHEN negated THEN coalesce(c.negative_intent, []) END
 }} IN TRANSACTIONS""",
     f"""{_IMPORTED_CONTEXT}
+MATCH (o:Object {{context: x.context, build: x.build}}) WHERE o.id >= 0 AND o.missing IS NULL
+CALL (o) {{ SET o.missing = [] }} IN TRANSACTIONS""",
+    f"""{_IMPORTED_CONTEXT}
 SET x.decisions = coalesce(x.decisions, []), x.layers = CASE x.concepts WHEN 0 THEN [] ELSE x.layers END
 REMOVE x.{IMPORTED}""",
 )

@@ -83,6 +83,7 @@ def log_in(page, link, password):
     page.get_by_text('"autoComplete": false').wait_for()  # The server has Browser run this after the login.
 
 
+@pytest.mark.slow
 def test_browser_draws_our_query_and_takes_our_style_and_favourites(neo4j, browse, cli, page):
     with neo4j.connect() as db:
         db.load(Context.from_dict({"青蛙": ["<i>", "需要水"], "<b>": ["a&50%"], "eel": ["需要水"]}), AWKWARD_NAME)
@@ -107,6 +108,7 @@ def test_browser_draws_our_query_and_takes_our_style_and_favourites(neo4j, brows
     assert frame.locator("g.relationship").count() == frame.locator("g.node").count() - 1 == 7
 
 
+@pytest.mark.slow
 def test_browser_draws_the_id_of_each_concept_and_drops_no_word(neo4j, page, tmp_path):
     names = ["CABIN", "SNOW", "TREE", "WATERFALL", "a", "lives in water", "cap-surface=fibrous", "需要叶绿素来制造食物"]
     names += ["needs chlorophyll to produce its own food", "Donaudampfschifffahrt"]
@@ -166,6 +168,7 @@ def test_on_the_embedded_store_browse_says_how_to_reach_neo4j(cli, examples):
     )
 
 
+@pytest.mark.slow
 def test_every_stored_query_is_a_favourite_that_runs_after_the_first(neo4j, examples, tmp_path):
     with neo4j.connect() as db:
         _, favourites = write_browser_files(db.load(examples / "animals.csv", implications=True), tmp_path)

@@ -20,4 +20,4 @@ def test_what_the_embedded_store_is_said_to_lack_runs_on_neo4j_alone(place, cli,
     assert len(LACKING) == 8
     cli("load", examples / "animals.csv")
     for query in LACKING:
-        cli("cypher", "animals", query, status=0 if "://" in place else 1)
+        cli("cypher", "animals", query, status=0 if "://" in place else 2 if "CALL" in query else 1)

@@ -71,6 +71,7 @@ def test_mushroom_and_retail_give_the_same_right_answers_from_both_stores(cli, n
     assert neo4j.run("MATCH (n) RETURN count(n)") == [[0]]
 
 
+@pytest.mark.slow
 def test_no_stored_query_scans_a_label_or_an_index(neo4j):
     with neo4j.connect() as database:
         for seed in range(3):

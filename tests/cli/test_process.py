@@ -70,6 +70,7 @@ def test_ctrl_c_stops_a_load_and_leaves_nothing(explosive):
     assert not [*explosive.parent.rglob("*.lbug"), *explosive.parent.rglob("*.part")]
 
 
+@pytest.mark.slow
 def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, examples):
     """Its `__pycache__` cannot be written, as in a read-only install, so compiled kernels go to the user's cache."""
     source, site = tmp_path / "source", tmp_path / "site"
@@ -101,10 +102,11 @@ def test_a_wheel_does_the_main_job_outside_the_checkout(tmp_path, examples):
 
 
 @linux_only
+@pytest.mark.slow
 def test_ctrl_c_at_the_terminal_stops_a_local_cluster_quietly(explosive):
     command = [*FCAGRAPH, "mine", explosive, "--min-support", "33", "-o", "out", "--cluster", "local"]
     with subprocess.Popen(command, cwd=explosive.parent, stderr=subprocess.PIPE, text=True, process_group=0) as process:
-        while not list(explosive.parent.glob("out/unfinished/shelf/*")):
+        while not list(explosive.parent.glob("out/unfinished/scratch/*")):
             assert process.poll() is None
             time.sleep(0.02)
         os.killpg(process.pid, signal.SIGINT)

@@ -66,6 +66,7 @@ def test_every_kind_and_constraint_gives_the_tables_of_one_process(client, tmp_p
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_oversized_subtrees_are_split_and_linked_again(client, tmp_path, options):
     context = random_context(90, 22, 0.45)
     folder = mine_on_cluster(context, tmp_path, client, shard_size=1 << 13, **options)
@@ -75,6 +76,7 @@ def test_oversized_subtrees_are_split_and_linked_again(client, tmp_path, options
 
 
 @pytest.mark.parametrize(("file", "min_support"), [("mushroom.dat", 0), ("retail.dat", 20)])
+@pytest.mark.slow
 def test_real_tables_give_the_tables_of_one_process(client, tmp_path, datasets, file, min_support):
     context = Context.from_file(datasets / "data" / file)
     folder = mine_on_cluster(context, tmp_path, client, shard_size=1 << 18, min_support=min_support)
@@ -121,6 +123,7 @@ def test_a_folder_with_other_files_is_never_written(client, tmp_path):
         mine_on_cluster(random_context(3, 3, 0.5), tmp_path, client, replace=True)
 
 
+@pytest.mark.slow
 def test_a_local_clusters_folder_loads_into_each_store(cli, db, examples):
     mined = cli(
         "mine", examples / "blogger.csv", "-o", "blogger", "--cluster", "local", "--threads", 100000, "--format", "json"

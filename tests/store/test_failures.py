@@ -218,6 +218,7 @@ def test_a_full_disk_leaves_the_old_embedded_graph(tmp_path):
     assert outcomes == {True, False}
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_a_whole_graph_in_neo4j(tmp_path, monkeypatch):
     monkeypatch.setattr("fcagraph.store.neo4j.server._RETRY_SECONDS", 1)
     with small_disk(tmp_path / "disk", "256m") as disk, servers.running(servers.MavenServer(disk)) as server:
@@ -234,6 +235,7 @@ def test_a_full_disk_leaves_a_whole_graph_in_neo4j(tmp_path, monkeypatch):
             assert_only_this_is_stored(db, NEW)
 
 
+@pytest.mark.slow
 def test_a_restart_in_mid_write_leaves_the_old_graph(neo4j):
     def restart():
         neo4j.kill()
@@ -282,6 +284,7 @@ def unreliable(server, lost_commits):
 
 
 @pytest.mark.parametrize(("weight", "least"), [(-1, 10), (patch.MOST_WEIGHT, 2)], ids=["by a new build", "in place"])
+@pytest.mark.slow
 def test_a_commit_whose_answer_is_lost_neither_loses_nor_doubles_anything(neo4j, monkeypatch, weight, least):
     """Each commit of a replacement in turn, with small tables taken the way of large ones."""
     monkeypatch.setattr("fcagraph.store.neo4j.writer._AT_ONCE", 0)

@@ -10,7 +10,8 @@ from fcagraph import Context
 NAMES = ["a, b", '"quoted"', "semi;colon", "back\\slash\\", "two\nlines", "unit\x1fseparator", " 甜 "]
 
 
-@pytest.mark.parametrize("table", ["awkward", "mushroom"])
+@pytest.mark.slow
+@pytest.mark.parametrize("table", ["awkward", pytest.param("mushroom", marks=pytest.mark.huge)])
 def test_the_printed_command_imports_a_graph_that_the_stored_queries_answer(cli, tmp_path, table, request):
     import fcagraph
 
@@ -33,7 +34,8 @@ def test_the_printed_command_imports_a_graph_that_the_stored_queries_answer(cli,
 
         with servers.running(server), server.connect() as database:
             stored = database[table]
-            assert stored.summary() == expected.summary()
+            of_the_write = {"written": None, "source": None}
+            assert stored.summary() | of_the_write == expected.summary() | of_the_write
             assert stored.layer(0) == expected.layer(0)
             assert stored.layer(2) == expected.layer(2)
             assert stored.parents(id=20) == expected.parents(id=20)

@@ -28,14 +28,19 @@ def assert_answers_equal(stored, lattice):
         expected = concept.to_dict() | {"extent": concept.degrees if lattice.kind == "fuzzy" else list(concept.extent)}
         if lattice.kind == "attribute-three-way":
             expected["negative_extent"] = list(concept.negative_extent)
-        assert stored.concept(concept.intent, without=concept.negative_intent) == expected
+        found = stored.concept(concept.intent, without=concept.negative_intent)
+        if "generator" in found:
+            assert lattice.concept(found.pop("generator"), without=found.pop("negative_generator", ())) == concept
+        assert found == expected
 
 
 @settings(max_examples=25)
 @given(oracle.problems())
 def test_stored_queries_are_right_for_every_kind_and_constraint(db, problem):
     context, case = problem
-    stored = db.load(context, "t", replace=True, **oracle.as_options(case))
+    if "t" in db:  # Written over another, it would keep that one's ids.
+        db.drop("t")
+    stored = db.load(context, "t", **oracle.as_options(case))
     lattice = fcagraph.mine(context, **oracle.as_options(case))
     assert stored.lattice() == lattice
     assert stored.check() == []

@@ -142,6 +142,7 @@ def test_a_repeated_name_changes_nothing_and_an_unknown_one_gives_no_rows(db, ex
 
 
 @pytest.mark.parametrize("kind", ["classic", "object-three-way"])
+@pytest.mark.slow
 def test_every_query_and_recipe_runs_on_intents_of_thousands_of_attributes(db, examples, kind):
     """The last attributes tell the concepts apart, so a query that read only the first 2,048 would be wrong."""
     animals = Context.from_file(examples / "animals.csv")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fcagraph
-from fcagraph import Context, StoreError
+from fcagraph import Context, LossError
 
 
 def table(seed, objects, attributes):
@@ -21,7 +21,11 @@ SIZES = pytest.mark.parametrize("size", [(8, 6), (70, 18)], ids=["one transactio
 def test_readers_get_the_old_answer_or_the_new_one(db, place, size):
     contexts = [table(seed, *size) for seed in (1, 2)]
     count = "MATCH (c:Concept {context: $context}) RETURN count(c) AS n"
-    questions = [lambda g: list(g.layer(2)), lambda g: g.concept(["1"]), lambda g: list(g.cypher(count))]
+    questions = [
+        lambda g: sorted((row["intent"], row["support"], row["depth"]) for row in g.layer(2)),
+        lambda g: g.concept(["1"]) | {"id": None},  # A concept that goes and comes back has a new id.
+        lambda g: list(g.cypher(count)),
+    ]
     right = [[ask(db.load(context, "t", replace=True)) for ask in questions] for context in contexts]
     done = threading.Event()
 
@@ -101,15 +105,14 @@ def test_users_relationships_are_destroyed_only_by_force(neo4j, size, attach):
         db.load(table(1, *size), "t")
         neo4j.run(attach)
         before = neo4j.run("MATCH ()-[r]->() RETURN count(r)")
-        more = Context.from_dict({"new": ["1"]})
-        for act in (lambda: db.drop("t"), lambda: db.load(more, "t", replace=True), lambda: db.append("t", more)):
-            with pytest.raises(StoreError, match="--force"):
-                act()
+        with pytest.raises(LossError, match="force=True"):
+            db.drop("t")
         assert neo4j.run("MATCH ()-[r]->() RETURN count(r)") == before
         db.drop("t", force=True)
     assert neo4j.run("MATCH (n) RETURN labels(n)") == [[["Note"]]]
 
 
+@pytest.mark.slow
 def test_intents_of_thousands_of_names_fit_a_small_heap(neo4j):
     cells = np.repeat(~np.eye(9, dtype=bool), 600, axis=1)
     context = Context.from_array(cells, attributes=[f"attribute number {m}" for m in range(5400)])

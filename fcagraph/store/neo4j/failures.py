@@ -126,5 +126,5 @@ def _first_line(message: str) -> str:
 
 
 def _parameter_cure() -> str:
-    added = worded(shell="`cypher`, add --param NAME=VALUE", python="cypher(), add it as a keyword")
+    added = worded(shell="`cypher`, add --param NAME=VALUE", python="cypher(), add name=VALUE as a keyword")
     return f"Write its value into the query or, for {added}."
