@@ -11,7 +11,7 @@ from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.formats.limits import SMALLER
 
 _BLOCK_CELLS = 1 << 20
-_LEAST_BLOCK_ROWS = 8_192
+_LEAST_BLOCK_ROWS = 8_000  # At a power of two, the cells of one row would all compete for one line of the cache.
 _CACHED_CELLS = 1 << 16
 
 
