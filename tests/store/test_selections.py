@@ -96,7 +96,9 @@ def test_selections_and_the_order_are_right_for_every_kind_constraint_and_subset
         for pair in chance.sample(pairs, min(len(pairs), 4)):
             assert_order_is_right(snapshot, *known, *chance.sample(pair, 2))
 
-    db.save(Thinned(graph, [(900 - id) // 3 for id in ids.values()]), "t", replace=True).read(ask)
+    if "t" in db:  # Written over another, it would keep that one's ids.
+        db.drop("t")
+    db.save(Thinned(graph, [(900 - id) // 3 for id in ids.values()]), "t").read(ask)
 
 
 @pytest.mark.parametrize(
