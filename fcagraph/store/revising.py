@@ -85,9 +85,7 @@ def _write(stored: StoredGraph, writer: Writer, revision: Revision, force: bool)
                 f"Check its source or, to empty the graph, add {option('force', True)}."
             )
         if revision.new.context.reading.objects == NO_NAMES and revision.matchings[schema.OBJECT.label].changed.any():
-            warn(
-                "The objects have only row numbers, which may now mean other rows. A column of names avoids that."
-            )
+            warn("The objects have only row numbers, which may now mean other rows. A column of names avoids that.")
     is_idle = revision.is_alike and revision.nodes is None
     if not is_idle or (revision.verify and stored.read(lambda snapshot: _differs(snapshot, revision))):
         writer.publish(revision)
