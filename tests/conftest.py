@@ -68,7 +68,7 @@ def neo4j(neo4j_server, monkeypatch):
         pass
 
 
-@pytest.fixture(params=["embedded", "neo4j"])
+@pytest.fixture(params=["embedded", pytest.param("neo4j", marks=pytest.mark.slow)])
 def place(request, tmp_path, monkeypatch):
     """The `--db` of an empty store of each sort, which is also in `FCAGRAPH_DB`."""
     place = request.getfixturevalue("neo4j").bolt if request.param == "neo4j" else str(tmp_path / "store")
