@@ -97,7 +97,7 @@ def test_selections_and_the_order_are_right_for_every_kind_constraint_and_subset
             assert_order_is_right(snapshot, *known, *chance.sample(pair, 2))
 
     if "t" in db:  # Written over another, it would keep that one's ids.
-        db.drop("t")
+        db.drop("t", force=True)  # Its captions start with other ids, and so look like a user's.
     db.save(Thinned(graph, [(900 - id) // 3 for id in ids.values()]), "t").read(ask)
 
 
