@@ -69,7 +69,7 @@ def stored_table(source: Source) -> StoredTable:
     rows = Sets(offsets_of(np.bincount(owners, minlength=len(objects))), members[order].astype(np.int32))
     scales, reading = remembered(source.head)
     if any("gaps" in scale for scale in scales):
-        scales = with_missing(scales, _missing_cells(source))
+        scales = with_missing(scales, dict(zip(objects, _missing_columns(source), strict=True)))
     context = Context(objects, attributes, rows, values(has["degree"])[order], scales, reading)
     return StoredTable(context, object_ids, attribute_ids, positions)
 
@@ -153,11 +153,10 @@ def _names(source: Source, table: Table) -> tuple[tuple[str, ...], Array, Array]
     return tuple(rows["name"].to_pylist()), values(rows["id"]), values(rows[key])
 
 
-def _missing_cells(source: Source) -> dict[str, list[str]]:
-    rows = whole(source, schema.OBJECT.only("id", "name", "position", "missing")).sort_by("position")
-    return {
-        name: columns or [] for name, columns in zip(rows["name"].to_pylist(), rows["missing"].to_pylist(), strict=True)
-    }
+def _missing_columns(source: Source) -> list[list[str]]:
+    """For each object, in the order of the table."""
+    rows = whole(source, schema.OBJECT.only("id", "position", "missing")).sort_by("position")
+    return [columns or [] for columns in rows["missing"].to_pylist()]
 
 
 def _counted(source: Source, table: Table) -> Any:

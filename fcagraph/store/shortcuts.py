@@ -44,8 +44,8 @@ def run_query(snapshot: Snapshot, stored: Query, parameters: Mapping[str, Any]) 
 def first_edges(snapshot: Snapshot, limit: int) -> list[Cells]:
     """The first rows of the query `topology`, from ever longer runs of attributes, so that few edges are sorted."""
     edges: list[Cells] = []
-    start, stop = 0, 4
-    while (limit := min(limit, snapshot.head["edges"])) > len(edges) and start < 2**31:
+    start, stop, limit = 0, 4, min(limit, snapshot.head["edges"])
+    while len(edges) < limit and start < 2**31:
         rows = _rows(snapshot, _EDGES, start=start, stop=stop, limit=limit - len(edges))
         edges += [[a, b, _EDGE_KINDS[type], weight] for a, b, type, weight in rows]
         start, stop = stop, 8 * stop

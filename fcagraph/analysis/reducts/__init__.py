@@ -26,7 +26,7 @@ from fcagraph.model.context import Context
 from fcagraph.model.options import MAX_REDUCTS, Kind, Options
 from fcagraph.model.problem import Problem
 
-ROLES = CORE, OPTIONAL, REDUNDANT, DECISION, UNSETTLED = ("core", "optional", "redundant", "decision", "unsettled")
+CORE, OPTIONAL, REDUNDANT, DECISION, UNSETTLED = ("core", "optional", "redundant", "decision", "unsettled")
 
 
 @dataclass(frozen=True, repr=False)
