@@ -28,6 +28,8 @@ _ESCAPES = str.maketrans(
         for sign, name in zip("¬≤≥≠Δ", ["neg", "leq", "geq", "neq", "Delta"], strict=True)
     }
 )
+_UNESCAPES = {command: chr(code) for code, command in _ESCAPES.items()} | {r"\kern0pt": ""}
+_COMMAND = re.compile("|".join(map(re.escape, _UNESCAPES)))
 _FONTS = r"""\usepackage{iftex}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
@@ -41,6 +43,11 @@ _FONTS = r"""\usepackage{iftex}
 def latex_text(text: str) -> str:
     """Text that TeX prints as it is: on one line, with no commands, and no dashes or quotes made of two characters."""
     return re.sub(r"([-,])(?=\1)", r"\1\\kern0pt", unicodedata.normalize("NFC", one_line(text)).translate(_ESCAPES))
+
+
+def plain_text(latex: str) -> str:
+    """The inverse of `latex_text`, for a text on one line."""
+    return _COMMAND.sub(lambda match: _UNESCAPES[match[0]], latex)
 
 
 def latex_document(body: str, class_options: str = "", packages: Sequence[str] = ()) -> str:

@@ -1,5 +1,6 @@
 """Tables with typed columns: pandas, Polars and Arrow tables."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,10 +10,11 @@ import pyarrow as pa
 
 from fcagraph.core import arrow
 from fcagraph.core.errors import InputError
-from fcagraph.core.text import quoted
+from fcagraph.core.notes import warn
+from fcagraph.core.text import listed, quoted
 from fcagraph.formats.limits import check_cells
 from fcagraph.formats.scaling.choices import ScaleChoice
-from fcagraph.formats.tables.cells import ITEM_SEPARATOR, trimmed
+from fcagraph.formats.tables.cells import ITEM_SEPARATOR, SPACES, trimmed
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid
 from fcagraph.model.scales import number_text
@@ -28,20 +30,22 @@ class RowLabels(NamedTuple):
     is_numeric: bool
 
 
-def grid(frame: Any, location: str) -> Grid:
+def grid(frame: Any, location: str, verbatim: bool) -> Grid:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         arrays = [_series(frame.iloc[:, at]) for at in range(frame.shape[1])]
-        return typed_grid(location, list(frame.columns), arrays, _index(frame.index, bool(arrays)))
+        return typed_grid(location, list(frame.columns), arrays, _index(frame.index, bool(arrays)), verbatim)
     if hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
         table = frame if isinstance(frame, pa.Table) else pa.table(frame)
-        return typed_grid(location, table.column_names, table.columns, None)
+        return typed_grid(location, table.column_names, table.columns, None, verbatim)
     raise InputError(
         f"A {type(frame).__name__} is not a pandas, Polars or Arrow table. For an array use Context.from_array, "
         "and for a dict Context.from_dict."
     )
 
 
-def typed_grid(location: str, names: Sequence[Any], arrays: Sequence[Any], index: RowLabels | None) -> Grid:
+def typed_grid(
+    location: str, names: Sequence[Any], arrays: Sequence[Any], index: RowLabels | None, verbatim: bool = False
+) -> Grid:
     """From chunked Arrow arrays. An index is the first column or, if it is unnamed numbers, the last."""
     header, arrays = list(map(_label, names)), list(arrays)
     at = None if index is None else len(header) if index.is_numeric and not index.name else 0
@@ -51,7 +55,26 @@ def typed_grid(location: str, names: Sequence[Any], arrays: Sequence[Any], index
     check_cells(location, len(arrays[0]) if arrays else 0, len(arrays), BYTES_PER_CELL)
     plain = [_plain(location, name, array) for name, array in zip(header, arrays, strict=True)]
     declared = {name: choice for name, array in zip(header, arrays, strict=True) if (choice := _declared(array))}
-    return replace(Grid.of_arrow(location, header, plain), index=at, typed=True, declared=declared)
+    read = Grid.of_arrow(location, header, plain, verbatim=verbatim)
+    for name, array, texts, column in zip(header, arrays, plain, read.columns, strict=True):
+        if not verbatim and (twins := _spaced_twins(texts, _is_list(array.type), column)):
+            warn(f"{location}, column {quoted(name)}: outer spaces do not count, so {listed(twins)} are read alike.")
+    return replace(read, index=at, typed=True, declared=declared)
+
+
+def _spaced_twins(array: Any, of_lists: bool, column: CellColumn) -> list[str]:
+    """The values of a column, or the items of its lists, that only outer spaces tell from another."""
+    is_distinct = isinstance(column.values, list) and len(set(column.values)) == len(column.values)
+    if array.type != pa.large_string() or (is_distinct and not of_lists):
+        return []
+    import pyarrow.compute as pc
+
+    values = pc.list_flatten(pc.split_pattern(array, ITEM_SEPARATOR)) if of_lists else array
+    if pc.utf8_trim(values, SPACES).equals(values):
+        return []
+    texts = values.drop_null().unique().to_pylist()
+    counts = Counter(map(trimmed, texts))
+    return sorted((text for text in texts if trimmed(text) and counts[trimmed(text)] > 1), key=trimmed)
 
 
 def _index(index: Any, has_columns: bool) -> RowLabels | None:

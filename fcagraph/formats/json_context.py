@@ -1,16 +1,20 @@
-"""The JSON contexts of conexp-clj and FCApy."""
+"""The JSON contexts of fcagraph, conexp-clj and FCApy."""
 
 import json
 import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from fcagraph.core.errors import InputError
+from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import quoted
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.names import kept_apart
 from fcagraph.model.context import Context
+from fcagraph.model.incidence import checked_degree
 
 OPENING = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 
@@ -21,6 +25,17 @@ def read(file: InputFile) -> Context:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file.location} is not well-formed JSON ({error}). Save the table as CSV.") from None
     match document["context"] if isinstance(document, dict) and "context" in document else document:
+        case {"objects": list(objects), "attributes": list(attributes), "rows": list(rows)}:
+            return _from_rows(file.location, objects, attributes, rows)
+        case {"objects": list(), "attributes": list(), "scales": list()}:
+            raise InputError(
+                f"{file.location} holds results, not their table. Write that with {option('what', 'context')}."
+            )
+        case [dict(first), *_] as rows if (heading := next(iter(first), "")).rstrip("_") == "object" and all(
+            isinstance(row, dict) and row.keys() == first.keys() for row in rows
+        ):
+            objects = [row.pop(heading) for row in rows]
+            return _from_rows(file.location, objects, list(first), rows)
         case {"objects": list(objects), "attributes": list(attributes), "incidence": list(pairs)}:
             return _from_pairs(file.location, objects, attributes, pairs)
         case {"attributes": list(attributes), "adjacency-list": list(rows)} if _all_have(rows, "attributes", "object"):
@@ -33,11 +48,37 @@ def read(file: InputFile) -> Context:
             if len(rows) == len(objects):
                 numbered = _from_pairs(file.location, range(len(objects)), range(len(attributes)), pairs)
                 return Context(_names(objects, "object"), _names(attributes, "attribute"), numbered.rows)
-    raise InputError(f"{file.location} holds no context as conexp-clj or FCApy writes it. Save the table as CSV.")
+    raise InputError(
+        f"{file.location} holds no context as fcagraph, conexp-clj or FCApy writes it. Save the table as CSV."
+    )
 
 
 def _all_have(rows: list[Any], listing: str, *others: str) -> bool:
     return all(isinstance(row, dict) and isinstance(row.get(listing), list) and row.keys() >= {*others} for row in rows)
+
+
+def _from_rows(location: str, objects: list[Any], attributes: list[Any], rows: list[Any]) -> Context:
+    """Our own: for each object a list of its attributes, or a map from them to degrees. Names are taken as they are."""
+    if len(rows) != len(objects) or not all(isinstance(row, list | dict) for row in rows):
+        raise InputError(f'{location}: "rows" does not have a list or a map for each object. Correct it.')
+    numbers, had = {_text(name): at for at, name in enumerate(attributes)}, []
+    if len(numbers) < len(attributes):
+        raise InputError(f"{location} declares a name twice, so its crosses could belong to either. Rename one.")
+    for name, row in zip(objects, rows, strict=True):
+        place = f"{location}, row {quoted(_text(name))}"
+        if isinstance(row, list):
+            degrees = dict.fromkeys(map(_text, row), 1.0)
+        else:
+            degrees = {key: checked_degree(value, f"{place}, column {quoted(key)}") for key, value in row.items()}
+        if undeclared := degrees.keys() - numbers.keys():
+            raise InputError(f'{place}: {quoted(min(undeclared))} is not among the "attributes". Correct it.')
+        had.append(sorted((numbers[key], degree) for key, degree in degrees.items() if degree))
+    return Context(
+        _names(objects, "object", trim=False),
+        _names(attributes, "attribute", trim=False),
+        Sets.of([number for number, _ in row] for row in had),
+        np.array([degree for row in had for _, degree in row], np.float64),
+    )
 
 
 def _from_pairs(location: str, objects: Iterable[Any], attributes: Iterable[Any], pairs: Iterable[Any]) -> Context:
@@ -56,8 +97,9 @@ def _from_pairs(location: str, objects: Iterable[Any], attributes: Iterable[Any]
     return Context(_names(objects, "object"), _names(attributes, "attribute"), Sets.of(rows))
 
 
-def _names(values: Iterable[Any], what: str) -> tuple[str, ...]:
-    return kept_apart([_text(value).encode(errors="replace").decode().strip() for value in values], what)
+def _names(values: Iterable[Any], what: str, trim: bool = True) -> tuple[str, ...]:
+    texts = [_text(value).encode(errors="replace").decode() for value in values]
+    return kept_apart([text.strip() for text in texts] if trim else texts, what)
 
 
 def _text(value: Any) -> str:

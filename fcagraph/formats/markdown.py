@@ -52,7 +52,7 @@ def write(context: Context, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(_line(["object", *map(_escaped, context.attributes)]) + _line(["---", *[":-:"] * width]))
         for name, row in zip(context.objects, context.rows, strict=True):
-            marks = [""] * width
+            marks = ["" if name.strip("-") else "0"] * width  # Dashes beside blanks would be read as a rule.
             for attribute in row:
                 marks[attribute] = "×" if degrees is None else number_text(next(degrees))
             file.write(_line([_escaped(name), *marks]))

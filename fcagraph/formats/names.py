@@ -41,10 +41,10 @@ def kept_apart(names: Sequence[str], what: str, before: Sequence[str] = ()) -> t
 def warn_of_near_names(names: Sequence[str], what: str, stored: Sequence[str] = ()) -> None:
     """Point out names that differ from each other, or from `stored` ones, only in their spelling.
 
-    That is letter case, Unicode form, or a last dot or `.0`. They stay apart, as typed.
+    That is letter case, Unicode form, outer spaces, or a last dot or `.0`. They stay apart, as typed.
     """
     every = list(dict.fromkeys([*names, *stored])) if stored else names
-    folded = unicodedata.normalize("NFKC", "\0".join([*every, ""])).casefold()
+    folded = unicodedata.normalize("NFKC", "\0".join([*map(str.strip, every), ""])).casefold()
     keys = folded.replace(".0\0", "\0").replace(".\0", "\0").split("\0")[:-1]
     if len(set(keys)) < len(keys) == len(every):
         counts = Counter(keys)

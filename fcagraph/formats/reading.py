@@ -82,15 +82,17 @@ def read_frame(
     like: Context | None = None,
     decisions: str | Sequence[str] = (),
     place: str = "The frame",
+    verbatim: bool = False,
     **options: Unpack[ReadingKeywords],
 ) -> Context:
     """The context of a pandas, Polars or Arrow table, which errors call `place`. The rest is as in `read_context`.
 
-    A pandas index names the objects, unless it is the default one. A column of lists is split.
+    A pandas index names the objects, unless it is the default one. A column of lists is split. `verbatim` is for a
+    database's rows, in which every text is a value, outer spaces and all.
     """
     reading = _checked(Reading(**options, decisions=decisions), like)
     _refuse(reading, "a frame", "sheet", "encoding")
-    return _from_rows(frames.grid(frame, place), _laid_out(reading, like), like)
+    return _from_rows(frames.grid(frame, place, verbatim), _laid_out(reading, like), like)
 
 
 def _checked(reading: Reading, like: Context | None) -> Reading:

@@ -59,7 +59,7 @@ FORMATS = (
     FileFormat("JSON", (".json",), json_context.OPENING, read=json_context.read),
     FileFormat("ARFF", (".arff",), arff.OPENING, read=arff.grid),
     FileFormat("Markdown", (".md",), markdown.OPENING, (), markdown.sheet, markdown.write, (".md",), True),
-    FileFormat("LaTeX", (".tex",), write=latex.write, written_as=(".tex",), holds_degrees=True),
+    FileFormat("LaTeX", (".tex",), latex.OPENING, (), latex.read, latex.write, (".tex",), True),
     FileFormat(
         "Colibri", (".bri", ".con"), re.compile(rb"(?:\s*[#%][^\n]*\n)*+(?:\s*[^\n:;,]+:[^\n:;,]*; *(?:\n|\Z)){2}")
     ),

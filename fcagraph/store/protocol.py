@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from fcagraph.graph.schema import Head, Source
+from fcagraph.graph.schema import ATTRIBUTE, OBJECT, Head, Source
 
 if TYPE_CHECKING:
     from fcagraph.graph.revision import Revision
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 WAIT = 600  # Seconds that a writer waits for another writer of the same name.
+NODE_COLUMNS = {"object_node": (OBJECT.label, "objects"), "attribute_node": (ATTRIBUTE.label, "attributes")}
+"""The columns in which a user's query gives nodes: our label for each, and the option for the column of its names."""
 
 
 class Absent(Exception):

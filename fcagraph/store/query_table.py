@@ -13,33 +13,29 @@ from fcagraph.core.keywords import option
 from fcagraph.core.sets import Sets
 from fcagraph.core.text import listed, quoted
 from fcagraph.formats import read_frame
-from fcagraph.graph import schema
 from fcagraph.graph.lookups import name_places
 from fcagraph.graph.revision import Nodes
 from fcagraph.model.context import Context
+from fcagraph.store.protocol import NODE_COLUMNS
 
 _RESULT = "The query's result"
-_NODE_COLUMNS = {
-    "object_node": (schema.OBJECT.label, "objects"),
-    "attribute_node": (schema.ATTRIBUTE.label, "attributes"),
-}
 
 
 def table_of_rows(rows: Any, given: Mapping[str, Any], before: Context | None) -> tuple[Context, Nodes]:
     """From an Arrow table. Its rows come in any order, so the names of the table `before` are put in theirs."""
     reading = _with_column_names(given, rows.column_names)
     names, is_long = (
-        rows.drop_columns([name for name in _NODE_COLUMNS if name in rows.column_names]),
+        rows.drop_columns([name for name in NODE_COLUMNS if name in rows.column_names]),
         reading["layout"] == "pairs",
     )
     if before is not None and not is_long and reading.get("objects") in names.column_names:
         names = names.take(numbers(_order(_names(names[reading["objects"]]), before.objects)))
-    context = read_frame(names, place=_RESULT, **reading)
+    context = read_frame(names, place=_RESULT, verbatim=True, **reading)
     if before is not None and is_long:
         context = _reordered(
             context, _order(context.objects, before.objects), _order(context.attributes, before.attributes)
         )
-    return context, {label: _nodes(rows, reading.get(key), column) for column, (label, key) in _NODE_COLUMNS.items()}
+    return context, {label: _nodes(rows, reading.get(key), column) for column, (label, key) in NODE_COLUMNS.items()}
 
 
 def _with_column_names(given: Mapping[str, Any], columns: Sequence[str]) -> dict[str, Any]:
@@ -63,7 +59,7 @@ def _with_column_names(given: Mapping[str, Any], columns: Sequence[str]) -> dict
 
 def _names(column: Any) -> list[str]:
     """As the reader makes them."""
-    return [(text or "").strip() for text in column.cast("string").to_pylist()]
+    return [text or "" for text in column.cast("string").to_pylist()]
 
 
 def _order(names: Sequence[str], before: Sequence[str]) -> Array:
@@ -94,8 +90,7 @@ def _nodes(rows: Any, names: str | None, column: str) -> dict[str, str]:
     for name, element in zip(_names(distinct[names]), distinct[column].to_pylist(), strict=True):
         if nodes.setdefault(name, element) != element:
             raise InputError(
-                f"{_RESULT} has two nodes named {quoted(name)} in {column}, which would be mined as one: "
-                "spaces round a name do not count. "
+                f"{_RESULT} has two nodes named {quoted(name)} in {column}, which would be mined as one. "
                 f"Return a property that tells them apart AS {names}."
             )
     return nodes

@@ -174,3 +174,39 @@ def test_classes_that_further_rows_write_with_a_point_are_the_stored_ones(read):
     stored = read("id,risk\np,1\nq,2\n", scale="auto", decisions="risk")
     added = read("id,risk\nr,2.0\n", like=stored)
     assert (added.attributes, added.extent(["risk=2"])) == (stored.attributes, ("r",))
+
+
+@pytest.mark.parametrize("others", [0, 3_000])
+def test_values_of_a_frame_that_differ_only_in_outer_spaces_are_warned_of(read, caplog, others):
+    more = [f"u{number}" for number in range(others)]
+    frame = pd.DataFrame({"object": ["ann", "bob ", *more], "attribute": [["a"], [" b"], *[["a"]] * others]})
+    assert read_frame(frame, layout="pairs").objects[:2] == ("ann", "bob") and not caplog.text
+    frame.loc[len(frame)] = ["ann ", ["b"]]
+    assert read(frame.to_parquet(), "a.parquet", layout="pairs").intent(["ann"]) == ("a", "b")
+    assert '"ann", "ann " are read alike' in caplog.text and '" b", "b" are read alike' in caplog.text
+
+
+@pytest.mark.parametrize("marks", [("1", "0"), ("x", "")])
+@pytest.mark.parametrize(
+    "heading, names", [("who", "xy"), ("who", "YX"), ("who", "xn"), ("who", "xyn"), ("name", "yn"), ("name", "x")]
+)
+def test_names_that_spell_marks_are_names(read, heading, names, marks):
+    rows = "".join(f"{name},{marks[at % 2]},{marks[1 - at % 2]}\n" for at, name in enumerate(names))
+    context = read(f"{heading},a,b\n{rows}")
+    assert (context.objects, context.attributes) == (tuple(names), ("a", "b"))
+    assert context.extent(["a"]) == tuple(names[::2])
+
+
+@pytest.mark.parametrize("rows", ["y,1,0\nn,0,1\n", "x,1,1\n", "0,x,\n1,,x\n"])
+def test_a_first_column_that_could_be_names_or_marks_is_refused(read, rows):
+    with pytest.raises(InputError, match=r"could be names or marks\. For names, add --objects who"):
+        read(f"who,a,b\n{rows}")
+    assert read(f"who,a,b\n{rows}", objects="who").attributes == ("a", "b")
+    assert read(f"who,a,b\n{rows}", objects="none").attributes == ("who", "a", "b")
+
+
+@pytest.mark.parametrize(
+    "rows", ["1,1,0\n0,1,1\n", "y,n,y\nn,y,y\n", "x,,x\n,x,x\n", "x,0,x\n", "true,1,0\nfalse,0,1\n"]
+)
+def test_a_first_column_of_marks_like_the_others_is_an_attribute(read, rows):
+    assert read(f"a,b,c\n{rows}", header=True).attributes == ("a", "b", "c")

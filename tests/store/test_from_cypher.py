@@ -2,11 +2,13 @@
 
 import json
 
+import pyarrow as pa
 import pytest
 
 import fcagraph
 from fcagraph import Context, InputError, LossError, OptionError
 from fcagraph.store.neo4j import patch
+from fcagraph.store.query_table import table_of_rows
 
 QUERY = """MATCH (u:User) OPTIONAL MATCH (u)-[:CAN]->(p:Permission)
 RETURN u.name AS object, p.name AS attribute, u AS object_node, p AS attribute_node ORDER BY rand()"""
@@ -107,3 +109,34 @@ def test_refresh_puts_back_a_concept_that_was_deleted(db, neo4j):
     db.load(from_cypher=QUERY, name="roles")
     neo4j.run("MATCH (c:Concept {layer: 1}) WITH c ORDER BY c.id LIMIT 1 DETACH DELETE c")
     assert db.refresh("roles").check() == []
+
+
+@pytest.mark.parametrize("others", [0, 1_500, 3_000], ids=["few", "many", "all distinct"])
+def test_a_querys_values_are_names_as_they_are(others, caplog):
+    rows = {"ann": ["read"], "ann ": ["read ", "nan"], " bob": [" "], "nan": ["read"], "'=a": ["#REF!"]}
+    rows |= {f"u{number}": [f"p{number}"] for number in range(others)} | {"Total": []}
+    pairs = [{"object": name, "attribute": item} for name, items in rows.items() for item in items or [None]]
+    lists = pa.table({"object": list(rows), "attribute": list(rows.values())})
+    for table in pa.Table.from_pylist(pairs), lists:
+        assert table_of_rows(table, {}, None)[0] == Context.from_dict(rows)
+    assert '"ann", "ann "' in caplog.text
+    marks = pa.table({"object": list(rows), "a": [True] * len(rows)})
+    assert table_of_rows(marks, {"layout": "table"}, None)[0].objects == tuple(rows)
+    baskets = table_of_rows(lists[:2], {"layout": "transactions"}, None)[0]
+    assert baskets.objects == ("ann", "ann ") and baskets.attributes == ("read", "read ")
+
+
+def test_names_that_differ_in_outer_spaces_are_two_objects_with_their_own_nodes(db, neo4j):
+    neo4j.run("MATCH (p:Permission {name: 'pay'}) CREATE (:User {name: 'ann '})-[:CAN]->(p)")
+    for query in QUERY, QUERY.replace(", u AS object_node, p AS attribute_node", ""):
+        table = db.load(from_cypher=query, name="roles", replace=True).context()
+        assert (table.intent(["ann"]), table.intent(["ann "])) == (("read",), ("pay",))
+        assert (["ann =ann "] in neo4j.run(LINKS)) == (query == QUERY)
+        assert not any(db.refresh("roles").changes["objects"].values())
+
+
+def test_a_number_and_its_text_do_not_become_one_name_unnoticed(db, caplog):
+    db.load(from_cypher="UNWIND [1, '2', 1] AS g RETURN g AS object, [3, 'a'] AS attribute", name="apart")
+    assert "another type" not in caplog.text
+    db.load(from_cypher="UNWIND [1, '1', 2] AS g RETURN g AS object, [true, 'true'] AS attribute", name="one")
+    assert '"object" holds "1" both as text' in caplog.text and '"attribute" holds "true" both' in caplog.text

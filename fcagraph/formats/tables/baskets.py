@@ -40,7 +40,7 @@ class Baskets(NamedTuple):
     """The numbers of each row's cells, as written: in any order, and perhaps twice."""
 
     @classmethod
-    def of(cls, rows: Iterable[Sequence[str]]) -> "Baskets":
+    def of(cls, rows: Iterable[Sequence[str]], verbatim: bool = False) -> "Baskets":
         sizes: list[int] = []
         typed = Numbering()
 
@@ -49,7 +49,8 @@ class Baskets(NamedTuple):
             return row
 
         codes = typed.codes(chain.from_iterable(map(measured, rows)))
-        return cls([], Sets(offsets_of(np.array(sizes, np.int64)), codes)).renamed(list(map(cells.trimmed, typed)))
+        baskets = cls(list(typed), Sets(offsets_of(np.array(sizes, np.int64)), codes))
+        return baskets if verbatim else baskets.renamed(list(map(cells.trimmed, typed)))
 
     def renamed(self, names: Sequence[str]) -> "Baskets":
         """The same with a new name for each, of which some may be equal."""
@@ -130,7 +131,8 @@ def from_grid(grid: Grid, reading: Reading, like: Context | None) -> Context:
         reading = replace(reading, objects=str(grid.index + 1))
     places = [at for at, name in enumerate(grid.names) if at != grid.index or reading.objects in (name, str(at + 1))]
     texts = zip(*(grid.columns[at].cells for at in places), strict=True)
-    rows = Baskets.of(cells.ITEM_SEPARATOR.join(row).split(cells.ITEM_SEPARATOR) for row in texts)
+    items = (cells.ITEM_SEPARATOR.join(row).split(cells.ITEM_SEPARATOR) for row in texts)
+    rows = Baskets.of(items, any(column.verbatim for column in grid.columns))
     return context(grid.location, rows, reading, like, [grid.names[at] or str(at + 1) for at in places])
 
 

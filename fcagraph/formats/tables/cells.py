@@ -9,6 +9,8 @@ TICKS = frozenset("✓✔☑✅√")
 CROSSES = frozenset("x×х")  # The last is Cyrillic.
 YES = TICKS | CROSSES | {"1", "+", "true", "yes", "y", "是", "wahr", "vrai", "verdadero"}
 NO = frozenset(["", "0", ".", "-", "–", "—", "−", "false", "no", "n", "否", "falsch", "faux", "falso"])
+LETTER_MARKS = ({"1", "0"}, {"y", "n"}, {"是", "否"}, *({cross, "0"} for cross in CROSSES))
+"""The marks of one letter or digit, which may as well be names, in the pairs in which a column holds them."""
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "\\N"])
 NO_NUMBER = MISSING | {".", "-", "–", "—", "−"}
 NO_ITEM = frozenset(["", "nan", "NaN", "<NA>"])

@@ -47,28 +47,30 @@ class CellColumn:
 
     codes: Array
     values: Any
-    """A list of trimmed texts or, if there are many, an Arrow array of texts or numbers."""
+    """A list of texts or, if there are many, an Arrow array of numbers, or of texts that are not yet trimmed."""
+    verbatim: bool = False
+    """Whether the texts are a database's values, whose outer spaces count. Any others are trimmed."""
     _numbers: dict[str, Array] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of_texts(cls, codes: Array, texts: Sequence[str]) -> "CellColumn":
-        values = [cells.trimmed(text) for text in texts]
-        return cls(codes.astype(np.min_scalar_type(len(values))), values)
+    def of_texts(cls, codes: Array, texts: Sequence[str], verbatim: bool = False) -> "CellColumn":
+        values = list(texts if verbatim else map(cells.trimmed, texts))
+        return cls(codes.astype(np.min_scalar_type(len(values))), values, verbatim)
 
     @classmethod
-    def of_arrow(cls, array: Any) -> "CellColumn":
+    def of_arrow(cls, array: Any, verbatim: bool = False) -> "CellColumn":
         """From a chunked Arrow array of texts, Booleans or numbers."""
         whole = array.combine_chunks()
         if (characters := _single_characters(whole)) is not None:
             used, codes = first_seen(characters, 128)
-            return cls.of_texts(codes, [chr(character).strip("\0") for character in used.tolist()])
+            return cls.of_texts(codes, [chr(character).strip("\0") for character in used.tolist()], verbatim)
         if len(whole[: 4 * SAMPLE].unique()) > SAMPLE * 2:
-            return cls(np.arange(len(whole), dtype=np.int32), whole)
+            return cls(np.arange(len(whole), dtype=np.int32), whole, verbatim)
         encoded = whole.dictionary_encode(null_encoding="encode")
         codes = from_arrow(encoded.indices)
         if len(encoded.dictionary) > SAMPLE:
-            return cls(codes, encoded.dictionary)
-        return cls.of_texts(codes, _texts(encoded.dictionary))
+            return cls(codes, encoded.dictionary, verbatim)
+        return cls.of_texts(codes, _texts(encoded.dictionary, verbatim), verbatim)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -79,7 +81,7 @@ class CellColumn:
     @cached_property
     def texts(self) -> list[str]:
         """The text of each value."""
-        return self.values if isinstance(self.values, list) else _texts(self.values)
+        return self.values if isinstance(self.values, list) else _texts(self.values, self.verbatim)
 
     @cached_property
     def sample(self) -> list[str]:
@@ -99,7 +101,7 @@ class CellColumn:
     def texts_at(self, values: Array) -> list[str]:
         if isinstance(self.values, list):
             return [self.values[value] for value in values.tolist()]
-        return _texts(self.values.take(arrow.numbers(values)))
+        return _texts(self.values.take(arrow.numbers(values)), self.verbatim)
 
     def among(self, texts: Iterable[str]) -> Array:
         """Marks the values that are one of these texts."""
@@ -160,14 +162,14 @@ class CellColumn:
     def take(self, rows: Array) -> "CellColumn":
         used, codes = first_seen(self.codes[rows], len(self.values))
         if isinstance(self.values, list):
-            return CellColumn(codes.astype(self.codes.dtype), self.texts_at(used))
-        return CellColumn(codes, self.values.take(arrow.numbers(used)))
+            return CellColumn(codes.astype(self.codes.dtype), self.texts_at(used), self.verbatim)
+        return CellColumn(codes, self.values.take(arrow.numbers(used)), self.verbatim)
 
     @cached_property
     def _trimmed(self) -> Any:
         import pyarrow.compute as pc
 
-        return pc.utf8_trim(self.values, cells.SPACES)
+        return self.values if self.verbatim else pc.utf8_trim(self.values, cells.SPACES)
 
     def _read(self, meaning: Callable[[str, str], float], decimal: str) -> Array:
         if len(self.values) <= SAMPLE:
@@ -219,11 +221,9 @@ def _flags(booleans: Any) -> Array:
     return from_arrow(booleans.cast("uint8")).astype(bool)
 
 
-def _texts(array: Any) -> list[str]:
-    if not _holds_text(array):
-        floats = str(array.type) in ("float", "double")
-        texts = array.cast("string").to_pylist()
-        if floats:
-            return ["" if text in (None, "nan") else number_text(float(text)) for text in texts]
-        return [text or "" for text in texts]
+def _texts(array: Any, verbatim: bool) -> list[str]:
+    if str(array.type) in ("float", "double"):
+        return ["" if text in (None, "nan") else number_text(float(text)) for text in array.cast("string").to_pylist()]
+    if verbatim or not _holds_text(array):
+        return [text or "" for text in array.cast("large_string").to_pylist()]
     return [(text.strip() if text.isascii() else cells.trimmed(text)) if text else "" for text in array.to_pylist()]

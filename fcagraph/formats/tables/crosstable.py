@@ -107,7 +107,7 @@ def _without_decisions(grid: Grid, reading: Reading, like: Context) -> Grid:
 
 
 def _roles(grid: Grid, reading: Reading, like: Context | None) -> ColumnRoles:
-    names = list(map(unguarded, grid.names))
+    names = _unguarded(grid, grid.names)
     grid = replace(grid, header=names) if grid.header is not None else grid
     choices = {_chosen_column(grid, name): choice for name, choice in parse_choices(reading.scale).items()}
     known = {*names, *numbered(len(names))} if like is None else ()
@@ -166,6 +166,8 @@ def _guessed_names(grid: Grid, taken: Mapping[str, ScaleChoice], counter: bool) 
         place = (later_names(grid, taken) or 0) if gives_way else 0
     else:
         place = later_names(grid, taken)
+        if place is None and grid.names[0] not in taken:
+            refusals.check_first_marks(grid)
     if place is None:
         if scaled:
             _report_numbering(grid, taken)
@@ -232,16 +234,20 @@ def _labelled(grid: Grid, roles: ColumnRoles) -> Grid:
 
 
 def _context(grid: Grid, roles: ColumnRoles, like: Context | None) -> Context:
-    grid = replace(grid, header=kept_apart(list(map(unguarded, grid.names)), "column"))
+    grid = replace(grid, header=kept_apart(_unguarded(grid, grid.names), "column"))
     if like is not None:
         grid = replace(grid, header=_stored_names(grid, like, roles.reading.decisions))
     before = like.objects if like else ()
     if grid.labels is None:
         objects = numbered(len(grid), next_number(before))
     else:
-        guards = "'" in "".join(grid.labels.texts)
-        objects = kept_apart(list(map(unguarded, grid.labels.cells)) if guards else grid.labels.cells, "object", before)
+        objects = kept_apart(_unguarded(grid, grid.labels.cells), "object", before)
     return scaled_context(grid, objects, roles.choices, roles.reading, like)
+
+
+def _unguarded(grid: Grid, names: Sequence[str]) -> Sequence[str]:
+    """Names less the apostrophe that keeps a spreadsheet from running them. Typed columns never get one."""
+    return names if grid.typed or "'" not in "".join(names) else list(map(unguarded, names))
 
 
 def _stored_names(grid: Grid, like: Context, optional: Sequence[str]) -> list[str]:

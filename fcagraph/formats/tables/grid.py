@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from typing import Any
 
 import numpy as np
@@ -81,11 +81,16 @@ class Grid:
 
     @classmethod
     def of_arrow(
-        cls, location: str, header: Sequence[str] | None, arrays: Sequence[Any], first_line: int = 1
+        cls,
+        location: str,
+        header: Sequence[str] | None,
+        arrays: Sequence[Any],
+        first_line: int = 1,
+        verbatim: bool = False,
     ) -> "Grid":
         """From chunked Arrow arrays of one length."""
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            columns = list(pool.map(CellColumn.of_arrow, arrays))
+            columns = list(pool.map(CellColumn.of_arrow, arrays, repeat(verbatim)))
         height = len(columns[0]) if columns else 0
         return cls(location, header, columns, np.arange(height) + first_line, np.full(height, len(columns)))
 

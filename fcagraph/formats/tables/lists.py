@@ -63,7 +63,8 @@ def items_of(column: CellColumn, separator: str | None) -> tuple[tuple[str, ...]
         parts = (_split(text, outside_brackets) for text in column.texts)
         texts, sign = arrow.texts(map(cells.ITEM_SEPARATOR.join, parts)), cells.ITEM_SEPARATOR
     lists = pc.split_pattern(texts, sign)
-    names, members = CellColumn.of_arrow(pa.chunked_array([lists.values])).as_names()
+    verbatim = column.verbatim and separator == cells.ITEM_SEPARATOR
+    names, members = CellColumn.of_arrow(pa.chunked_array([lists.values]), verbatim).as_names()
     return names, Sets(from_arrow(lists.offsets).astype(np.int64), members)
 
 

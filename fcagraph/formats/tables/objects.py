@@ -19,7 +19,7 @@ def has_row_counter(grid: Grid) -> bool:
 
 def holds_names(header: str, column: CellColumn, scaled: bool) -> bool:
     """Whether a column is names, and not marks, repeated values or measurements."""
-    if header.lower() in CORNERS or not len(column):
+    if header.lower().rstrip("_") in CORNERS or not len(column):
         return True
     texts = [column.sample[code] if code < SAMPLE else "" for code in column.codes[:SAMPLE].tolist()]
     if _mostly_repeats(column):
@@ -27,7 +27,9 @@ def holds_names(header: str, column: CellColumn, scaled: bool) -> bool:
     numbers = np.array([cells.number(text) for text in texts if text not in cells.MISSING])
     marks = [cells.degree(text) >= 0 for text in texts]
     if all(marks):
-        return header.lower() in NAME_HEADINGS and _counts_rows(column)
+        letters = distinct_letters(column)
+        is_mixed = not any(letters <= pair for pair in cells.LETTER_MARKS)
+        return is_mixed or (header.lower() in NAME_HEADINGS and (bool(letters) or _counts_rows(column)))
     if is_naming(header) or _counts_rows(column):
         return True
     if 2 * sum(marks) > len(texts) and (len(set(texts)) < len(texts) or not np.isnan(numbers).all()):
@@ -40,6 +42,12 @@ def holds_names(header: str, column: CellColumn, scaled: bool) -> bool:
     # With scaling, whole numbers may as well be ages. Leading zeros mark a code, and so does length without a header.
     is_code = any(re.fullmatch(r"0[0-9]+", text) for text in texts) or (header.isdecimal() and numbers.min() >= 10_000)
     return not scaled or is_code
+
+
+def distinct_letters(column: CellColumn) -> set[str]:
+    """A column's cells in lower case, if each is another letter or digit. Otherwise none."""
+    letters = {cells.folded(text) for text in column.sample if len(text) == 1 and text.isalnum()}
+    return letters if len(letters) == len(column) else set()
 
 
 def holds_distinct_words(column: CellColumn) -> bool:

@@ -167,7 +167,7 @@ def _without_units(grid: Grid) -> Grid:
 
 
 def _without_total(grid: Grid) -> Grid:
-    if not len(grid):
+    if not len(grid) or grid.columns[0].verbatim:
         return grid
     name, attribute = grid.row(len(grid) - 1)[:2]
     is_count = attribute.isdecimal() and cells.is_word(grid.columns[1][0])
@@ -179,6 +179,8 @@ def _names(grid: Grid, place: int) -> tuple[tuple[str, ...], Array]:
     """The distinct names in a column, and each row's number among them; -1 where it has none."""
     column = grid.columns[place]
     names, numbers = column.as_names()
+    if column.verbatim:
+        return names, numbers
     doubtful = _NO_NAMES.intersection(names)
     if errors := doubtful & cells.SPREADSHEET_ERRORS:
         raise grid.wrong_cell(place, column.among(errors), "is a spreadsheet's error. Correct the cell.")

@@ -13,9 +13,10 @@ from fcagraph.formats.tables.grid import Grid
 from fcagraph.formats.tables.header_rows import header_is_doubtful
 from fcagraph.formats.tables.headings import is_heading, likely_pair
 from fcagraph.formats.tables.lists import holds_lists
-from fcagraph.formats.tables.objects import holds_distinct_words
+from fcagraph.formats.tables.objects import distinct_letters, holds_distinct_words
 from fcagraph.formats.tables.outline import blank_means_no
 from fcagraph.model.context import numbered
+from fcagraph.model.reading import NO_NAMES
 
 _FEW = 3
 
@@ -68,6 +69,20 @@ def check_header(grid: Grid, scaled: bool) -> None:
             f"one, add {together(option('header', False), *scale)}. If it is the header, add "
             f"{together(option('header', True), *scale)}."
             f"{layouts}"
+        )
+
+
+def check_first_marks(grid: Grid) -> None:
+    """Refuse a first column such as y, n in a table that has other marks: it could be marks or names."""
+    first, *others = grid.columns
+    if not (letters := distinct_letters(first)):
+        return
+    alike = set().union(*(pair for pair in cells.LETTER_MARKS if letters <= pair))
+    marks = {cells.folded(text) for column in others for text in column.sample} - {""}
+    if alike and marks and marks.isdisjoint(alike) and all(map(cells.is_mark, marks)):
+        raise InputError(
+            f"{grid.location}, column {quoted(grid.names[0])}: {listed(first.sample)} could be names or marks. For "
+            f"names, add {option('objects', grid.names[0])}. For marks, add {option('objects', NO_NAMES)}."
         )
 
 

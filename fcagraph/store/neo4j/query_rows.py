@@ -1,22 +1,23 @@
 """The result of a user's query as an Arrow table, which is then read as any other table is."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from neo4j import graph, spatial, time, vector
 
 from fcagraph.core.arrow import Column, numbers, texts
 from fcagraph.core.errors import InputError
-from fcagraph.core.notes import progress
+from fcagraph.core.notes import progress, warn
 from fcagraph.core.sets import offsets_of
-from fcagraph.core.text import quoted
+from fcagraph.core.text import listed, quoted
 from fcagraph.store.neo4j.plans import require_graph_only
 from fcagraph.store.neo4j.server import Server, retried
-
-NODE_COLUMNS = ("object_node", "attribute_node")
+from fcagraph.store.protocol import NODE_COLUMNS
 
 _ROWS = 2048  # No more than these are Python objects at any time.
 _EXACT = 2**53  # A float holds every integer up to this.
@@ -54,6 +55,8 @@ class _Column:
         self.name, self.parts = name, list[Column]()
         self.classes: set[type] = set()
         self.long_integers = False
+        self.spelled = Counter[str]()
+        """The texts that were made of values of other types, with how often."""
 
     @property
     def type(self) -> pa.DataType:
@@ -75,7 +78,16 @@ class _Column:
 
     def whole(self) -> pa.ChunkedArray:
         parts = [part if part.type == self.type else self._array(part.to_pylist()) for part in self.parts]
-        return pa.chunked_array(parts, self.type)
+        whole = pa.chunked_array(parts, self.type)
+        if self.spelled and self.classes & {str, list}:
+            texts = pc.list_flatten(whole) if self.type == _TEXTS else whole
+            counts = zip(*(part.to_pylist() for part in texts.value_counts().flatten()), strict=True)
+            if twins := [text for text, count in counts if 0 < self.spelled[text] < count]:
+                warn(
+                    f"The query's column {quoted(self.name)} holds {listed(twins)} both as text and as another type, "
+                    "and these are read as one value. To keep them apart, return values of one type."
+                )
+        return whole
 
     def _array(self, values: Sequence[Any]) -> Column:
         valid = np.array([value is not None for value in values], bool)
@@ -91,17 +103,23 @@ class _Column:
         return pa.ListArray.from_arrays(offsets, texts(map(self._text, chain.from_iterable(lists))))
 
     def _text(self, value: Any) -> str:
+        if type(value) is str:
+            return value
+        self.spelled[text := self._spelling(value)] += 1
+        return text
+
+    def _spelling(self, value: Any) -> str:
         match value:
             case bool():
                 return str(value).lower()
             case float() if value.is_integer() and abs(value) <= _EXACT:
                 return str(int(value))  # In Cypher, 1.0 and 1 are the same value.
-            case str() | int() | float():
+            case int() | float():
                 return str(value)
             case time.Date() | time.Time() | time.DateTime() | time.Duration():
                 return value.iso_format()
             case spatial.Point():
-                return f"POINT({' '.join(map(self._text, value))})"
+                return f"POINT({' '.join(map(self._spelling, value))})"
             case vector.Vector():
                 return str(value.to_native())
             case bytes() | bytearray():
