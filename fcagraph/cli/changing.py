@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from fcagraph.cli.options import Db, File, Force, LatticeOptions, Name, OutputFormat, Threads
 from fcagraph.cli.output import Format, print_rows, print_written
@@ -56,6 +56,7 @@ def refresh(
     *,
     name: Name,
     file: Annotated[str | None, Argument(metavar="[FILE]", help="A table, in place of the remembered source.")] = None,
+    from_db: Annotated[str | None, Option(metavar="ADDRESS", help="The Neo4j to run the query on from now on.")] = None,
     reading: Reading,
     force: Force = False,
     threads: Threads = None,
@@ -64,7 +65,7 @@ def refresh(
 ) -> None:
     """Read a stored graph's file or query again, and store what has changed."""
     with connect(db) as database:
-        print_written(database.refresh(name, file, force=force, threads=threads, **reading), format)
+        print_written(database.refresh(name, file, from_db=from_db, force=force, threads=threads, **reading), format)
 
 
 def diff(

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fcagraph.cli.options import File, Mining, OutputFormat
+from fcagraph.cli.options import Db, Mining, OutputFormat
 from fcagraph.cli.output import Format, print_rows, print_table
 from fcagraph.cli.reading import Reading
+from fcagraph.cli.source import NameOrFile
 from fcagraph.cli.terminal import visible
-from fcagraph.core.errors import OptionError
-from fcagraph.core.keywords import option
+from fcagraph.store import opening
 
 if TYPE_CHECKING:
     from fcagraph.explanation.step import Step
@@ -19,27 +19,27 @@ _MATRIX_WIDTH = 100
 
 
 def explain(
-    file: File,
+    source: NameOrFile,
     reading: Reading,
     options: Mining,
     reduct: Annotated[bool, Option("--reduct", help="Show how the reducts are found.")] = False,
+    db: Db = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Show the steps of a paper's --method, or of finding a --reduct, on a small table."""
-    from fcagraph.explanation import explain
-    from fcagraph.model.context import Context
+    from fcagraph.explanation import steps_of
 
-    if "aoc" in options:
-        raise OptionError(f"No paper's method builds an AOC-poset. Leave {option('aoc')} out, or use `mine`.")
-    context = Context.from_file(file, decisions=options.pop("decisions", ()), **reading)
-    steps = list(explain(context, reduct=reduct, **options))
+    method = options.pop("method", None)
+    with opening.open(source, db, **reading, **options) as graph:
+        problem = graph.problem()
+    steps = list(steps_of(problem, method, reduct))
     if format == Format.JSON:
         print_rows([step._asdict() for step in steps], format)
     elif format == Format.CSV:
         print_rows(list(_cells(steps)), format, ["step", "row", "column", "value"])
     else:
         # The papers write {1, 2, 4} as 124, which is clear when every name is one character.
-        short = all(len(name) == 1 and name.isalnum() for name in (*context.objects, *context.attributes))
+        short = all(len(name) == 1 and name.isalnum() for name in (*problem.table.objects, *problem.table.attributes))
         for number, step in enumerate(steps):
             if number:
                 print()

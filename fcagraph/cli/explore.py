@@ -1,11 +1,12 @@
 """Commands for implications that are not read off a table: asking a person for them, and asking what follows."""
 
 from typing import Annotated
+from urllib.parse import quote
 
 from typer import Argument, Option
 
 import fcagraph
-from fcagraph.cli.options import OutputFormat
+from fcagraph.cli.options import Db, OutputFormat
 from fcagraph.cli.output import Format, print_rows
 from fcagraph.cli.reading import Reading
 from fcagraph.cli.terminal import say, visible
@@ -13,6 +14,7 @@ from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import option
 from fcagraph.core.notes import warn
 from fcagraph.core.text import listed
+from fcagraph.store import opening
 
 ANSWERS = ".answers.jsonl"
 
@@ -23,16 +25,17 @@ Background = Annotated[
 
 
 def explore(
-    file: Annotated[str, Argument(metavar="FILE", help="A table of examples. It may be a header and no more.")],
+    source: Annotated[str, Argument(metavar="NAME|FILE", help="The examples. A table may be a header and no more.")],
     reading: Reading,
     background: Background = None,
     answers: Annotated[
-        str | None, Option(metavar="FILE", help=f"Where your answers are saved. By default, in FILE{ANSWERS}.")
+        str | None, Option(metavar="FILE", help=f"Where your answers are saved. By default, in NAME|FILE{ANSWERS}.")
     ] = None,
     output: Annotated[
         list[str] | None,
         Option("--output", "-o", metavar="OUT", help="Write the implications (.txt) or the grown table. Repeatable."),
     ] = None,
+    db: Db = None,
     format: OutputFormat = Format.TABLE,
 ) -> None:
     """Attribute exploration: answer questions until the examples and the accepted implications say it all."""
@@ -40,14 +43,15 @@ def explore(
     from fcagraph.export.parts import CONTEXT, IMPLICATIONS
     from fcagraph.export.writing import check_file
 
-    if file == "-":
+    if source == "-":
         raise OptionError("The answers come from standard input, so the table cannot. Give a file.")
-    answers = answers or file + ANSWERS
-    inputs = [file, answers, *([background] if background else [])]
+    with opening.open(source, db, **reading) as graph:
+        examples = graph.context()
+    answers = answers or (graph.path or quote(graph.name, safe=" ")) + ANSWERS
+    inputs = [path for path in (graph.path, answers, background) if path]
     for path in output or ():
         check_file(path, [IMPLICATIONS, CONTEXT], inputs)
-    examples = fcagraph.Context.from_file(file, **reading)
-    if not examples.objects and reading.get("objects") is None:
+    if graph.path and not examples.objects and reading.get("objects") is None:
         warn(
             f"The attributes are {listed(examples.attributes)}. A header's first cell stands over the objects' names; "
             f"if it is an attribute too, add {option('objects', 'none')}."

@@ -5,6 +5,7 @@ import json
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, get_args
 
@@ -15,6 +16,7 @@ _FLAGS = {"decisions": "decision", "without": "not", "new_name": "name", "exactl
 """The flags that are not simply their keyword."""
 
 _in_shell = False
+_over_http = ContextVar("over_http", default=False)
 
 
 @contextmanager
@@ -28,6 +30,18 @@ def in_shell() -> Iterator[None]:
         _in_shell = before
 
 
+@contextmanager
+def over_http() -> Iterator[None]:
+    """Within this block, messages answer a request, whose parameters are named as keywords are. Threads that are
+    started in it need a copy of its `contextvars`.
+    """
+    before = _over_http.set(True)
+    try:
+        yield
+    finally:
+        _over_http.reset(before)
+
+
 def option(keyword: str, value: object = None) -> str:
     """An option, perhaps with its value, as the reader of a message would type it. A list repeats the flag.
 
@@ -37,7 +51,7 @@ def option(keyword: str, value: object = None) -> str:
     ...     option("min_support"), option("scale", "Fruit liked=split"), option("header", False)
     ('--min-support', "--scale 'Fruit liked=split'", '--no-header')
     """
-    if not _in_shell:
+    if not _in_shell or _over_http.get():
         text = json.dumps(value, ensure_ascii=False) if isinstance(value, str | list) else value
         return f"{keyword}={'' if value is None else text}"
     flag = _FLAGS.get(keyword, keyword).removeprefix("--").replace("_", "-")
@@ -46,8 +60,10 @@ def option(keyword: str, value: object = None) -> str:
     return " ".join(f"--{flag} {shlex.quote(str(one))}" for one in (value if isinstance(value, list) else [value]))
 
 
-def worded(*, shell: str, python: str) -> str:
-    """One of two wordings, where a cure is a whole command or call."""
+def worded(*, shell: str, python: str, http: str | None = None) -> str:
+    """The reader's wording, where a cure is a whole command or call. Over HTTP it is by default that of Python."""
+    if _over_http.get():
+        return python if http is None else http
     return shell if _in_shell else python
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from fcagraph.analysis.topology import EDGE_KINDS, Topology
+from fcagraph.analysis.topology import Topology
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import OptionError
 from fcagraph.core.keywords import option
@@ -20,6 +20,7 @@ from fcagraph.drawing.text import balanced, has_comma, paragraph, shortened
 from fcagraph.drawing.topology_details import shared_counts, shared_objects, topology_details
 from fcagraph.drawing.topology_selection import picked_edges
 from fcagraph.model.context import Context
+from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.labelling import closures
 from fcagraph.model.options import Options
 from fcagraph.model.problem import Problem

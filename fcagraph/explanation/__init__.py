@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Unpack
 
-from fcagraph.core.errors import LimitError
+from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.core.keywords import keywords_of, option
 from fcagraph.explanation.methods import METHOD_STEPS
 from fcagraph.explanation.reducts import reduct_steps
@@ -46,7 +46,14 @@ def explain(
     >>> next(explain(trees, "max-cycle")).rows
     [('conifer', 'conifer', 'loop', ('pine', 'larch')), ('conifer', 'sheds', 'doubled edge', ('larch',))]
     """
-    problem = Problem.of(context, Options(method=method or Method.AUTO, **with_decisions(context, options)))
+    return steps_of(Problem.of(context, Options(**with_decisions(context, options))), method, reduct)
+
+
+def steps_of(problem: Problem, method: str | None = None, reduct: bool = False) -> Iterator[Step]:
+    """`explain`, for a table with its options. A `method` goes before theirs."""
+    if problem.options.aoc:
+        raise OptionError(f"No paper's method builds an AOC-poset. Leave {option('aoc')} out, or use `mine`.")
+    problem = replace(problem, options=replace(problem.options, method=method or problem.options.method))
     _refuse_large_table(problem.table)
     if problem.options.method == Method.AUTO and not reduct:
         problem = replace(problem, options=replace(problem.options, method=_usual_method(problem)))

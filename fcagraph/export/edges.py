@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.analysis.topology import EDGE_KINDS, Topology
+from fcagraph.analysis.topology import Topology
 from fcagraph.core.arrow import numbers, texts
 from fcagraph.core.csv_rows import guarded, write_rows
+from fcagraph.model.edge_kinds import EDGE_KINDS
 
 _COLUMNS = ["from", "to", "kind", "weight"]
 _EDGES_AT_ONCE = 1 << 16

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.analysis.topology import EDGE_KINDS, Topology
+from fcagraph.analysis.topology import Topology
 from fcagraph.core.arrow import numbers, texts
 from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
@@ -18,6 +18,7 @@ from fcagraph.core.sets import Sets
 from fcagraph.graph.mined import Graph
 from fcagraph.model import negations
 from fcagraph.model.context import Context
+from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.extents import BATCH_NAMES
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import Kind

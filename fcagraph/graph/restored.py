@@ -81,8 +81,9 @@ def under(table: Context, given: Options) -> Graph:
 
 
 def mined_quickly(table: Context, head: Head) -> Graph:
-    """A stored graph's own table, mined again. Every method gives the same lattice, so the engine is used."""
-    return under(table, replace(given_options(head), method=Method.AUTO)).with_lattice()
+    """A stored graph's own table, mined again."""
+    graph = under(table, given_options(head))
+    return Graph(graph.problem, _by_engine(graph.problem), graph.given) if graph.given.lattice else graph
 
 
 def graph_of(source: Source, *, with_lattice: bool = True) -> Graph:
@@ -113,9 +114,14 @@ def intents_of(concepts: Batch, attributes: Sequence[str]) -> Sets:
     return with_negations(sides[0], sides[1], attributes)
 
 
+def _by_engine(problem: Problem) -> Lattice:
+    """Every method gives the same lattice, and the engine gives it soonest."""
+    return replace(solve(replace(problem, options=replace(problem.options, method=Method.AUTO))), problem=problem)
+
+
 def _mined_again(source: Source, problem: Problem) -> Lattice | None:
     """None if a concept of the table is not among the stored ones."""
-    lattice = replace(solve(replace(problem, options=replace(problem.options, method=Method.AUTO))), problem=problem)
+    lattice = _by_engine(problem)
     if versions.is_outdated(source.head):
         return lattice if len(lattice) == source.head["concepts"] else None
     keys = whole(source, CONCEPT_KEYS)

@@ -67,6 +67,6 @@ async def stored_query(
             raise OptionError(f"The query {stored.name} needs {needed.name} ({needed.meaning}). Add ?{needed.name}=…")
 
     def answer() -> Response:
-        return JSONResponse(state.database[name].read(lambda snapshot: ask_bounded(snapshot, stored.name, given)))
+        return JSONResponse(ask_bounded(state.database[name], stored.name, given))
 
     return await state.query_pool.run(answer)

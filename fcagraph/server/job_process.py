@@ -4,23 +4,22 @@ import logging
 import os
 import pickle
 import sys
-from contextlib import nullcontext
 from logging.handlers import BufferingHandler
 from threading import Timer
 
 from fcagraph.core.errors import FcaError
-from fcagraph.core.keywords import in_shell
+from fcagraph.core.keywords import over_http
 from fcagraph.core.notes import notes
 
 
-def main(wording: str, seconds: str) -> None:
+def main(seconds: str) -> None:
     end = Timer(float(seconds), os._exit, [1])  # A server that has been killed cannot end this process.
     end.daemon = True
     end.start()
     said = BufferingHandler(sys.maxsize)
     notes.addHandler(said)
     notes.setLevel(logging.INFO)
-    with in_shell() if wording == "shell" else nullcontext():
+    with over_http():
         try:
             answer = pickle.load(sys.stdin.buffer)()
             # The loggers beneath this one tell of the machine, and not of the table.

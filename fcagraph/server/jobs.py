@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from fcagraph.core.errors import FcaError, LimitError
-from fcagraph.core.keywords import worded
 from fcagraph.server import job_process
 from fcagraph.server.failures import BusyError
 from fcagraph.store.result import Row
@@ -60,8 +59,7 @@ class Jobs:
         async with self._turns:
             request = await asyncio.to_thread(pickle.dumps, work)
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", job_process.__name__),
-                *(worded(shell="shell", python="python"), str(2 * SECONDS)),
+                *(sys.executable, "-P", "-m", job_process.__name__, str(2 * SECONDS)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},

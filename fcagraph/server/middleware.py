@@ -6,6 +6,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fcagraph.core.errors import FcaError
+from fcagraph.core.keywords import over_http
 from fcagraph.server.access import Access
 from fcagraph.server.failures import failure
 
@@ -43,7 +44,8 @@ def protected(api: ASGIApp, access: Access) -> ASGIApp:
         except FcaError as error:
             return await failure(error.code, str(error))(scope, receive, with_headers)
         try:
-            return await api({**scope, "path": path}, receive, with_headers)
+            with over_http():
+                return await api({**scope, "path": path}, receive, with_headers)
         except CancelledError:  # Ctrl-C, or a client that has left. Uvicorn would print a traceback for each.
             return None if started else await failure("busy", "The server is stopping.")(scope, receive, with_headers)
 

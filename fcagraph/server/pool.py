@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from fcagraph.server.failures import BusyError
@@ -19,6 +20,6 @@ class Pool:
             raise BusyError("The server has too many such requests waiting. Try again in a moment.")
         self._room -= 1
         try:
-            return await asyncio.wrap_future(self._threads.submit(work))
+            return await asyncio.wrap_future(self._threads.submit(copy_context().run, work))
         finally:
             self._room += 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fcagraph.analysis.rules.options import RuleOptions
+from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.problem import Problem
 from fcagraph.store.result import Row
 
@@ -12,7 +13,7 @@ _MOST_NAMES, _MOST_REDUCTS = 300, 100
 def topology_answer(problem: Problem, around: str | None, limit: int) -> Row:
     import numpy as np
 
-    from fcagraph.analysis.topology import EDGE_KINDS, topology
+    from fcagraph.analysis.topology import topology
     from fcagraph.drawing.choices import Labelling, Look, Pick
     from fcagraph.drawing.diagram import diagram_data
     from fcagraph.drawing.topology import topology_figure

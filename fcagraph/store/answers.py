@@ -19,14 +19,14 @@ from fcagraph.store.shortcuts import run_query
 _INTERNAL = ("id", "tool", "by_column", "options", "reading", "origin", "sizes", "ids")
 
 
-def ask(snapshot: Snapshot, name: str, /, **given: Any) -> Result:
-    """Run a stored query, once its parameters are known to name things that the graph has."""
+def ask(snapshot: Snapshot, name: str, most: int | None = None, /, **given: Any) -> Result:
+    """Run a stored query, once its parameters are known to name things that the graph has. It may end after `most`."""
     stored, head = query(name), snapshot.head
     parameters = stored.bind(given)
     require_meaningful(snapshot, stored, parameters)
     if "reducts" in stored.needs and versions.is_outdated(head):
         return _from_table(snapshot, name, given)
-    columns, rows = run_query(snapshot, stored, parameters)
+    columns, rows = run_query(snapshot, stored, parameters, most)
     kept = [
         i
         for i, column in enumerate(columns)

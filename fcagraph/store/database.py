@@ -156,16 +156,22 @@ class Database:
         name: str,
         table: "Context | StrPath | None" = None,
         *,
+        from_db: str | None = None,
         force: bool = False,
         threads: int | None = None,
         **reading: Unpack[ReadingKeywords],
     ) -> StoredGraph:
-        """Read the remembered file or query again, or this table, and mine it under the remembered options."""
+        """Read the remembered file or query again, or this table, and mine it under the remembered options.
+
+        `from_db` is the Neo4j on which the query runs from now on.
+        """
         from fcagraph.store.revising import refresh
 
+        if table is not None and from_db is not None:
+            raise OptionError(f"Give either a table, or {option('from_db')} for the remembered query.")
         if table is not None and not _is_path(table):
             _already_read(table, reading)
-        return refresh(self[name], table, reading, force, threads)
+        return refresh(self[name], table, from_db, reading, force, threads)
 
     def copy(
         self, name: str, to: "Database", new_name: str | None = None, *, replace: bool = False, force: bool = False

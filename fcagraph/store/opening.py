@@ -99,7 +99,7 @@ class FileGraph(Questions):
     def graph(self, *, with_lattice: bool = True) -> "Graph":
         return self._whole if with_lattice else self._graph
 
-    def context(self) -> "Context":
+    def _table(self) -> "Context":
         return self._graph.table
 
     def summary(self) -> Row:

@@ -66,9 +66,15 @@ def from_file(path: StrPath, reading: Mapping[str, Any], decisions: Sequence[str
     return Fetched(context, Origin(os.path.abspath(path) if os.path.isfile(path) else None))
 
 
-def again(previous: Previous, store: Store, path: StrPath | None, given: Mapping[str, Any]) -> Fetched:
-    """A graph's table from its origin, or from another file, under the reading options that it was loaded with."""
+def again(
+    previous: Previous, store: Store, path: StrPath | None, server: str | None, given: Mapping[str, Any]
+) -> Fetched:
+    """A graph's table from its origin, or from another file or server, under the reading options that it had."""
     origin, stored = Origin.of_graph(previous.head), previous.stored.context
+    if server is not None:
+        if origin.query is None:
+            raise OptionError(f'"{previous.head["name"]}" remembers no query. Leave out {option("from_db")}.')
+        origin = Origin(query=origin.query, server=server)
     if path is None and origin.query is not None:
         return from_query(origin, store, {**asdict(stored.reading), **given}, stored)
     if (path := origin.file if path is None else path) is None:

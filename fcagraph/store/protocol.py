@@ -1,5 +1,6 @@
 """What a store does. `Database` builds everything else on this."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
@@ -14,6 +15,11 @@ Answer = TypeVar("Answer")
 WAIT = 600  # Seconds that a writer waits for another writer of the same name.
 NODE_COLUMNS = {"object_node": (OBJECT.label, "objects"), "attribute_node": (ATTRIBUTE.label, "attributes")}
 """The columns in which a user's query gives nodes: our label for each, and the option for the column of its names."""
+
+
+def seconds_until(deadline: float) -> float:
+    """A statement's time limit. It is never 0, which both databases take for none."""
+    return max(deadline - time.monotonic(), 0.001)
 
 
 class Absent(Exception):
@@ -58,10 +64,18 @@ class Store(Protocol):
 
     def leftovers(self) -> list[Leftover]: ...
 
-    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
+    def read(
+        self,
+        name: str,
+        reading: Callable[[Snapshot], Answer],
+        *,
+        users_cypher: bool = False,
+        deadline: float | None = None,
+    ) -> Answer:
         """Call `reading` on one whole build; again if that is replaced meanwhile. Raises `Absent`.
 
-        For `users_cypher`, which need not name the build, no other build of the name is in sight either.
+        For `users_cypher`, which need not name the build, no other build of the name is in sight either. A stored query
+        that still runs at the `deadline`, a time of `time.monotonic`, fails with a `StoreError`.
         """
 
     def writing(self, name: str, *, force: bool = False) -> AbstractContextManager[Writer]:

@@ -92,7 +92,12 @@ def queries() -> list[Query]:
 def query(name: str) -> Query:
     stem = name.removesuffix(".cypher").replace("-", "_")
     if stem not in _names():
-        raise unknown("stored query", name, _names(), cure=worded(shell="`fcagraph query` lists them.", python=""))
+        raise unknown(
+            "stored query",
+            name,
+            _names(),
+            cure=worded(shell="`fcagraph query` lists them.", python="", http="/api/queries lists them."),
+        )
     return Query(stem, (_FOLDER / f"{stem}.cypher").read_text(encoding="utf-8"))
 
 

@@ -132,9 +132,7 @@ class Questions(ABC):
 
     def context(self) -> "Context":
         """The table that was mined, in which a decision is an attribute like any other."""
-        from fcagraph.graph.restored import stored_table
-
-        table = self.read(stored_table).context
+        table = self._table()
         return replace(table, reading=replace(table.reading, decisions=()))
 
     def problem(self) -> "Problem":
@@ -152,6 +150,11 @@ class Questions(ABC):
         if (lattice := self.graph().lattice) is None:
             raise no_part(self.name, "lattice")
         return lattice
+
+    def _table(self) -> "Context":
+        from fcagraph.graph.restored import stored_table
+
+        return self.read(stored_table).context
 
     def _about(self, name: str, attributes: Iterable[str], without: Iterable[str], id: int | None) -> Result:
         names = as_list(attributes), as_list(without)

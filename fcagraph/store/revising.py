@@ -51,17 +51,22 @@ def edit(stored: StoredGraph, editing: Callable[[Context], Context], force: bool
 
 
 def refresh(
-    stored: StoredGraph, table: Context | StrPath | None, reading: Mapping[str, Any], force: bool, threads: int | None
+    stored: StoredGraph,
+    table: Context | StrPath | None,
+    server: str | None,
+    reading: Mapping[str, Any],
+    force: bool,
+    threads: int | None,
 ) -> StoredGraph:
     """Take the whole table afresh."""
 
     def fetch(previous: Previous) -> Fetched:
         if isinstance(table, Context):
             return Fetched(table)
-        if table is None and not reading and versions.is_outdated(previous.head):
+        if table is None and server is None and not reading and versions.is_outdated(previous.head):
             note(f'"{stored.name}" remembers no source, so it is only upgraded. To read a file, give it.')
             return Fetched(previous.context)
-        return origins.again(previous, stored.store, table, reading)
+        return origins.again(previous, stored.store, table, server, reading)
 
     return _revise(stored, fetch, force, threads)
 

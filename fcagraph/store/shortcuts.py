@@ -5,10 +5,12 @@ reads only those that it returns. Where it does not apply, or the answer turns o
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
-from fcagraph.graph import versions
+from fcagraph.graph import schema, versions
 from fcagraph.graph.name_hashes import digest_of
+from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.options import Kind
 from fcagraph.store.embedded.reader import EmbeddedSnapshot
 from fcagraph.store.protocol import Snapshot
@@ -29,16 +31,20 @@ _STEPS = {"ancestors": "-[{}]->(d:Concept)", "descendants": "<-[{}]-(d:Concept)"
 _SHARED_ATTRIBUTES = """MATCH (a:Attribute)<-[:HAS]-(o:Object) WHERE a.name IN $names
     WITH o, count(*) AS held WHERE held = $count
     MATCH (o)-[:HAS]->(b:Attribute) RETURN b.name, count(*)"""
-_EDGES = """MATCH (a:Attribute {context: $context, build: $build})-[e:`CONTAINS`|EQUALS|OVERLAPS]->(b:Attribute)
+_EDGE_KINDS = {table.label: kind for table, kind in zip(schema.EDGES, EDGE_KINDS, strict=True)}
+_EDGES = f"""MATCH (a:Attribute {{context: $context, build: $build}})-[e:`{"`|`".join(_EDGE_KINDS)}`]->(b:Attribute)
     WHERE a.id >= $start AND a.id < $stop RETURN a.name, b.name, type(e), e.weight ORDER BY a.id, b.id LIMIT $limit"""
-_EDGE_KINDS = {"CONTAINS": "contains", "EQUALS": "equal", "OVERLAPS": "overlaps"}
 
 
-def run_query(snapshot: Snapshot, stored: Query, parameters: Mapping[str, Any]) -> tuple[list[str], Iterable[Cells]]:
-    """The columns and the rows of a stored query."""
+def run_query(
+    snapshot: Snapshot, stored: Query, parameters: Mapping[str, Any], most: int | None = None
+) -> tuple[list[str], Iterable[Cells]]:
+    """The columns and the rows of a stored query, or the first `most` rows."""
     if (snapshot.head["concepts"] or 0) >= LARGE and (rows := _shortcut(snapshot, stored.name, parameters)) is not None:
-        return _COLUMNS, rows
-    return snapshot.run(stored.text, {**parameters, "context": snapshot.head["name"]})
+        return _COLUMNS, islice(rows, most)
+    text = stored.text if most is None else f"{stored.text}\nLIMIT {most}"
+    columns, rows = snapshot.run(text, {**parameters, "context": snapshot.head["name"]})
+    return columns, islice(rows, most)  # In a union, LIMIT holds for the last part only.
 
 
 def first_edges(snapshot: Snapshot, limit: int) -> list[Cells]:

@@ -23,7 +23,9 @@ class StoredGraph(Questions):
         if self._owns_store:
             self.store.close()
 
-    def read(self, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
+    def read(
+        self, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False, deadline: float | None = None
+    ) -> Answer:
         """Ask several things of one build."""
 
         def checked(snapshot: Snapshot) -> Answer:
@@ -32,7 +34,7 @@ class StoredGraph(Questions):
             return reading(snapshot)
 
         try:
-            return self.store.read(self.name, checked, users_cypher=users_cypher)
+            return self.store.read(self.name, checked, users_cypher=users_cypher, deadline=deadline)
         except Absent:
             raise no_graph(self.store, self.name) from None
 
@@ -52,8 +54,9 @@ class StoredGraph(Questions):
 def no_graph(store: Store, name: str) -> NotFoundError:
     names = [head["name"] for head in store.heads()]
     if names:
-        cure = f"{worded(shell='`fcagraph list`', python='db.list()')} shows what is there."
+        cure = f"{worded(shell='`fcagraph list`', python='db.list()', http='/api/graphs')} shows what is there."
     else:
-        load = worded(shell="`fcagraph load`", python="db.load()")
-        cure = f"Store one with {load}, or choose a store with {option('db')}."
+        load = worded(shell="`fcagraph load`", python="db.load()", http="`fcagraph load`")
+        other = f", or choose a store with {option('db')}"
+        cure = f"Store one with {load}{worded(shell=other, python=other, http='')}."
     return unknown("graph", name, names, store.place, cure)

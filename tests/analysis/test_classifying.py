@@ -198,7 +198,6 @@ def test_the_command_answers_alike_for_a_stored_table_and_its_file(cli, examples
 
 @pytest.mark.slow
 def test_public_tables_are_classified_as_well_as_by_a_tree_with_far_fewer_rules(datasets):
-    pytest.importorskip("sklearn")
     from benchmarks.classifying import TABLES, cells_of, scored
 
     ours, tree = np.mean([scored(cells_of(datasets, name)) for name in TABLES], axis=0)

@@ -123,3 +123,9 @@ def test_a_counterexample_can_be_given_up_and_a_lone_name_needs_no_quotes(cli, t
     cli("explore", "drinks.csv", "-o", "out.csv", input="n\nq\nu\nn\ncola\nsweet, sticky\n")
     grown = Context.from_file("out.csv")
     assert (grown.objects, grown.intent("cola")) == (("cola",), ("sweet, sticky",))
+
+
+def test_a_stored_table_is_explored_as_its_file_is(cli, shapes, tmp_path):
+    cli("load", "shapes.csv", "--name", "../a/b")
+    assert cli("explore", "../a/b", input=TALK).stdout == cli("explore", "shapes.csv", input=TALK).stdout != ""
+    assert (tmp_path / "..%2Fa%2Fb.answers.jsonl").read_text() == (tmp_path / "shapes.csv.answers.jsonl").read_text()

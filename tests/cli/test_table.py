@@ -7,6 +7,7 @@ import subprocess
 import oracle
 import pytest
 from hypothesis import given
+from servers import missing
 
 import fcagraph
 from fcagraph import Context, LimitError
@@ -53,8 +54,9 @@ def test_a_stored_name_gives_what_its_file_gives(cli, shapes):
         assert cli(command, "shapes", "--format", "json").stdout == cli(command, shapes, "--format", "json").stdout
 
 
-@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
 def test_the_latex_compiles_and_keeps_names_as_text(cli, shapes):
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        missing("needs pdflatex and pdftotext")
     name = r"[x] 50% & \input{nothing}"
     fcagraph.write(Context.from_file(shapes).with_object(name).with_attribute("$a_#^"), "odd.csv")
     cli("table", "odd.csv", "--arrows", "-o", "odd.tex")
@@ -100,3 +102,19 @@ def test_reducing_tells_what_it_left_out_and_which_lattice_it_keeps(cli, shapes)
     assert 'as reducible: "equal sides"' in notes
     assert "can lose concepts" not in notes
     assert "can lose concepts" in cli("table", shapes, "--reduce", "--kind", "object-three-way").stderr
+
+
+@pytest.mark.parametrize(
+    "stored, asked", [([], []), ([], ["--method", "kl"]), (["--require", "a"], []), (["--decision", "a"], ["--reduct"])]
+)
+def test_a_stored_table_is_explained_as_its_file_is(cli, examples, stored, asked):
+    cli("load", examples / "four.csv", *stored)
+    assert cli("explain", "four", *asked).stdout == cli("explain", examples / "four.csv", *stored, *asked).stdout != ""
+
+
+def test_the_context_of_a_file_has_no_decision_as_that_of_a_stored_graph_has_none(examples, tmp_path):
+    options = {"scale": "auto", "decisions": "failed"}
+    with fcagraph.connect(tmp_path) as db, fcagraph.open(examples / "pumps.csv", **options) as file:
+        stored = db.load(examples / "pumps.csv", **options).context()
+        assert (file.context(), file.context().reading) == (stored, stored.reading)
+        assert fcagraph.mine(file.context()) == fcagraph.mine(stored)

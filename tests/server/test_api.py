@@ -19,9 +19,10 @@ import pytest
 
 import fcagraph
 from fcagraph import Context
+from fcagraph.core.keywords import in_shell
 from fcagraph.server import jobs, object_csv, openapi, state, view_answers
 from fcagraph.store import bounded, held
-from fcagraph.store.queries import queries
+from fcagraph.store.queries import Query, queries
 
 NAME = 'a/selection %2F?#"<b> שלום'
 
@@ -293,3 +294,29 @@ def test_a_job_that_failed_is_tried_anew_and_one_that_succeeded_is_kept():
 
     with ThreadPoolExecutor(1) as thread:  # Playwright may have an event loop in this one.
         assert thread.submit(asyncio.run, attempts()).result() == 2 * [{"turn": 1, "notes": []}]
+
+
+def test_a_stored_query_that_takes_too_long_is_stopped(db, api, examples, monkeypatch):
+    db.load(examples / "animals.csv")
+    endless = Query("endless", "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b RETURN max(a * b % 7) AS c")
+    with monkeypatch.context() as patched:
+        patched.setattr(bounded, "SECONDS", 0.5)
+        for module in ("queries", "bounded", "answers"):
+            patched.setattr(f"fcagraph.store.{module}.query", lambda name: endless)
+        assert "more than the 0.5 seconds" in get(api, "animals", "queries/endless", 422)["message"]
+    assert len(get(api, "animals", "queries/layer", k=1)) == 5
+
+
+def test_no_message_names_a_flag_though_a_command_has_started_the_server(examples, tmp_path, served):
+    with fcagraph.connect(tmp_path) as db, in_shell():
+        api = served(db)
+        messages = [get(api, "animals", "", 404)["message"]]
+        db.load(examples / "animals.csv", lattice=False)
+        messages += [
+            get(api, "animals", "layers/1", 404)["message"],
+            get(api, "animals", "queries/factors", 404)["message"],
+            get(api, "animals", "selection", 400, without="eggs")["message"],
+            get(api, "animals", "factors", 400, coverage="x")["message"],
+            get(api, "animals", "rules", 400, min_confidence=2)["message"],
+        ]
+    assert "min_confidence=" in messages[-1] and not any("--" in message for message in messages)

@@ -140,3 +140,15 @@ def test_a_number_and_its_text_do_not_become_one_name_unnoticed(db, caplog):
     assert "another type" not in caplog.text
     db.load(from_cypher="UNWIND [1, '1', 2] AS g RETURN g AS object, [true, 'true'] AS attribute", name="one")
     assert '"object" holds "1" both as text' in caplog.text and '"attribute" holds "true" both' in caplog.text
+
+
+def test_a_folder_is_pointed_at_the_server_of_its_query_again(db, neo4j, cli, examples):
+    fcagraph.write(db.load(from_cypher=QUERY, name="roles"), "roles")
+    cli("load", "roles")
+    assert "--from-db" in cli("refresh", "roles", status=2).stderr
+    cli("refresh", "roles", "--from-db", neo4j.bolt)
+    neo4j.run("CREATE (:User {name: 'di'})")
+    assert json.loads(cli("refresh", "roles", "--format", "json").stdout)["changes"]["objects"]["added"] == 1
+    cli("load", examples / "animals.csv")
+    assert "no query" in cli("refresh", "animals", "--from-db", neo4j.bolt, status=2).stderr
+    assert "either" in cli("refresh", "roles", examples / "animals.csv", "--from-db", neo4j.bolt, status=2).stderr

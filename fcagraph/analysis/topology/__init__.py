@@ -18,11 +18,9 @@ from fcagraph.core.keywords import option
 from fcagraph.core.memory import free_memory
 from fcagraph.model.column_order import ColumnOrder
 from fcagraph.model.context import Context
+from fcagraph.model.edge_kinds import CONTAINS, EDGE_KINDS, EQUAL, OVERLAPS
 from fcagraph.model.options import support_count
 from fcagraph.model.problem import require_context
-
-EDGE_KINDS = ("contains", "equal", "overlaps")
-CONTAINS, EQUAL, OVERLAPS = range(3)
 
 MAX_EDGES = 20_000_000
 _EDGE_BYTES = 64  # With the copies that are made on the way to a store.

@@ -65,9 +65,17 @@ class EmbeddedStore:
                 found.append(Leftover((scratch / "name").read_text(encoding="utf-8"), not free))
         return found
 
-    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
+    def read(
+        self,
+        name: str,
+        reading: Callable[[Snapshot], Answer],
+        *,
+        users_cypher: bool = False,
+        deadline: float | None = None,
+    ) -> Answer:
         """Users' own Cypher runs in a process of its own."""
-        with (self.children.opened if users_cypher else opened)(file := self._holder_of(name)) as snapshot:
+        file = self._holder_of(name)
+        with self.children.opened(file) if users_cypher else opened(file, deadline) as snapshot:
             _require_in_place(file, snapshot.head)
             return reading(snapshot)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from math import ceil
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from fcagraph.core.errors import LimitError
 from fcagraph.core.memory import free_address_space, free_memory, threads_that_fit
 from fcagraph.store.embedded.waiting import interruptibly
+from fcagraph.store.protocol import seconds_until
 
 _LEAST_POOL = 1 << 27
 _POOL_PER_THREAD = 1 << 26
@@ -43,10 +45,13 @@ class Connection:
         )
         self.connection = ladybug.Connection(self.database)
         self.busy = False
+        self.deadline: float | None = None
 
     def execute(self, cypher: str, parameters: Mapping[str, Any] | None = None, *, in_order: bool = False) -> Any:
         """`in_order` uses one thread: several would shuffle the ordered parts of a union."""
         self.connection.set_max_threads_for_exec(1 if in_order else self.threads)
+        if self.deadline is not None:
+            self.connection.set_query_timeout(ceil(1000 * seconds_until(self.deadline)))
         return interruptibly(lambda: self.connection.execute(cypher, dict(parameters or {})), self._stop)
 
     def objection(self, cypher: str, parameters: Mapping[str, Any]) -> str | None:

@@ -40,7 +40,7 @@ class UnreadableFile(StoreError):
 
 
 @contextmanager
-def opened(file: Path) -> Iterator["EmbeddedSnapshot"]:
+def opened(file: Path, deadline: float | None = None) -> Iterator["EmbeddedSnapshot"]:
     while True:
         before = identity(file)
         with ExitStack() as stack:
@@ -52,6 +52,7 @@ def opened(file: Path) -> Iterator["EmbeddedSnapshot"]:
                 if identity(file) == before:
                     raise _why_not(file, before.size, error) from error
             else:
+                connection.deadline = deadline
                 yield snapshot
                 return
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from neo4j import graph
+from neo4j import Query, graph
 
 from fcagraph.core.errors import DamagedError, FcaError, StoreError
 from fcagraph.core.keywords import option, worded
@@ -21,7 +21,7 @@ from fcagraph.store.neo4j import builds
 from fcagraph.store.neo4j.plans import require_graph_only
 from fcagraph.store.neo4j.server import FAILURES, Server, retried
 from fcagraph.store.paging import pages
-from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer
+from fcagraph.store.protocol import WAIT, Absent, Answer, Leftover, Snapshot, Writer, seconds_until
 
 _PAGE_CELLS = 1 << 17
 _PAUSE = 0.02
@@ -49,10 +49,17 @@ class Neo4jStore:
             # Asking waits for a while, in which the writer may have finished.
             return [leftover for leftover in found if builds.marked(self.server, leftover.name)]
 
-    def read(self, name: str, reading: Callable[[Snapshot], Answer], *, users_cypher: bool = False) -> Answer:
-        deadline = time.monotonic() + WAIT
+    def read(
+        self,
+        name: str,
+        reading: Callable[[Snapshot], Answer],
+        *,
+        users_cypher: bool = False,
+        deadline: float | None = None,
+    ) -> Answer:
+        last_try = deadline or time.monotonic() + WAIT
         with self.server.translating():
-            while time.monotonic() < deadline:
+            while time.monotonic() < last_try:
                 heads = builds.heads(self.server, name)
                 if heads and heads[0].get(IMPORTED):
                     builds.finish_import(self.server)
@@ -61,9 +68,7 @@ class Neo4jStore:
                     try:
                         if not heads:
                             raise Absent
-                        answer = retried(
-                            partial(reading, Neo4jSnapshot(self.server, heads[0], users_cypher=users_cypher))
-                        )
+                        answer = retried(partial(reading, Neo4jSnapshot(self.server, heads[0], users_cypher, deadline)))
                     except (Absent, FcaError, LookupError, TypeError, ValueError, *FAILURES):
                         if self._still(name, heads, users_cypher):
                             raise
@@ -106,8 +111,8 @@ class Neo4jStore:
 
 
 class Neo4jSnapshot:
-    def __init__(self, server: Server, head: Head, *, users_cypher: bool = False) -> None:
-        self.server, self.head, self.users_cypher = server, head, users_cypher
+    def __init__(self, server: Server, head: Head, users_cypher: bool = False, deadline: float | None = None) -> None:
+        self.server, self.head, self.users_cypher, self.deadline = server, head, users_cypher, deadline
 
     def run(self, cypher: str, parameters: Mapping[str, Any]) -> tuple[list[str], Iterator[list[Any]]]:
         if self.users_cypher:
@@ -115,7 +120,8 @@ class Neo4jSnapshot:
 
         def stream() -> Iterator[list[Any]]:
             with self.server.session(read_only=True) as session:
-                result = session.run(cypher, dict(parameters))
+                seconds = None if self.deadline is None else seconds_until(self.deadline)
+                result = session.run(Query(cypher, timeout=seconds), dict(parameters))
                 yield list(result.keys())
                 yield from ([_plain(value) for value in record] for record in result)
 
