@@ -136,12 +136,9 @@ _progress = _Progress()
 
 @contextmanager
 def reporting(*, quiet: bool = False, hold: bool = False) -> Iterator[None]:
-    """Show the library's notes and progress. The Neo4j driver's own warnings about retries are not for users.
-
-    With `hold`, notes wait until the end, and there is no progress.
-    """
+    """Show the library's notes and progress. With `hold`, notes wait until the end, and there is no progress."""
     _manner.quiet, _manner.held = quiet, [] if hold and not quiet else None
-    handlers = {report.notes: _Notes(), report.steps: _progress, logging.getLogger("neo4j"): logging.NullHandler()}
+    handlers = {report.notes: _Notes(), report.steps: _progress}
     for logger, handler in handlers.items():
         logger.addHandler(handler)
     level = (library := logging.getLogger("fcagraph")).level

@@ -59,5 +59,5 @@ def _facts(labels: NodeLabels, node: int, private: bool) -> Facts:
         lists[-1] = lists[-1]._replace(remarks=list(map(number_text, extent.degrees.values())))
     if drawn.kind == Kind.ATTRIBUTE_THREE_WAY:
         lists.append(objects("With none of these (negative extent)", extent.negative, extent.negative_support))
-    delta = f", Δ{labels.deltas[node]:,}" if labels.selection.by_stability else ""
+    delta = f", Δ{labels.deltas[node]:,}" if labels.picked.by_stability else ""
     return Facts(f"{counted(support, 'object')}, layer {drawn.layers[node]}{delta}", lists)

@@ -13,23 +13,23 @@ from fcagraph.drawing.figure import RING, Block, Edge, Figure, Label, Node, size
 from fcagraph.drawing.label_placement import arrange, spots
 from fcagraph.drawing.labels import NodeLabels
 from fcagraph.drawing.layout import lay_out
+from fcagraph.drawing.picked_concepts import picked_concepts, signed_names
 from fcagraph.drawing.positions import concept_key, moved, warn_if_crowded
-from fcagraph.drawing.selection import select, signed_names
 from fcagraph.model.lattice import Lattice
 
 
 def hasse_figure(lattice: Lattice, pick: Pick | None = None, look: Look | None = None) -> Figure:
-    selection, look = select(lattice, pick or Pick()), look or Look()
-    labels = NodeLabels(selection, look)
-    nodes = laid_out([_node(labels, node) for node in range(len(selection.drawn))], selection.edges, look)
-    width = float(np.interp(len(selection.edges), [60, 400], [1.2, 0.9]).round(1))
+    picked, look = picked_concepts(lattice, pick or Pick()), look or Look()
+    labels = NodeLabels(picked, look)
+    nodes = laid_out([_node(labels, node) for node in range(len(picked.drawn))], picked.edges, look)
+    width = float(np.interp(len(picked.edges), [60, 400], [1.2, 0.9]).round(1))
     edges = tuple(
         Edge(upper, lower, "solid" if cover else "dashed", width)
-        for (upper, lower), cover in zip(selection.edges.tolist(), selection.covers, strict=True)
+        for (upper, lower), cover in zip(picked.edges.tolist(), picked.covers, strict=True)
     )
     details = partial(concept_details, labels)
     what = "AOC-poset" if lattice.options.aoc else "concept lattice"
-    return Figure(nodes, edges, True, selection.summary, labels.legend, look.layers, what, details=details)
+    return Figure(nodes, edges, True, picked.summary, labels.legend, look.layers, what, details=details)
 
 
 def laid_out(nodes: Sequence[Node], edges: Array, look: Look) -> tuple[Node, ...]:
@@ -65,7 +65,7 @@ def _node(labels: NodeLabels, node: int) -> Node:
         unplaced(labels.below(node)),
         upper_half=node in labels.column_nodes,
         lower_half=node in labels.row_nodes[: len(drawn.context.objects)],
-        ringed=node == labels.selection.focus,
+        ringed=node == labels.picked.focus,
         tooltip=f"{{{listed(intent, 60)}}}: {counted(drawn.supports.item(node), 'object')}",
         key=concept_key(intent),
         layer=drawn.layers.item(node),

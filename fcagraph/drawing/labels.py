@@ -18,7 +18,7 @@ from fcagraph.drawing.choices import Labelling, Look
 from fcagraph.drawing.details import MOST_LISTED
 from fcagraph.drawing.figure import Block, Line
 from fcagraph.drawing.focus import row_intents
-from fcagraph.drawing.selection import Selection
+from fcagraph.drawing.picked_concepts import PickedConcepts
 from fcagraph.drawing.text import balanced, has_comma, paragraph, shortened, text_width
 from fcagraph.model import negations
 from fcagraph.model.labelling import extents
@@ -41,10 +41,10 @@ class Extent(NamedTuple):
 
 
 class NodeLabels:
-    """The labels of each node of a selection, and the facts behind them."""
+    """The labels of each node of the picked concepts, and the facts behind them."""
 
-    def __init__(self, selection: Selection, look: Look) -> None:
-        self.selection, self.drawn, self.look = selection, selection.drawn, look
+    def __init__(self, picked: PickedConcepts, look: Look) -> None:
+        self.picked, self.drawn, self.look = picked, picked.drawn, look
         self.reduced = look.labels != Labelling.FULL
 
     @cached_property
@@ -117,7 +117,7 @@ class NodeLabels:
         numbers = [] if self.names_objects else [f"{self.drawn.supports[node]:,}"]
         if numbers and self.drawn.kind == Kind.ATTRIBUTE_THREE_WAY:
             numbers.append(f"| ¬{self.extents[node].negative_support:,}")
-        if self.selection.by_stability:
+        if self.picked.by_stability:
             numbers.append(f"Δ{self.deltas[node]:,}")
         if self.look.layers:
             numbers.append(f"L{self.drawn.layers[node]}")
@@ -139,19 +139,19 @@ class NodeLabels:
     @property
     def legend(self) -> tuple[str, ...]:
         """Sentences on how to read the labels."""
-        selection, kind, named = self.selection, self.drawn.kind, self.names_objects
-        open_above = selection.focus is not None or selection.by_stability or any(self.drawn.problem.required)
-        moved = bool(selection.summary) and self.reduced and (named or open_above)
+        picked, kind, named = self.picked, self.drawn.kind, self.names_objects
+        open_above = picked.focus is not None or picked.by_stability or any(self.drawn.problem.required)
+        moved = bool(picked.summary) and self.reduced and (named or open_above)
         if self.drawn.options.aoc:
             moved = moved and bool((self.row_nodes < 0).any() or (self.column_nodes < 0).any())
         sentences = {
-            "A dashed line passes over concepts that are not drawn.": not selection.covers.all(),
+            "A dashed line passes over concepts that are not drawn.": not picked.covers.all(),
             "A line may pass over concepts that introduce no name.": self.drawn.options.aoc,
             "An attribute is written at the highest drawn concepts that have it.": moved and not named,
             "Attributes are written at the highest, and objects at the lowest, drawn concepts that have them.": moved
             and named,
             "The number under a concept is its support.": not named,
-            "Δ is the least drop in support to a child.": selection.by_stability,
+            "Δ is the least drop in support to a child.": picked.by_stability,
             "L is the layer: the fewest covers up to the top.": self.look.layers,
             "¬m: no object of the extent has m.": kind == Kind.OBJECT_THREE_WAY,
             "¬g: g has no attribute of the intent.": kind == Kind.ATTRIBUTE_THREE_WAY and named,

@@ -15,10 +15,10 @@ from fcagraph.drawing.circle import circle_places
 from fcagraph.drawing.figure import LOOP, RADIUS, RING, Block, Edge, Figure, Label, Line, Node, size_of
 from fcagraph.drawing.geometry import clearances
 from fcagraph.drawing.label_placement import arrange, collide
+from fcagraph.drawing.picked_edges import picked_edges
 from fcagraph.drawing.positions import moved, warn_if_crowded
 from fcagraph.drawing.text import balanced, has_comma, paragraph, shortened
 from fcagraph.drawing.topology_details import shared_counts, shared_objects, topology_details
-from fcagraph.drawing.topology_selection import picked_edges
 from fcagraph.model.context import Context
 from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.labelling import closures

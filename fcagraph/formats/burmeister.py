@@ -14,6 +14,7 @@ from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.limits import check_cells
 from fcagraph.formats.names import kept_apart
 from fcagraph.formats.tables.cells import trimmed
+from fcagraph.model import cross_table
 from fcagraph.model.context import Context
 
 OPENING = re.compile(rb"\s*B[ \t]*\n(?:[^\n]*\n)?\s*[0-9]+[ \t]*\n\s*[0-9]+[ \t]*(?:\n|$)")
@@ -22,7 +23,6 @@ _HEAD = re.compile(
     r"\s*B[ \t]*\n(?:[^\n]*\n(?=[0-9 \t]+\n[0-9 \t]+\n[ \t]*\n)|[^\n]*[^0-9\s][^\n]*\n)?"
     r"\s*([0-9]{1,18})[ \t]*\n\s*([0-9]{1,18})[ \t]*(?:\n[ \t]*(?=\n))?\n"
 )
-_CELLS_AT_ONCE = 1 << 22
 
 
 def read(file: InputFile) -> Context:
@@ -72,9 +72,8 @@ def write(context: Context, path: Path) -> None:
     names = [*_on_one_line(context.objects, "object"), *_on_one_line(context.attributes, "attribute")]
     with path.open("wb") as file:
         file.write("".join(f"{line}\n" for line in ["B", "", height, width, "", *names]).encode(errors="replace"))
-        step = max(1, _CELLS_AT_ONCE // (width + 1))
-        for start in range(0, height, step):
-            rows = context.rows.span(start, start + step)
+        for span in cross_table.row_spans(context):
+            rows = context.rows.span(*span)
             block = np.full((len(rows), width + 1), ord("."), np.uint8)
             block[rows.owners, rows.members] = ord("X")
             block[:, -1] = ord("\n")

@@ -21,8 +21,8 @@ from fcagraph.formats.limits import check_cells
 from fcagraph.formats.tables.columns import CellColumn
 from fcagraph.formats.tables.grid import Grid, Record
 from fcagraph.formats.tables.sheet import Sheet
+from fcagraph.model import cross_table
 from fcagraph.model.context import Context
-from fcagraph.model.scales import number_text
 
 SMALL_BYTES = 5_000
 
@@ -31,7 +31,6 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
 _FENCED = re.compile(rb"\s*```[a-z]*(\n.*\n)```\s*", re.DOTALL)
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _QUOTED_IN_LINE = rb'"[^"\n]*+(?:""[^"\n]*+)*+"'
-_CELLS_AT_ONCE = 1 << 22
 _LARGEST_BLOCK = 1 << 28
 _BYTES_PER_CELL = 12
 
@@ -140,16 +139,9 @@ def sheet(file: InputFile) -> DelimitedSheet:
 
 def write(context: Context, path: Path) -> None:
     """A cross table of 0 and 1, or of degrees."""
-    width = len(context.attributes)
     with path.open("w", encoding="utf-8", newline="") as file:
         write_rows([["object", *map(guarded, context.attributes)]], file)
-        step = max(1, _CELLS_AT_ONCE // (width + 1))
-        for start in range(0, len(context.objects), step):
-            rows = context.rows.span(start, start + step)
-            block = np.full((len(rows), width + 1), "0", object)
-            block[:, 0] = [guarded(name) for name in context.objects[start : start + step]]
-            block[rows.owners, rows.members + 1] = _degree_texts(context, start, len(rows.members))
-            write_rows(block.tolist(), file)
+        write_rows(([guarded(name), *row] for name, row in cross_table.text_rows(context, "1", "0")), file)
 
 
 def separated(file: InputFile) -> tuple[bytes, str]:
@@ -220,11 +212,3 @@ def _parsed(text: Any, separator: str, width: int, only: Sequence[int] = ()) -> 
             column_types=dict.fromkeys(names, pa.string()), include_columns=list(map(str, only)), check_utf8=False
         ),
     ).columns
-
-
-def _degree_texts(context: Context, row: int, count: int) -> object:
-    if context.degrees is None:
-        return "1"
-    start = context.rows.offsets[row]
-    degrees, codes = np.unique(context.degrees[start : start + count], return_inverse=True)
-    return np.array([number_text(degree) for degree in degrees.tolist()], object)[codes]

@@ -12,8 +12,8 @@ from fcagraph.core.notes import warn
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.tables.grid import Record
 from fcagraph.formats.tables.sheet import Sheet
+from fcagraph.model import cross_table
 from fcagraph.model.context import Context
-from fcagraph.model.scales import number_text
 
 _DASHES = r"^(?=[^\n]*\|)[ |]*+:?-++:?(?: *+\| *+:?-++:?)*+[ |]*+$"
 OPENING = re.compile(rb"(?ms)[^|\x22]*+(?=\|).*?\|[^\n]*+\n(?=[^\n]*(?:--|:))" + _DASHES.encode())
@@ -48,13 +48,10 @@ def sheet(file: InputFile) -> Sheet:
 def write(context: Context, path: Path) -> None:
     """A cross table of × and blanks, or of degrees."""
     width = len(context.attributes)
-    degrees = None if context.degrees is None else iter(context.degrees.tolist())
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(_line(["object", *map(_escaped, context.attributes)]) + _line(["---", *[":-:"] * width]))
-        for name, row in zip(context.objects, context.rows, strict=True):
-            marks = ["" if name.strip("-") else "0"] * width  # Dashes beside blanks would be read as a rule.
-            for attribute in row:
-                marks[attribute] = "×" if degrees is None else number_text(next(degrees))
+        for name, row in cross_table.text_rows(context, cross_table.CROSS, ""):
+            marks = row if name.strip("-") else [mark or "0" for mark in row]  # Dashes beside blanks are a rule.
             file.write(_line([_escaped(name), *marks]))
 
 

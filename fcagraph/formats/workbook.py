@@ -13,14 +13,14 @@ from xml.etree import ElementTree
 
 import python_calamine as calamine
 
-from fcagraph.core.errors import InputError, LimitError, unknown
+from fcagraph.core.errors import InputError, LimitError
 from fcagraph.core.keywords import option
 from fcagraph.core.notes import progress, warn
 from fcagraph.core.text import listed, quoted
 from fcagraph.formats.input_file import InputFile
 from fcagraph.formats.limits import SMALLER, check_bytes, check_cells
 from fcagraph.formats.sheet_xml import Range, check_xlsx_formulas, ods_merges
-from fcagraph.formats.tables.grid import Grid, Record
+from fcagraph.formats.tables.grid import Grid, Record, find_column
 from fcagraph.formats.tables.sheet import Sheet
 from fcagraph.model.context import numbered
 from fcagraph.model.scales import number_text
@@ -58,7 +58,10 @@ def sheet(file: InputFile, name: str | None = None, earlier: str | None = None) 
             book = calamine.CalamineWorkbook.from_filelike(BytesIO(file.content))
             if name is None and earlier in (*book.sheet_names, *numbered(len(book.sheet_names))):
                 name = earlier
-            sheet = _first_table(file.location, book) if name is None else _named(file.location, book, name)
+            if name is None:
+                sheet = _first_table(file.location, book)
+            else:
+                sheet = book.get_sheet_by_index(find_column(book.sheet_names, name, file.location, what="sheet"))
         location = f"{file.location}, sheet {quoted(sheet.name)}" if len(book.sheet_names) > 1 else file.location
         if sheet.end is None:
             raise InputError(f"{location} is empty. Choose a sheet that holds a table with {option('sheet')}.")
@@ -79,14 +82,6 @@ def sheet(file: InputFile, name: str | None = None, earlier: str | None = None) 
         raise InputError(
             f"{file.location} is not a workbook that can be read ({error}). Save it again as .xlsx."
         ) from None
-
-
-def _named(location: str, book: Any, name: str) -> Any:
-    if name in book.sheet_names:
-        return book.get_sheet_by_name(name)
-    if name in (positions := numbered(len(book.sheet_names))):
-        return book.get_sheet_by_index(positions.index(name))
-    raise unknown("sheet", name, book.sheet_names, location)
 
 
 def _first_table(location: str, book: Any) -> Any:

@@ -62,6 +62,18 @@ def signs(context: Incidence, start: int, stop: int, arrows: WithSigns | None = 
     return np.array([number_text(value) for value in values.tolist()], str)[codes].reshape(block.shape)
 
 
+def text_rows(context: Incidence, yes: str, no: str) -> Iterator[tuple[str, list[str]]]:
+    """Each object's name and cells, for a file. A fuzzy table has its degrees in place of `yes`."""
+    for start, stop in row_spans(context):
+        block = cells(context, start, stop)
+        if context.is_crisp:
+            texts, codes = [no, yes], block.view(np.uint8)
+        else:
+            values, codes = np.unique(block, return_inverse=True)
+            texts = [number_text(value) if value else no for value in values.tolist()]
+        yield from zip(context.objects[start:stop], np.array(texts, object)[codes].tolist(), strict=True)
+
+
 def to_rows(context: Incidence, arrows: WithSigns | None = None) -> Iterator[dict[str, Any]]:
     """The rows of `to_arrow`, one by one."""
     keys = headings(context)

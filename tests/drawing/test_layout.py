@@ -14,8 +14,8 @@ from fcagraph.drawing.figure import RADIUS
 from fcagraph.drawing.geometry import clearances, crossings
 from fcagraph.drawing.hasse import hasse_figure
 from fcagraph.drawing.layout import CLEARANCE, _cleared
+from fcagraph.drawing.picked_concepts import picked_concepts
 from fcagraph.drawing.rows import Spacing, ranks_of
-from fcagraph.drawing.selection import select
 from fcagraph.drawing.topology import topology_figure
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
@@ -72,7 +72,7 @@ def test_one_lattice_always_gives_one_picture(examples):
 
 def test_the_price_of_a_place_follows_the_crossings_that_it_makes():
     random = np.random.default_rng(5)
-    part = select(mine(Context.from_array(random.random((8, 7)) < 0.5)), Pick())
+    part = picked_concepts(mine(Context.from_array(random.random((8, 7)) < 0.5)), Pick())
     graph, xs = Ranked(part.drawn.depths * 70.0, part.edges), random.uniform(0, 400, len(part.drawn))
     for node in range(len(xs)):
         counts = []

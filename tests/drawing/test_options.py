@@ -15,8 +15,8 @@ from fcagraph import Context, draw, mine, topology
 from fcagraph.core.errors import InputError, NotFoundError, OptionError
 from fcagraph.drawing.choices import Look, Pick
 from fcagraph.drawing.hasse import hasse_figure
+from fcagraph.drawing.picked_concepts import picked_concepts
 from fcagraph.drawing.positions import concept_key
-from fcagraph.drawing.selection import select
 from fcagraph.drawing.topology import topology_figure
 
 SUFFIXES = ["svg", "html", "tex", "tikz", "dot"]
@@ -73,7 +73,7 @@ def test_counts_name_no_object_in_any_format(drawn, kind, options):
 def test_each_name_is_searched_at_its_own_concept_whatever_part_is_drawn(problem):
     context, case = problem
     whole = mine(context, kind=case["kind"])
-    part = select(whole, pick := Pick(count=max(1, len(whole) * 2 // 3)))
+    part = picked_concepts(whole, pick := Pick(count=max(1, len(whole) * 2 // 3)))
     nodes = {place: node for node, place in enumerate(part.drawn.ids.tolist())}
     entries = hasse_figure(whole, pick).details().entries
     columns, objects = ([entry.node for entry in entries if entry.sort == sort] for sort in ("attribute", "object"))
@@ -83,7 +83,7 @@ def test_each_name_is_searched_at_its_own_concept_whatever_part_is_drawn(problem
 
 def test_around_takes_objects_and_negations(animals):
     def ringed(lattice, **pick):
-        part = select(lattice, Pick(**pick))
+        part = picked_concepts(lattice, Pick(**pick))
         return lattice[part.drawn.ids[part.focus]]
 
     assert ringed(mine(animals), around=["otter"]).extent == ("otter",)

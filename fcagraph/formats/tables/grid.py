@@ -167,10 +167,10 @@ class Grid:
         )
 
 
-def find_column(names: Sequence[str], name: str, location: str, cure: str = "") -> int:
-    """The place of the column that an option gives by name, or else by position from 1."""
+def find_column(names: Sequence[str], name: str, location: str, cure: str = "", what: str = "column") -> int:
+    """The place of the column, or sheet, that an option gives by name, or else by position from 1."""
     if name in names:
         return names.index(name)
     if name in (positions := numbered(len(names))):
         return positions.index(name)
-    raise unknown("column", name, filter(None, names), location, cure)
+    raise unknown(what, name, filter(None, names), location, cure)

@@ -17,7 +17,7 @@ from fcagraph.model.lattice import Lattice
 from fcagraph.model.options import support_count
 
 
-class Selection(NamedTuple):
+class PickedConcepts(NamedTuple):
     """Some concepts of a lattice. A *node* is a place in `drawn`."""
 
     drawn: Lattice
@@ -33,7 +33,7 @@ class Selection(NamedTuple):
     """Empty if this is the whole lattice of the table."""
 
 
-def select(lattice: Lattice, pick: Pick) -> Selection:
+def picked_concepts(lattice: Lattice, pick: Pick) -> PickedConcepts:
     min_support = support_count(pick.min_support, len(lattice.context.objects))
     wanted = lattice.supports >= min_support
     if pick.max_layer is not None:
@@ -59,7 +59,7 @@ def select(lattice: Lattice, pick: Pick) -> Selection:
     covers = np.array([lower in lattice.children[upper] for upper, lower in places[edges].tolist()], bool)
     node = None if focus is None else int(places.searchsorted(focus))
     by_stability = pick.measure == Measure.STABILITY and (room < total or pick.by is not None)
-    return Selection(drawn, edges, covers, node, by_stability, summary)
+    return PickedConcepts(drawn, edges, covers, node, by_stability, summary)
 
 
 def signed_names(lattice: Lattice, columns: Array) -> list[str]:

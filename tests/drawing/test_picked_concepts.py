@@ -13,7 +13,7 @@ from fcagraph.drawing import upper_part
 from fcagraph.drawing.choices import Labelling, Look, Pick
 from fcagraph.drawing.hasse import hasse_figure
 from fcagraph.drawing.labels import NodeLabels
-from fcagraph.drawing.selection import select
+from fcagraph.drawing.picked_concepts import picked_concepts
 from fcagraph.mining.mine import mine
 from fcagraph.model.context import Context
 from fcagraph.model.options import Options
@@ -30,7 +30,7 @@ def parts(draw):
         pick |= {"around": focus.intent, "without": focus.negative_intent}
     else:
         pick |= {"max_layer": draw(st.none() | st.integers(0, 3)), "min_support": draw(st.integers(0, 2))}
-    return select(lattice, Pick(**pick)), context, case
+    return picked_concepts(lattice, Pick(**pick)), context, case
 
 
 def order_of(part):
@@ -100,7 +100,7 @@ def test_a_whole_lattice_has_each_name_once_on_a_filled_half(examples):
 
 
 def test_picking_by_support_takes_the_best_supported_concepts_and_says_so(large):
-    part = select(large, Pick(by="support"))
+    part = picked_concepts(large, Pick(by="support"))
     assert sorted(concept.support for concept in part.drawn) == sorted(large.supports)[-100:]
     assert part.summary == f"The 100 best-supported of the {len(large):,} concepts."
     assert [NodeLabels(part, Look()).below(node)[0].text for node in range(100)] == [
@@ -109,7 +109,7 @@ def test_picking_by_support_takes_the_best_supported_concepts_and_says_so(large)
 
 
 def test_a_large_lattice_is_cut_to_its_top_and_its_most_stable_concepts(large):
-    part = select(large, Pick())
+    part = picked_concepts(large, Pick())
     top, *others = [concept.id for concept in part.drawn]
     assert top == 0
     assert sorted(deltas(large)[others]) == sorted(deltas(large)[1:])[-19:]
@@ -119,12 +119,14 @@ def test_a_large_lattice_is_cut_to_its_top_and_its_most_stable_concepts(large):
 def test_around_by_support_keeps_the_parents_and_children_first(large):
     focus = large.concept(["1", "2", "3"])
     near = {focus, *focus.parents, *focus.children}
-    assert set(select(large, Pick(["1", "2", "3"], by="support", count=len(near))).drawn.ids) == {c.id for c in near}
+    assert set(picked_concepts(large, Pick(["1", "2", "3"], by="support", count=len(near))).drawn.ids) == {
+        c.id for c in near
+    }
 
 
 def test_a_long_label_counts_the_names_that_it_leaves_out():
     lattice = mine(Context.from_array(np.ones((1, 500), bool)))
-    block = NodeLabels(select(lattice, Pick()), Look()).above(0)
+    block = NodeLabels(picked_concepts(lattice, Pick()), Look()).above(0)
     assert block[-1].text == f"and {500 - len(names_in([block]))} more"
 
 
@@ -141,7 +143,7 @@ def test_a_long_label_counts_the_names_that_it_leaves_out():
 )
 def test_a_wrong_pick_names_its_cure(large, pick, error, words):
     with pytest.raises(error, match=words):
-        select(large, Pick(**pick))
+        picked_concepts(large, Pick(**pick))
 
 
 class TestOutOfReach:
@@ -152,19 +154,19 @@ class TestOutOfReach:
 
     def test_an_iceberg_gives_the_same_picture_as_the_whole_lattice(self, large):
         iceberg = upper_part.lattice_for(large.problem, pick := Pick(by="support"))
-        part = select(iceberg, pick)
+        part = picked_concepts(iceberg, pick)
         assert len(iceberg) <= 400 < len(large)
-        assert intents(part) == intents(select(large, pick))
+        assert intents(part) == intents(picked_concepts(large, pick))
         assert f"support of {iceberg.problem.min_support} or more" in part.summary
 
     def test_a_concept_under_the_iceberg_is_drawn_with_what_is_below_it(self, large):
         pick = Pick(next(concept for concept in large if concept.support == 3).intent)
-        part = select(upper_part.lattice_for(large.problem, pick), pick)
+        part = picked_concepts(upper_part.lattice_for(large.problem, pick), pick)
         assert set(intents(part)) == {concept.intent for concept in large if set(pick.around) <= set(concept.intent)}
         assert "that have" in part.summary
 
     def test_where_all_supports_are_equal_the_top_layers_are_drawn(self):
         context = Context.from_array(1 - 0.5 * np.eye(12))
-        part = select(upper_part.lattice_for(Problem.of(context, Options()), pick := Pick(by="support")), pick)
+        part = picked_concepts(upper_part.lattice_for(Problem.of(context, Options()), pick := Pick(by="support")), pick)
         assert len(part.drawn) == 100
         assert "in layers 0 to 3" in part.summary
