@@ -36,7 +36,7 @@ _TURNED = re.compile(r"\\rotatebox\{90\}\{(.*)\\,\}")
 
 def read(file: InputFile) -> Context:
     """The table as `write` sets it. An arrow stands in an empty cell."""
-    if not (table := _TABULAR.search(file.utf8.decode())):
+    if not (table := _TABULAR.search("\n".join(map(str.rstrip, file.utf8.decode().split("\n"))))):
         raise InputError(f"{file.location} holds no LaTeX table as fcagraph writes it. Save the table as CSV or .cxt.")
     (_, *heads), *rows = (line.removesuffix(_ROW_END).split(" & ") for line in [table[1], *table[2].splitlines()])
     degrees = np.zeros((len(rows), len(heads)))

@@ -137,3 +137,9 @@ def test_the_guard_against_formulas_can_be_taken_off(text):
 def test_writing_results_imports_no_numpy():
     code = "import sys, fcagraph.core.csv_rows; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_latex_is_read_with_spaces_at_the_ends_of_its_lines(read, tmp_path):
+    context = Context.from_dict({"oak": ["sheds"], "pine": []})
+    fcagraph.write(context, tmp_path / "a.tex")
+    assert read((tmp_path / "a.tex").read_text().replace("\n", " \r\n"), "b.tex") == context
