@@ -19,7 +19,7 @@ from fcagraph.model.options import Kind, choose, share_of, support_count, whole_
 from fcagraph.store.answers import ask
 from fcagraph.store.guards import require_answerable
 from fcagraph.store.protocol import Snapshot
-from fcagraph.store.result import Result, Row
+from fcagraph.store.result import ArrowResult, Result, Row
 
 if TYPE_CHECKING:
     from fcagraph.analysis.implication_set import Background
@@ -232,9 +232,7 @@ def top(
 
 def result_of(result: "Tabular") -> Result:
     """A result that is in memory, as the rows that a stored query would give."""
-    table = result.to_arrow()
-    pages = (zip(*(column.to_pylist() for column in page.columns), strict=True) for page in table.to_batches(10_000))
-    return Result(table.column_names, (row for page in pages for row in page))
+    return ArrowResult(result.to_arrow())
 
 
 def _stored_support(head: Head, min_support: Support) -> int | None:

@@ -54,9 +54,10 @@ class Result(Sequence[Row]):
         return self._count
 
     def __iter__(self) -> Iterator[Row]:
-        return (
-            dict(zip(self.columns, row, strict=True)) for page in range(len(self._offsets)) for row in self._page(page)
-        )
+        return (dict(zip(self.columns, row, strict=True)) for row in self._rows())
+
+    def _rows(self) -> Iterator[Sequence[Any]]:
+        return (row for start in range(0, len(self), _PAGE) for row in self._page(start // _PAGE))
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -72,8 +73,7 @@ class Result(Sequence[Row]):
     def to_arrow(self) -> Any:
         import pyarrow as pa
 
-        pages = map(self._page, range(len(self._offsets)))
-        rows = [row for page in pages for row in page]
+        rows = list(self._rows())
         return pa.table({name: [_tabular(row[i]) for row in rows] for i, name in enumerate(self.columns)})
 
     def __eq__(self, other: object) -> bool:
@@ -81,6 +81,24 @@ class Result(Sequence[Row]):
 
     def __repr__(self) -> str:
         return repr(list(self)) if len(self) <= 100 else f"<Result: {len(self):,} rows of {', '.join(self.columns)}>"
+
+
+class ArrowResult(Result):
+    """The rows of a table that is in memory already. Only those that are read become Python's values."""
+
+    def __init__(self, table: Any) -> None:
+        super().__init__(table.column_names, ())
+        self._table, self._count, self.total = table, len(table), len(table)
+        self._last: tuple[int, list[Sequence[Any]]] = (-1, [])
+
+    def _page(self, number: int) -> list[Sequence[Any]]:
+        if (last := self._last)[0] != number:
+            columns = self._table[number * _PAGE : (number + 1) * _PAGE].columns
+            self._last = last = number, list(zip(*(column.to_pylist() for column in columns), strict=True))
+        return last[1]
+
+    def to_arrow(self) -> Any:
+        return self._table
 
 
 def _tabular(value: Any) -> Any:
