@@ -1,11 +1,13 @@
 """A lattice as a table of concepts in CSV or Parquet, or as a graph in GraphML."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fcagraph.core import csv_rows
 from fcagraph.core.arrow import named, numbers, texts
@@ -19,9 +21,9 @@ _ROWS_AT_ONCE = 1 << 14
 
 
 def write_csv(lattice: Lattice, path: Path) -> None:
-    rows = (row for batch in _batches(lattice) for row in batch.to_pylist())
+    columns = [*_columns(lattice), "parents"]
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv_rows.write_csv(rows, [*_columns(lattice), "parents"], file)
+        csv_rows.write_rows(chain([columns], _rows(lattice, columns, csv_rows.guarded, str)), file)
 
 
 def write_graphml(lattice: Lattice, path: Path) -> None:
@@ -29,11 +31,8 @@ def write_graphml(lattice: Lattice, path: Path) -> None:
 
     columns = _columns(lattice)
     keys = {key: "string" if key == "name" or key.endswith("intent") else "long" for key in columns[1:]}
-    nodes = (
-        row for batch in _batches(lattice) for row in zip(*batch.select(columns).to_pydict().values(), strict=True)
-    )
     edges = (edge for covers in lattice.cover_batches() for edge in zip(*covers.T.tolist(), strict=True))
-    graphml.write(path, keys, nodes, {}, edges)
+    graphml.write(path, keys, _rows(lattice, columns, graphml.escaped, graphml.escaped), {}, edges)
 
 
 def write_parquet(lattice: Lattice, path: Path) -> None:
@@ -71,6 +70,26 @@ def _batches(lattice: Lattice) -> Iterator[Any]:
             parents = lattice.parents.span(start, start + len(batch))
             yield batch.append_column("parents", _lists(parents, numbers(lattice.ids[parents.members])))
             start += len(batch)
+
+
+def _rows(
+    lattice: Lattice, columns: list[str], caption: Callable[[str], str], member: Callable[[str], str]
+) -> Iterator[tuple[Any, ...]]:
+    """With each list as JSON. The functions escape a concept's name, and a list's member, once for each attribute."""
+    names = lattice.context.attributes
+    plain, escaped = texts(names), texts(member(csv_rows.as_json(name)) for name in names)
+    opening, comma, closing, nothing = texts(["[", ", ", "]", ""])
+
+    def cells(key: str, column: Any) -> Iterable[Any]:
+        if not pa.types.is_list(column.type):
+            return map(caption, column.to_pylist()) if key == "name" else column.to_pylist()
+        members = column.flatten()
+        members = members.cast("string") if key == "parents" else escaped.take(pc.index_in(members, value_set=plain))
+        lists = pa.ListArray.from_arrays(pc.subtract(column.offsets, column.offsets[0]), members)
+        return pc.binary_join_element_wise(opening, pc.binary_join(lists, comma), closing, nothing).to_pylist()
+
+    for batch in _batches(lattice):
+        yield from zip(*(cells(key, batch[key]) for key in columns), strict=True)
 
 
 def _no_extents(kind: Kind) -> Extents:

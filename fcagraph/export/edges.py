@@ -32,8 +32,8 @@ def write_parquet(topology: Topology, path: Path) -> None:
 def write_graphml(topology: Topology, path: Path) -> None:
     from fcagraph.export import graphml  # xml.sax imports all of urllib, which slows every start.
 
-    names = topology.context.attributes
-    nodes = zip(names, names, topology.supports.tolist(), topology.top.tolist(), strict=True)
+    names = list(map(graphml.escaped, topology.context.attributes))
+    nodes = zip(names, names, topology.supports.tolist(), map(graphml.escaped, topology.top.tolist()), strict=True)
     node_keys = {"name": "string", "support": "long", "top": "boolean"}
     graphml.write(path, node_keys, nodes, {"kind": "string", "weight": "long"}, _edges(topology, graphml.escaped))
 

@@ -20,7 +20,7 @@ _IN_ATTRIBUTES = {'"': "&quot;", "\r": "&#13;", "\n": "&#10;", "\t": "&#9;"}
 
 
 def write(
-    path: Path, node_keys: Keys, nodes: Iterable[Sequence[Any]], edge_keys: Keys, edges: Iterable[tuple[Any, ...]]
+    path: Path, node_keys: Keys, nodes: Iterable[tuple[Any, ...]], edge_keys: Keys, edges: Iterable[tuple[Any, ...]]
 ) -> None:
     """A directed graph. A node is its id and its properties; an edge is two ids and its properties, all `escaped`."""
     node, edge = _template("node", ["id"], node_keys), _template("edge", ["source", "target"], edge_keys)
@@ -33,7 +33,7 @@ def write(
                 _start(xml, "key", {"id": key, "for": owner, "attr.name": key, "attr.type": type})
                 xml.endElement("key")
         _start(xml, "graph", {"edgedefault": "directed"})
-        file.writelines(node % tuple(map(escaped, values)) for values in nodes)
+        file.writelines(node % values for values in nodes)
         file.writelines(edge % values for values in edges)
         xml.endElement("graph")
         xml.endElement("graphml")
