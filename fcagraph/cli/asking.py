@@ -42,7 +42,7 @@ def layer(
 ) -> None:
     """The concepts in layer K."""
     with source as graph:
-        if not (concepts := graph.layer(k)):
+        if not (concepts := graph.layer(k, TABLE_ROWS if format == Format.TABLE else None)):
             note(f'"{graph.name}" has {len(graph.summary()["layers"])} layers, numbered from 0.')
         print_rows(concepts, format)
 

@@ -10,6 +10,7 @@ def name_hash(name: str, negated: bool = False) -> int:
     return int.from_bytes(hashed.digest(), "little", signed=True)
 
 
-def digest_of(intent: Iterable[str]) -> int:
-    """The digest of an intent without negations. The sum wraps round, as NumPy's does."""
-    return (sum(map(name_hash, intent)) + 2**63) % 2**64 - 2**63
+def digest_of(intent: Iterable[str], negative_intent: Iterable[str] = ()) -> int:
+    """The sum wraps round, as NumPy's does."""
+    total = sum(map(name_hash, intent)) + sum(name_hash(name, True) for name in negative_intent)
+    return (total + 2**63) % 2**64 - 2**63

@@ -1,7 +1,6 @@
 """`HeldGraph`: the table of one revision of a graph, held in memory to answer many selections."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,14 +13,13 @@ from fcagraph.graph.digests import digests_of
 from fcagraph.graph.migration import upgraded
 from fcagraph.graph.restored import graph_of
 from fcagraph.graph.schema import Head
+from fcagraph.store.lookups import by_ids
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.result import Row
 
 Version = tuple[str, int]
 
 _KEYS = schema.CONCEPT.only("id", "layer", "support", "digest")
-_CONCEPTS = """MATCH (c:Concept {context: $context, build: $build}) WHERE c.id IN $ids
-    RETURN c.id, c.support, c.intent, c.negative_intent"""
 
 
 def version_of(head: Head) -> Version:
@@ -56,11 +54,10 @@ class HeldGraph:
         order = np.lexsort([self._ids[inside], -self._supports[inside]])
         return self._ids[inside[order[skip : skip + limit]]].tolist()
 
-    def concepts(self, snapshot: Snapshot, ids: Iterable[int]) -> list[Row]:
+    def concepts(self, snapshot: Snapshot, ids: Sequence[int]) -> list[Row]:
         """These stored concepts, each with a generator. The snapshot must be of this version."""
-        given: dict[str, Any] = {"context": self.head["name"], "build": self.head["build"], "ids": list(ids)}
-        found = {id: rest for id, *rest in snapshot.run(_CONCEPTS, given)[1]} if given["ids"] else {}
-        return [{"id": id, "support": found[id][0], **self.described(*found[id][1:])} for id in given["ids"]]
+        found = by_ids(snapshot, ids, ("id", "support", "intent", "negative_intent"))
+        return [{"id": id, "support": support, **self.described(*sides)} for id, support, *sides in found]
 
     def described(self, intent: Iterable[str], negative_intent: Iterable[str] | None) -> Row:
         """An intent with a generator, by which to select it."""

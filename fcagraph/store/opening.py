@@ -13,7 +13,7 @@ from fcagraph.core.errors import OptionError, StoreError
 from fcagraph.core.files import StrPath
 from fcagraph.core.keywords import keywords_of, option
 from fcagraph.core.notes import note
-from fcagraph.model.options import Kind, Options
+from fcagraph.model.options import Kind, Options, whole_number
 from fcagraph.model.reading import Reading
 from fcagraph.store.answers import require_one_way
 from fcagraph.store.database import connect
@@ -107,8 +107,9 @@ class FileGraph(Questions):
         is_counted = graph.options.topology and not graph.options.lattice
         return graph.summary | ({"edges": len(graph.topology)} if is_counted else {})
 
-    def layer(self, k: int) -> Result:
-        return self._rows(self.lattice().layer(k))
+    def layer(self, k: int, limit: int | None = None) -> Result:
+        concepts = self.lattice().layer(k)
+        return self._rows(concepts if limit is None else concepts[: whole_number(limit, "limit")], len(concepts))
 
     def parents(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Result:
         return self._rows(self._concept(attributes, without, id).parents)
@@ -132,10 +133,10 @@ class FileGraph(Questions):
         require_one_way(attributes, without, id)
         return self.lattice().concept(attributes, without) if id is None else self.lattice()[id]
 
-    def _rows(self, concepts: Iterable["Concept"]) -> Result:
+    def _rows(self, concepts: Iterable["Concept"], total: int | None = None) -> Result:
         negative = ["negative_intent"] if self._graph.problem.kind == Kind.OBJECT_THREE_WAY else []
         columns = ["id", "layer", "depth", "support", "intent", *negative]
-        return Result(columns, (list(concept.to_dict().values()) for concept in concepts))
+        return Result(columns, (list(concept.to_dict().values()) for concept in concepts), total)
 
     def __repr__(self) -> str:
         return f"<FileGraph {self.path}>"

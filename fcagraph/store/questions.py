@@ -65,9 +65,15 @@ class Questions(ABC):
             lambda snapshot: Result(*snapshot.run(text, parameters | {"context": self.name})), users_cypher=True
         )
 
-    def layer(self, k: int) -> Result:
-        """The concepts that are k covers below the top, by the shortest way."""
-        return self.query("layer", k=k)
+    def layer(self, k: int, limit: int | None = None) -> Result:
+        """The concepts that are k covers below the top, by the shortest way; or the first so many."""
+
+        def first(snapshot: Snapshot) -> Result:
+            concepts = ask(snapshot, "layer", None if limit is None else whole_number(limit, "limit"), k=k)
+            concepts.total = sum(snapshot.head["layers"][int(k) :][:1])
+            return concepts
+
+        return self.read(first)
 
     def parents(self, attributes: Iterable[str] = (), *, without: Iterable[str] = (), id: int | None = None) -> Result:
         """The upper covers of the concept that has the id, or that the attributes generate."""

@@ -4,33 +4,25 @@ Their own texts are right for any answer on either store, and pay for that by re
 reads only those that it returns. Where it does not apply, or the answer turns out large, it gives None.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from fcagraph.graph import schema, versions
-from fcagraph.graph.name_hashes import digest_of
 from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.options import Kind
 from fcagraph.store.embedded.reader import EmbeddedSnapshot
+from fcagraph.store.lookups import COLUMNS, Cells, by_ids, by_intent, closure, concepts_where, intent_of, is_small, rows
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import Query, query
 
-Cells = list[Any]
+Found = Iterable[Cells] | None
 
 LARGE = 10_000
 """Fewer concepts are read in a moment."""
-SMALL_SHARE = 0.005
-"""The share of the concepts up to which an answer is small."""
-_MOST_STEPS = 30
 
-_COLUMNS = ["id", "layer", "depth", "support", "intent", "negative_intent"]
-_RETURN = f"RETURN DISTINCT {', '.join(f'd.{column} AS {column}' for column in _COLUMNS)} ORDER BY id"
-_CONCEPTS = "MATCH (c:Concept {context: $context, build: $build})"
-_STEPS = {"ancestors": "-[{}]->(d:Concept)", "descendants": "<-[{}]-(d:Concept)"}
-_SHARED_ATTRIBUTES = """MATCH (a:Attribute)<-[:HAS]-(o:Object) WHERE a.name IN $names
-    WITH o, count(*) AS held WHERE held = $count
-    MATCH (o)-[:HAS]->(b:Attribute) RETURN b.name, count(*)"""
+_TOP_COLUMNS = (*COLUMNS[:4], "delta", "stability_min", "stability_max", *COLUMNS[4:])
 _EDGE_KINDS = {table.label: kind for table, kind in zip(schema.EDGES, EDGE_KINDS, strict=True)}
 _EDGES = f"""MATCH (a:Attribute {{context: $context, build: $build}})-[e:`{"`|`".join(_EDGE_KINDS)}`]->(b:Attribute)
     WHERE a.id >= $start AND a.id < $stop RETURN a.name, b.name, type(e), e.weight ORDER BY a.id, b.id LIMIT $limit"""
@@ -38,13 +30,14 @@ _EDGES = f"""MATCH (a:Attribute {{context: $context, build: $build}})-[e:`{"`|`"
 
 def run_query(
     snapshot: Snapshot, stored: Query, parameters: Mapping[str, Any], most: int | None = None
-) -> tuple[list[str], Iterable[Cells]]:
+) -> tuple[Sequence[str], Iterable[Cells]]:
     """The columns and the rows of a stored query, or the first `most` rows."""
-    if (snapshot.head["concepts"] or 0) >= LARGE and (rows := _shortcut(snapshot, stored.name, parameters)) is not None:
-        return _COLUMNS, islice(rows, most)
-    text = stored.text if most is None else f"{stored.text}\nLIMIT {most}"
-    columns, rows = snapshot.run(text, {**parameters, "context": snapshot.head["name"]})
-    return columns, islice(rows, most)  # In a union, LIMIT holds for the last part only.
+    head, end = snapshot.head, "" if most is None else f"\nLIMIT {most}"
+    has_shortcut = stored.name in _SHORTCUTS and head["concepts"] >= LARGE and not versions.is_outdated(head)
+    if has_shortcut and (found := _SHORTCUTS[stored.name](snapshot, end, **parameters)) is not None:
+        return _TOP_COLUMNS if stored.name == "top_concepts" else COLUMNS, islice(found, most)
+    columns, found = snapshot.run(stored.text + end, {**parameters, "context": head["name"]})
+    return columns, islice(found, most)  # In a union, LIMIT holds for the last part only.
 
 
 def first_edges(snapshot: Snapshot, limit: int) -> list[Cells]:
@@ -52,86 +45,87 @@ def first_edges(snapshot: Snapshot, limit: int) -> list[Cells]:
     edges: list[Cells] = []
     start, stop, limit = 0, 4, min(limit, snapshot.head["edges"])
     while len(edges) < limit and start < 2**31:
-        rows = _rows(snapshot, _EDGES, start=start, stop=stop, limit=limit - len(edges))
-        edges += [[a, b, _EDGE_KINDS[type], weight] for a, b, type, weight in rows]
+        found = rows(snapshot, _EDGES, start=start, stop=stop, limit=limit - len(edges))
+        edges += [[a, b, _EDGE_KINDS[type], weight] for a, b, type, weight in found]
         start, stop = stop, 8 * stop
     return edges
 
 
-def _shortcut(snapshot: Snapshot, name: str, parameters: Mapping[str, Any]) -> Iterable[Cells] | None:
-    is_embedded = isinstance(snapshot, EmbeddedSnapshot)
-    if name in _STEPS and _covers_lead_everywhere(snapshot, id := parameters["id"]):
-        if is_embedded:
-            return _breadth_first(snapshot, id, _STEPS[name].format(":SUBCONCEPT_OF"))
-        # Asked for distinct ends, Neo4j visits each node once. The embedded store would follow every path.
-        paths = _STEPS[name].format(":SUBCONCEPT_OF*")
-        return _rows(snapshot, f"{_CONCEPTS}{paths} WHERE c.id = $id WITH DISTINCT d {_RETURN}", id=id)
-    # Neo4j has indexes for these two. The embedded store can only look an id up, or follow a relationship.
-    if name == "layer" and is_embedded:
-        return _layer(snapshot, parameters["k"])
-    if name == "generated_concept" and is_embedded:
-        return _generated(snapshot, parameters["attributes"])
-    return None
-
-
-def _covers_lead_everywhere(snapshot: Snapshot, id: int) -> bool:
-    """Not if a way may lead past the last layer, nor from a factor that the constraints leave out."""
-    if snapshot.head["max_layer"] is not None:
-        return False
-    return not snapshot.head["factors"] or _concept(snapshot, id)[_COLUMNS.index("layer")] is not None
-
-
-def _breadth_first(snapshot: Snapshot, id: int, step: str) -> list[Cells] | None:
-    # The bounds spare most concepts a search of the list.
-    text = f"{_CONCEPTS}{step} WHERE c.id >= $least AND c.id <= $most AND c.id IN $ids {_RETURN}"
-    found: dict[int, Cells] = {}
-    ids = [id]
-    for _ in range(_MOST_STEPS):
-        rows = {row[0]: row for row in _rows(snapshot, text, least=min(ids), most=max(ids), ids=ids)}
-        ids, found = list(rows.keys() - found), found | rows
-        if not ids:
-            return [found[id] for id in sorted(found)]
-        if not _is_small(snapshot, len(found)):
-            break
-    return None
-
-
-def _layer(snapshot: Snapshot, k: int) -> Iterable[Cells] | None:
-    """Each concept of a layer has a parent in the one above."""
-    if not _is_small(snapshot, sum(snapshot.head["layers"][k : k + 1])):
+def _along_covers(upwards: bool, snapshot: Snapshot, end: str, id: int) -> Found:
+    """Not from a factor that the constraints leave out, nor if a way may lead past the last layer."""
+    (concept,), last = by_ids(snapshot, [id]), snapshot.head["max_layer"]
+    # Each cover adds to the intent, so every ancestor's layer is below the size of this one.
+    is_whole = last is None or (upwards and sum(map(len, intent_of(concept))) <= last + 1)
+    if concept[COLUMNS.index("layer")] is None or not is_whole:
         return None
-    if k == 0:
-        return _looked_up(snapshot, "c.layer = 0")
-    text = f"{_CONCEPTS}<-[:SUBCONCEPT_OF]-(d:Concept) WHERE c.layer = $above AND d.layer = $k {_RETURN}"
-    return _rows(snapshot, text, above=k - 1, k=k)
+    # Asked for distinct ends, Neo4j visits each node once. The embedded store would follow every path.
+    covers = "[:SUBCONCEPT_OF* SHORTEST]" if isinstance(snapshot, EmbeddedSnapshot) else "[:SUBCONCEPT_OF*]"
+    way = f"-{covers}->" if upwards else f"<-{covers}-"
+    text = f"MATCH (c:Concept {{context: $context, build: $build, id: $id}}){way}(d:Concept) WITH DISTINCT d"
+    return rows(snapshot, f"{text} RETURN {', '.join(f'd.{c}' for c in COLUMNS)} ORDER BY d.id{end}", id=id)
 
 
-def _generated(snapshot: Snapshot, attributes: list[str]) -> list[Cells] | None:
-    """The table gives the intent, and its digest the concept."""
-    head = snapshot.head
-    if head["kind"] != Kind.CLASSIC or versions.is_outdated(head) or not attributes:
+def _layer(snapshot: Snapshot, end: str, k: int) -> Found:
+    if not isinstance(snapshot, EmbeddedSnapshot) or not (
+        end or is_small(snapshot, sum(snapshot.head["layers"][k:][:1]))
+    ):
         return None
-    if not (counts := dict(_rows(snapshot, _SHARED_ATTRIBUTES, names=attributes, count=len(attributes)))):
+    ids = [id for (id,) in concepts_where(snapshot, "c.layer = $k", f"RETURN c.id ORDER BY c.id{end}", k=k)]
+    return by_ids(snapshot, ids) if is_small(snapshot, len(ids)) else None
+
+
+def _generated(snapshot: Snapshot, end: str, attributes: list[str], without: list[str]) -> Found:
+    """The table gives the intent, and its digest the concept. Neo4j has an index on the support instead."""
+    if not isinstance(snapshot, EmbeddedSnapshot) or not attributes:
         return None
-    intent = {name for name, count in counts.items() if count == counts[attributes[0]]} - set(head["decisions"])
-    found = _looked_up(snapshot, "c.digest = $digest AND c.layer >= 0", digest=digest_of(intent))
-    return [row for row in found if set(row[_COLUMNS.index("intent")]) == intent and intent.issuperset(attributes)]
+    had, lacked = closure(snapshot, attributes, without)
+    return by_intent(snapshot, had, lacked) if had.issuperset(attributes) and lacked.issuperset(without) else None
 
 
-def _looked_up(snapshot: Snapshot, condition: str, **parameters: Any) -> list[Cells]:
-    """The few concepts that meet a condition on their numbers."""
-    ids = _rows(snapshot, f"{_CONCEPTS} WHERE {condition} RETURN c.id", **parameters)
-    return [_concept(snapshot, id) for (id,) in sorted(ids)]
+def _meet(snapshot: Snapshot, end: str, a: int, b: int) -> Found:
+    (had, lacked), (also_had, also_lacked) = map(intent_of, by_ids(snapshot, [a, b]))
+    return _generated(snapshot, end, list(had | also_had), list(lacked | also_lacked))
 
 
-def _concept(snapshot: Snapshot, id: int) -> Cells:
-    (row,) = _rows(snapshot, query("concept").text, id=id)
-    return row
+def _join(snapshot: Snapshot, end: str, a: int, b: int) -> Found:
+    had, lacked = map(set.intersection, *map(intent_of, by_ids(snapshot, [a, b])))
+    if isinstance(snapshot, EmbeddedSnapshot):
+        return by_intent(snapshot, had, lacked)
+    return rows(snapshot, query("generated_concept").text, attributes=list(had), without=list(lacked))
 
 
-def _is_small(snapshot: Snapshot, count: int) -> bool:
-    return count <= SMALL_SHARE * snapshot.head["concepts"]
+def _top(snapshot: Snapshot, end: str, by_support: bool, limit: int, min_size: int) -> Found:
+    """No delta is above its support, so the best are sought among ever less supported concepts."""
+    head, (score, tie) = snapshot.head, ("support", "delta") if by_support else ("delta", "support")
+    least, count = head["objects"], 2 * limit + 10  # Some of them will be too short.
+    if not is_small(snapshot, count):
+        return None
+    best: list[Cells] = []
+    ranked = f"RETURN c.id, c.{score} ORDER BY c.{score} DESC, c.{tie} DESC, c.id LIMIT $count"
+    while least > (bound := best[-1][1] if len(best) == count else 0):
+        least = max(bound, least // 4)
+        best = list(
+            concepts_where(snapshot, "c.support >= $least AND c.layer IS NOT NULL", ranked, least=least, count=count)
+        )
+    width = {Kind.CLASSIC: 1, Kind.OBJECT_THREE_WAY: 2}.get(head["kind"], 0) * (
+        head["attributes"] - len(head["decisions"])
+    )
+    found = []
+    for row in by_ids(snapshot, [id for id, _ in best], (*COLUMNS[:4], "delta", *COLUMNS[4:])):
+        if (size := sum(map(len, intent_of(row)))) >= min_size:
+            outside, lost = width - size, 0.5 ** row[4]
+            bounds = [max(0.0, 1 - outside * lost), 1 - lost if outside else 1.0] if width else [None, None]
+            found.append([*row[:5], *bounds, *row[5:]])
+    return found[:limit] if len(found) >= limit else None
 
 
-def _rows(snapshot: Snapshot, text: str, **parameters: Any) -> Iterable[Cells]:
-    return snapshot.run(text, parameters | {"context": snapshot.head["name"], "build": snapshot.head["build"]})[1]
+_SHORTCUTS: dict[str, Callable[..., Found]] = {
+    "ancestors": partial(_along_covers, True),
+    "descendants": partial(_along_covers, False),
+    "layer": _layer,
+    "generated_concept": _generated,
+    "meet": _meet,
+    "join": _join,
+    "top_concepts": _top,
+}
+"""Each takes a snapshot, the text that ends a query after the rows that are wanted, and the query's parameters."""
