@@ -1,6 +1,6 @@
 """Operations on 64-bit words, for kernels. Each body is the definition; `instructions.py` has the fast form."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ Array = NDArray[Any]
 Word = Any  # An int64 that holds a set of up to 64 members.
 Integer = Any  # A Python or NumPy integer: kernels choose widths and signs to suit the compiler.
 Lanes = Any  # `LANES` words side by side in a vector register. They take `&`, `|`, `^`, `+` and `<<` with their like.
+Fields = TypeVar("Fields", bound=tuple[Any, ...])
 
 LANES = 8
 ALL_LANES = (1 << LANES) - 1
@@ -34,6 +35,12 @@ def span(array: Array, start: Integer, size: Integer) -> Array:
     """A slice that lies within a flat array. Compiled, it checks nothing, and so costs nothing."""
     assert 0 <= start <= start + size <= len(array)
     return array[start : start + size]
+
+
+@Instruction
+def by_reference(fields: Fields) -> Fields:
+    """A named tuple to hand down to inline kernels. Passing each of its arrays would take far longer to compile."""
+    return fields
 
 
 @Instruction

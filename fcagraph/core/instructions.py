@@ -8,7 +8,16 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
 from numba.core.imputils import impl_ret_borrowed
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
 
 from fcagraph.core.bits import LANES
 
@@ -45,6 +54,46 @@ _give_lanes([operator.or_, operator.ior], ir.IRBuilder.or_)
 _give_lanes([operator.xor], ir.IRBuilder.xor)
 _give_lanes([operator.add, operator.iadd], ir.IRBuilder.add)
 _give_lanes([operator.lshift], ir.IRBuilder.shl)
+
+
+class _Reference(types.Type):
+    """Numba's type for the address of a named tuple."""
+
+    def __init__(self, fields: Any) -> None:
+        super().__init__(f"&{fields}")
+        self.fields = fields
+
+    @property
+    def mangling_args(self) -> Any:
+        return "Reference", (self._code,)
+
+
+@register_model(_Reference)
+class _ReferenceModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, type: Any) -> None:
+        super().__init__(manager, type, cgutils.voidptr_t)
+
+
+@infer_getattr
+class _FieldType(AttributeTemplate):
+    key = _Reference
+
+    def generic_resolve(self, reference: Any, name: str) -> Any:
+        return reference.fields[reference.fields.fields.index(name)]
+
+
+@lower_getattr_generic(_Reference)
+def _field(context: Any, builder: Any, reference: Any, address: Any, name: str) -> Any:
+    whole = builder.bitcast(address, context.get_value_type(reference.fields).as_pointer())
+    return builder.load(cgutils.gep_inbounds(builder, whole, 0, reference.fields.fields.index(name)))
+
+
+@intrinsic
+def by_reference(typing: Any, fields: Any) -> Any:
+    return _plain(
+        _Reference(fields)(fields),
+        lambda builder, fields: builder.bitcast(cgutils.alloca_once_value(builder, fields), cgutils.voidptr_t),
+    )
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:

@@ -10,9 +10,8 @@ from fcagraph.core.memory import require_memory
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.keys import random_keys
-from fcagraph.mining.engine.sparse import DENSE_FROM, SparseTable, project_sparse
+from fcagraph.mining.engine.sparse import DENSE_FROM, SparseTable, project_top
 from fcagraph.mining.engine.stack import (
-    NO_STEP,
     SLACK,
     TOP_LEVEL,
     Settings,
@@ -64,8 +63,8 @@ def _sparse_top(settings: Settings, rows: Rows, ranks: Array, steps: float) -> S
     ranks.take(sets.members, out=cells[:-SLACK], mode="clip")
     table = SparseTable(sets.offsets.astype(np.int32), cells, weights, np.argsort(ranks).astype(np.int32))
     stack = new_stack(len(sets), width, lists=4 * (width + len(cells) + len(sets)), crosses=len(cells))
-    project, every_row = project_sparse.sized(steps), np.arange(len(sets), dtype=np.int32)
-    while not project(settings, stack, stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL], NO_STEP, table, every_row):
+    project, every_row = project_top.sized(steps), np.arange(len(sets), dtype=np.int32)
+    while not project(settings, stack, table, every_row):
         stack = copied(stack, TOP_LEVEL - 1)
     return stack
 

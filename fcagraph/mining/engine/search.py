@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import LANES, Array, load, repeated, span, store
+from fcagraph.core.bits import LANES, Array, by_reference, load, repeated, span, store
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
 from fcagraph.mining.engine.inclusion import CLASSES, classify_dense
@@ -50,7 +50,7 @@ class FoundConcepts(NamedTuple):
 @kernel
 def advance_dense(settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int) -> int:
     """`_advance` under a dense top. No table there is sparse, so there is half as much to compile."""
-    return _advance(settings, stack, cursor, paths, out, quota, None)
+    return _advance(by_reference(settings), by_reference(stack), cursor, paths, by_reference(out), quota, None)
 
 
 @kernel
@@ -58,7 +58,7 @@ def advance_sparse(
     settings: Settings, stack: Stack, cursor: Array, paths: Array, out: FoundConcepts, quota: int
 ) -> int:
     """`_advance` with tables of both forms."""
-    return _advance(settings, stack, cursor, paths, out, quota, True)
+    return _advance(by_reference(settings), by_reference(stack), cursor, paths, by_reference(out), quota, True)
 
 
 @inline_kernel

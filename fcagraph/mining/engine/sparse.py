@@ -14,6 +14,7 @@ from fcagraph.core.bits import (
     Word,
     above,
     bit,
+    by_reference,
     load,
     lowest,
     popcount,
@@ -27,6 +28,7 @@ from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
 from fcagraph.mining.engine.stack import (
     NO_STEP,
     SLACK,
+    TOP_LEVEL,
     Node,
     Settings,
     Stack,
@@ -74,6 +76,15 @@ def _row(table: SparseTable, row: int) -> Array:
 
 
 @kernel
+def project_top(settings: Settings, stack: Stack, table: SparseTable, every_row: Array) -> bool:
+    """Make the top, as the child of the stand-in that has the whole table."""
+    above_top, top = stack.nodes[TOP_LEVEL - 1], stack.nodes[TOP_LEVEL]
+    return project_sparse(
+        by_reference(settings), by_reference(stack), above_top, top, np.int64(NO_STEP), table, every_row
+    )
+
+
+@inline_kernel
 def project_sparse(
     settings: Settings, stack: Stack, parent: Node, child: Node, step: Integer, table: SparseTable, extent: Array
 ) -> bool:
@@ -280,7 +291,7 @@ def _write_lists(stack: Stack, child: Node, table: SparseTable, extent: Array) -
         new_table.weights[row] = table.weights[np.uint32(extent[row])]
 
 
-@kernel
+@inline_kernel
 def classify_sparse(settings: Settings, stack: Stack, node: Node) -> None:
     """Find the covers, and the steps that are canonical, as `classify_dense` does.
 
