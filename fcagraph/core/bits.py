@@ -160,8 +160,8 @@ def masked(lanes: Lanes, which: Word) -> Lanes:
 
 @Instruction
 def gather(array: Array, places: Lanes, which: Word) -> Lanes:
-    """An int64 array's entries at the places whose bits are set, and zeros for the others."""
-    return masked(array[masked(places, which)], which)
+    """An array's entries at the places whose bits are set, and zeros for the others."""
+    return masked(array[masked(places, which)].astype(np.int64), which)
 
 
 @Instruction

@@ -308,11 +308,12 @@ def masked(typing: Any, lanes: Any, which: Any) -> Any:
 @intrinsic
 def gather(typing: Any, array: Any, places: Any, which: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes, places = _LANES(None), builder.select(_mask(builder, args[2]), args[1], _LANES(None))
+        lanes = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)(None)
+        places = builder.select(_mask(builder, args[2]), args[1], _LANES(None))
         for lane in map(_WORD, range(LANES)):  # The processors' own instruction is no quicker.
             address = _address(context, builder, signature, args[0], builder.extract_element(places, lane))
             lanes = builder.insert_element(lanes, builder.load(address), lane)
-        return builder.select(_mask(builder, args[2]), lanes, _LANES(None))
+        return builder.select(_mask(builder, args[2]), _widened(builder, array, lanes), _LANES(None))
 
     return _lanes(array, _lanes, types.int64), emit
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.core.bits import (
+    ALL_LANES,
     LANES,
     Array,
     Integer,
@@ -15,6 +16,7 @@ from fcagraph.core.bits import (
     above,
     bit,
     by_reference,
+    gather,
     load,
     lowest,
     popcount,
@@ -23,6 +25,7 @@ from fcagraph.core.bits import (
     repeated,
     span,
     store,
+    store_chosen,
 )
 from fcagraph.core.kernel import inline_kernel, kernel, view_kernel
 from fcagraph.mining.engine.stack import (
@@ -232,13 +235,16 @@ def _rename(stack: Stack, child: Node, crosses: int) -> None:
 
     Meanwhile `renamed` has 1 + each live column's new place, and 0 for the others.
     """
-    olds, kept = span(stack.spare, 0, child["width"]), np.uint64(0)
+    olds, kept = span(stack.spare, 0, child["width"]), 0
+    store(stack.cells, crosses, repeated(0))
     for new, old in enumerate(olds):
         stack.renamed[np.uint32(old)] = new + 1
-    for i in range(crosses):
-        place = stack.renamed[np.uint32(stack.cells[i])]
-        stack.cells[kept], stack.owners[kept] = place - 1, stack.owners[i]
-        kept += np.uint64(place != 0)
+    for i in range(0, crosses, LANES):
+        places = gather(stack.renamed, load(stack.cells, i), ALL_LANES)
+        live = above(places, repeated(0))
+        store_chosen(stack.cells, kept, places + repeated(-1), live)
+        store_chosen(stack.owners, kept, load(stack.owners, i), live)
+        kept += popcount(live)
     for old in olds:
         stack.renamed[np.uint32(old)] = 0
 
