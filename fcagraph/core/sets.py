@@ -22,6 +22,13 @@ def offsets_of(sizes: Array) -> Array:
     return offsets
 
 
+def inverse(order: Array) -> Array:
+    """Each number's place in an ordering of 0, 1, 2…"""
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return places
+
+
 def from_arrow(numbers: Any) -> Array:
     """An Arrow array without nulls, uncopied. Its own `to_numpy` would import pandas."""
     return np.from_dlpack(numbers) if len(numbers) else np.empty(0, np.int64)

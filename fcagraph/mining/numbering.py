@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import LANES, Array, load_some, span, store_some
+from fcagraph.core.bits import ALL_LANES, LANES, Array, gather, load_some, span, store_some
 from fcagraph.core.kernel import kernel
-from fcagraph.core.sets import Sets, from_arrow, offsets_of
+from fcagraph.core.sets import Sets, from_arrow, inverse, offsets_of
 from fcagraph.model.lattice import Lattice
 from fcagraph.model.problem import Problem, satisfying
 
@@ -48,8 +48,7 @@ def assemble(problem: Problem, intents: Sets, supports: Array, covers: Array) ->
 def assemble_children(problem: Problem, intents: Sets, supports: Array, children: Sets) -> Lattice:
     """`assemble`, given each concept's children."""
     order = lectic_order(intents, problem.ranks)
-    place = np.empty(len(order), np.int64)
-    place[order] = np.arange(len(order))
+    place = inverse(order).astype(np.int64)
     children, intents = children.take(order), intents.take(order)
     sizes, counts = intents.sizes.astype(np.int32), children.sizes.astype(np.int32)
     run = Run(np.asarray(supports, np.int32)[order], sizes, intents.members, counts, place.take(children.members))
@@ -122,7 +121,7 @@ def number(problem: Problem, runs: Sequence[Run], levels: Array, spread: Spread 
         child_offsets=np.zeros(count + 1, np.int64),
         children=np.empty(covers, np.int32),
     )
-    each(lambda i: _place.sized(steps)(runs[i], own[i], ids, cursors[i], out))
+    each(lambda i: _place.sized(steps)(runs[i], own[i], ids, cursors[i].copy(), out))
     children = Sets(out.child_offsets, out.children)
     if count < len(levels):
         children = children.where(children.members >= 0)
@@ -213,9 +212,9 @@ def _place(run: Run, levels: Array, ids: Array, cursors: Array, out: _Numbered) 
             out.supports[id], out.layers[id], out.depths[id] = run.supports[concept], layer, levels[concept, 1]
             for i in range(0, size, LANES):
                 store_some(out.intents, intent_to + i, size - i, load_some(run.intents, intent_at + i, size - i))
-            children = span(out.children, child_to, count)
-            for i, child in enumerate(span(run.children, child_at, count)):
-                children[i] = ids[np.uint64(child)]
+            for i in range(0, count, LANES):
+                children = gather(ids, load_some(run.children, child_at + i, count - i), ALL_LANES)
+                store_some(out.children, child_to + i, count - i, children)
             cursors[layer, 0] = id + 1
             cursors[layer, 1] = out.intent_offsets[id + 1] = intent_to + size
             cursors[layer, 2] = out.child_offsets[id + 1] = child_to + count

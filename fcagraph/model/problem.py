@@ -12,7 +12,7 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import NotFoundError, OptionError
 from fcagraph.core.keywords import option
-from fcagraph.core.sets import Sets
+from fcagraph.core.sets import Sets, inverse
 from fcagraph.core.text import quoted
 from fcagraph.model.context import Context
 from fcagraph.model.formula import parse
@@ -50,12 +50,13 @@ class Problem:
         table = _blanked(context, [sorted(term) for term in ignored])
         conditions = table.without(options.decisions)
         required = [frozenset()] if options.require is None else parse(options.require, option("require"))
-        if gone := frozenset().union(*required) & set(context.attributes) - set(conditions.attributes):
+        removed = {*options.decisions, *(name for term in ignored if len(term) == 1 for name in term)}
+        if gone := frozenset().union(*required) & removed:
             raise OptionError(
                 f"{option('require')} needs {quoted(min(gone))}, which {option('ignore')} or {option('decisions')} "
                 "removes. Leave one out."
             )
-        forbidden = [term for term in ignored if term <= set(conditions.attributes)]
+        forbidden = [term for term in ignored if term.isdisjoint(removed)]
         kind = kind_of(conditions, options.kind or (None if context.is_crisp else Kind.FUZZY))
         if kind in (Kind.OBJECT_THREE_WAY, Kind.ATTRIBUTE_THREE_WAY):
             require_complete(conditions.attributes, context.scales, context.reading)
@@ -82,7 +83,7 @@ class Problem:
         """
         counts = np.bincount(self.rows.sets.members, minlength=self.rows.width)
         counts[[column for term in self.required for column in term]] = -1
-        return np.argsort(np.argsort(counts, kind="stable")).astype(np.int32)
+        return inverse(np.argsort(counts, kind="stable"))
 
 
 def require_context(table: object) -> None:
@@ -99,8 +100,8 @@ def require_context(table: object) -> None:
 def read_decisions(context: Context) -> list[str]:
     """The decisions that a table was read with, as far as it still has them."""
     require_context(context)
-    present = {*context.attributes, *(scale["column"] for scale in context.scales)}
-    return [name for name in context.reading.decisions if name in present]
+    columns = [scale["column"] for scale in context.scales]
+    return [name for name in context.reading.decisions if name in columns or name in context.attributes]
 
 
 def with_decisions(context: Context, keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -163,7 +164,7 @@ def _blanked(context: Context, terms: Sequence[Sequence[str]]) -> Context:
 
 def _decision_attributes(context: Context, names: Iterable[str]) -> tuple[str, ...]:
     """A name is an attribute's, or that of a scaled column, and then stands for all its attributes."""
-    present = set(context.attributes)
+    present = set(context.attributes if context.scales else ())
     scaled = {scale["column"]: [name for name in scale["attributes"] if name in present] for scale in context.scales}
     numbers = context.attribute_numbers([attribute for name in names for attribute in scaled.get(name, [name])])
     return tuple(context.attributes[number] for number in sorted(set(numbers)))

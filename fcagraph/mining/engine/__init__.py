@@ -10,7 +10,7 @@ import numpy as np
 
 from fcagraph.core.intersections import intersections
 from fcagraph.core.notes import progress
-from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.core.sets import Sets, inverse, offsets_of
 from fcagraph.mining import aoc
 from fcagraph.mining.engine.budget import Budget, TooLarge
 from fcagraph.mining.engine.keys import Collision, KeyTable
@@ -181,7 +181,7 @@ def _by_transpose(problem: Problem, threads: Threads, budget: Budget, attempt: i
     """The work on a concept grows with its live columns, so a wide table is searched for its extents instead."""
     rows = problem.rows
     columns = Rows(rows.sets.transposed(rows.width), np.ones(rows.width, np.int32), len(rows.sets))
-    ranks = np.argsort(np.argsort(rows.sets.sizes, kind="stable")).astype(np.int32)
+    ranks = inverse(np.argsort(rows.sets.sizes, kind="stable"))
     budget.transposed = True
     if problem.min_support or problem.forbidden:
         budget.count_kept = lambda part: int(np.count_nonzero(part.intent_sizes))  # All but the one with no row.

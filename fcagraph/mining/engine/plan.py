@@ -7,7 +7,7 @@ import numpy as np
 from fcagraph.core.bits import Array
 from fcagraph.core.kernel import Kernel
 from fcagraph.core.memory import require_memory
-from fcagraph.core.sets import Sets
+from fcagraph.core.sets import Sets, inverse
 from fcagraph.mining.engine import search
 from fcagraph.mining.engine.keys import random_keys
 from fcagraph.mining.engine.sparse import DENSE_FROM, SparseTable, project_top
@@ -61,7 +61,7 @@ def _sparse_top(settings: Settings, rows: Rows, ranks: Array, steps: float) -> S
     require_memory(32 * len(sets.members), "Searching this table", "Use fewer objects.")
     cells = np.empty(len(sets.members) + SLACK, np.int32)
     ranks.take(sets.members, out=cells[:-SLACK], mode="clip")
-    table = SparseTable(sets.offsets.astype(np.int32), cells, weights, np.argsort(ranks).astype(np.int32))
+    table = SparseTable(sets.offsets.astype(np.int32), cells, weights, inverse(ranks))
     stack = new_stack(len(sets), width, lists=4 * (width + len(cells) + len(sets)), crosses=len(cells))
     project, every_row = project_top.sized(steps), np.arange(len(sets), dtype=np.int32)
     while not project(settings, stack, table, every_row):
@@ -78,7 +78,7 @@ def _dense_top(settings: Settings, rows: Rows, ranks: Array) -> Stack:
     sizes = _sizes(words)
     supports = sum(_sizes(words & plane) << p for p, plane in enumerate(planes))
     frequent = (sizes > 0) & ((supports if count else sizes) >= settings.min_support)
-    intent, by_rank = np.flatnonzero(sizes == len(sets)), np.argsort(ranks)
+    intent, by_rank = np.flatnonzero(sizes == len(sets)), inverse(ranks)
     live = by_rank[(frequent & (sizes < len(sets)))[by_rank]]
     stride = stride_for(len(sets))
     table = np.pad(np.concatenate([words[live], planes]), [(0, 0), (0, stride - words.shape[1])]).reshape(-1)

@@ -1,6 +1,7 @@
 """Driving the search kernel: a `Searcher` works through tasks under the top concept of a `Plan`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Searcher:
             return self.visit(np.array([task.path], np.int32))
         node = self.enter(task.path)
         node["stop"], node["next"] = task.stop, task.next
-        return self._parts()
+        return chain([None], self._parts())
 
     def visit(self, paths: Array, wanted: int = COVERS) -> Iterator[FoundConcepts | None]:
         """Yield the concept at the end of each path, in parts."""
@@ -83,7 +84,7 @@ class Searcher:
             node = nodes[level]
             stop = int(node["stop"])
             waiting = np.flatnonzero(self.stack.canonical[node["live"] + stop : node["live"] + node["next"]])
-            if len(waiting):
+            if len(waiting) > (halve and level == self.cursor[LEVEL]):  # A thread keeps something to do.
                 node["stop"] = stop + waiting[(len(waiting) - 1) // 2 if halve else -1] + 1
                 return Task(tuple(nodes["step"][TOP_LEVEL + 1 : level + 1].tolist()), stop, int(node["stop"]))
         return None

@@ -124,10 +124,10 @@ FOLDS = 32
 SLACK = 4 * LANES  # Vectors may read and write this far past the end of what is used.
 
 
-def padded(size: int, dtype: Any) -> Array:
-    """Zeros that start a cache line, and share none with another array, which another thread may be writing."""
+def padded(size: int, dtype: Any, *, blank: bool = True) -> Array:
+    """An array that starts a cache line, and shares none with another array, which another thread may be writing."""
     size *= np.dtype(dtype).itemsize
-    space = np.zeros(size + 256, np.uint8)
+    space = (np.zeros if blank else np.empty)(size + 256, np.uint8)
     return space[64 + -space.ctypes.data % 64 :][:size].view(dtype)
 
 
@@ -138,7 +138,7 @@ def new_stack(rows: int, width: int, *, words: int = 0, lists: int = 0, crosses:
     return Stack(
         nodes=nodes,
         words=padded(words + (1 << 12), np.int64),
-        lists=(both := padded(lists + (1 << 12), np.int32)),
+        lists=(both := padded(lists + (1 << 12), np.int32, blank=False)),
         shared=both,
         columns=padded(live, np.int32),
         sizes=padded(live, np.int64),
@@ -156,9 +156,9 @@ def new_stack(rows: int, width: int, *, words: int = 0, lists: int = 0, crosses:
         spare=padded(width + 1, np.int32),
         folds=padded((FOLDS + 1) * LANES, np.int64),
         lanes=padded(2 * LANES, np.int64),
-        cells=padded(crosses + SLACK, np.int32),
-        owners=padded(crosses + SLACK, np.int32),
-        row_words=padded(rows if crosses else 0, np.int64),
+        cells=padded(crosses + SLACK, np.int32, blank=False),
+        owners=padded(crosses + SLACK, np.int32, blank=False),
+        row_words=padded(rows if crosses else 0, np.int64, blank=False),
     )
 
 
@@ -167,10 +167,12 @@ def copied(stack: Stack, level: int) -> Stack:
     node, asking = stack.nodes[level], stack.nodes[level + 1]
     room = dict.fromkeys(_PER_LIVE_COLUMN, asking["live"] + asking["width"] + SLACK)
     room |= {"nodes": level + 3, "words": asking["words_end"] + SLACK, "lists": asking["lists_end"] + SLACK}
-    used = {"words": node["words_end"], "lists": node["lists_end"]} | dict.fromkeys(_SCRATCH, 0)
+    used = dict.fromkeys(_PER_LIVE_COLUMN, node["live"] + node["width"]) | dict.fromkeys(_SCRATCH, 0)
+    used |= {"words": node["words_end"], "lists": node["lists_end"]}
     arrays = {}
     for name, array in stack._replace(shared=stack.shared[:0])._asdict().items():
-        arrays[name] = padded(len(array) if room.get(name, 0) <= len(array) else 2 * room[name], array.dtype)
+        size = len(array) if room.get(name, 0) <= len(array) else 2 * room[name]
+        arrays[name] = padded(size, array.dtype, blank=name not in used)
         arrays[name][: used.get(name, len(array))] = array[: used.get(name)]
     return Stack(**arrays)._replace(shared=stack.shared if level >= TOP_LEVEL else arrays["lists"])
 
@@ -179,7 +181,9 @@ def with_shared_top(stack: Stack) -> Stack:
     """Once the top is made, leave its sparse table in `shared` alone."""
     top = stack.nodes[TOP_LEVEL]
     top["lists_end"] = top["intent_size"]
-    return stack._replace(lists=np.concatenate([stack.lists[: top["intent_size"]], np.zeros(1 << 12, np.int32)]))
+    lists = padded(top["intent_size"] + 2 * top["crosses"] + (1 << 12), np.int32, blank=False)
+    lists[: top["intent_size"]] = stack.lists[: top["intent_size"]]
+    return stack._replace(lists=lists)
 
 
 @inline_kernel

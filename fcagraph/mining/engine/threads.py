@@ -60,14 +60,13 @@ class Threads:
             future.result()
 
     def map(self, function: Callable[[Item], Any], items: Iterable[Item]) -> list[Any]:
-        """The calling thread starts at the front and the others at the back, as in `search`, where caches are warm."""
         waiting = deque(enumerate(items))
         results = [None] * len(waiting)
 
         def work(thread: int) -> None:
             while not self.stopped:
                 try:
-                    place, item = waiting.pop() if thread else waiting.popleft()
+                    place, item = waiting.popleft()
                 except IndexError:
                     return
                 results[place] = function(item)
@@ -83,7 +82,7 @@ class Threads:
         Subtrees are too uneven to share out beforehand, so a busy thread gives work away whenever another is idle.
         The calling thread works alone until the kernel is compiled, since no other would hear Ctrl-C meanwhile.
         """
-        waiting, idle = list(tasks), 0
+        waiting, busy = list(tasks), 0
         while waiting and not first.kernel.chosen:
             task = waiting.pop()
             for part in first.run(task):
@@ -92,26 +91,28 @@ class Threads:
                     waiting.append(rest)
 
         def next_task() -> Task | None:
-            nonlocal idle
+            nonlocal busy
             with self.changed:
-                idle += 1
-                self.changed.notify_all()
-                self.changed.wait_for(lambda: waiting or self.stopped or idle == self.size)
+                self.changed.wait_for(lambda: waiting or self.stopped or not busy)
                 if self.stopped or not waiting:
                     return None
-                idle -= 1
+                busy += 1
                 return waiting.pop()
 
         def work(thread: int) -> None:
+            nonlocal busy
             searcher = Searcher(first.plan) if thread else first
             while task := next_task():
                 for part in searcher.run(task):
                     if self.stopped:
                         return
                     take(task.place, part)
-                    if not part and idle > len(waiting) and (spare := searcher.give_away()):
+                    if not part and busy + len(waiting) < self.size + (self.size > 1 and not task.path) and (spare := searcher.give_away()):
                         with self.changed:
                             waiting.append(spare)
                             self.changed.notify()
+                with self.changed:
+                    busy -= 1
+                    self.changed.notify_all()
 
         self.each(work)
