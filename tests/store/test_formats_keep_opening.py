@@ -113,6 +113,22 @@ def test_an_upgrade_keeps_annotations_and_overwrites_none(neo4j):
     assert neo4j.run("MATCH (c:Role), (:Team)-[:LIKES]->(o) RETURN c.id, c.owner, o.name") == [[3, "ann", "Beech Loop"]]
 
 
+@pytest.mark.parametrize("kind", oracle.KINDS)
+def test_an_upgrade_stops_before_a_name_that_a_user_gave_a_concept(neo4j, kind):
+    with neo4j.connect() as db:
+        stored = thawed(db, 1, kind)
+        # Even one of the concept's attributes is the user's choice, if the name was another.
+        ((id,),) = neo4j.run(
+            """MATCH (c:Concept) WHERE size(c.intent) > 1 AND c.name <> c.intent[0]
+            WITH c ORDER BY c.id LIMIT 1 SET c.name = c.intent[0] RETURN c.id"""
+        )
+        for write in db.refresh, db.drop:
+            with pytest.raises(LossError, match=rf"the property name \(at Concept {id}\)\."):
+                write(kind)
+        assert neo4j.run("MATCH (c:Concept {id: $id}) RETURN c.name = c.intent[0]", id=id) == [[True]]
+        assert db.refresh(kind, force=True).summary()["format"] == schema.FORMAT and stored.check() == []
+
+
 def test_the_first_frozen_graph_answers_and_can_be_changed(db, examples):
     if hasattr(db.store, "server"):
         db.store.server.write((HERE / "format-1/four.cypher").read_text(encoding="utf-8"))

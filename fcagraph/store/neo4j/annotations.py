@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from fcagraph.core.notes import progress
 from fcagraph.graph import schema, versions
 from fcagraph.graph.schema import Head, Table, sizes_of
+from fcagraph.store.neo4j import format_1_names
 from fcagraph.store.neo4j.clearing import nodes_of
 from fcagraph.store.neo4j.links import LINK, LINK_MARK, LINKED
 
@@ -76,6 +77,8 @@ def annotations(run: Run, head: Head, among: Mapping[str, list[int]] | None = No
         given = {"context": head["context"], "build": head["build"], "start": 0, "ids": among and among[table.label]}
         ours = [*(versions.as_stored(table, head) or table).properties, *schema.STAMP]
         text = f"{match} {_on_nodes(table, head)}"
+        if table == schema.CONCEPT and versions.is_outdated(head):
+            given |= format_1_names.name_parameters(run, head)
         for id, labels, keys in run(text, **given, ours=ours, label=table.label, columns=columns):
             found.append(OnNode((table.label, id), labels, keys))
         for outgoing in (True, False):
@@ -110,6 +113,8 @@ def _on_nodes(table: Table, head: Head) -> str:
     is_users = "NOT key IN $ours"
     if table.label in TEMPTING and not versions.is_outdated(head):
         is_users += f" OR (key IN {list(TEMPTING[table.label])} AND {_IS_USERS[table.label]})"
+    elif table == schema.CONCEPT:
+        is_users += f" OR (key = 'name' AND n.name <> {format_1_names.NAME})"
     return f"""AND (size(labels(n)) > 1 OR any(key IN keys(n) WHERE {is_users}))
         RETURN n.id, [label IN labels(n) WHERE label <> $label], [key IN keys(n) WHERE {is_users}]"""
 
