@@ -4,10 +4,10 @@ from .analysis.exploration import RejectedError as RejectedError
 from .analysis.exploration import explore as explore
 from .analysis.factors import factors as factors
 from .analysis.generators.minimal import generators as generators
-from .analysis.implication_set import ImplicationSet as ImplicationSet
 from .analysis.implications import follows_from as follows_from
 from .analysis.implications import implications as implications
 from .analysis.implications.premises import premises as premises
+from .analysis.inference.implication_set import ImplicationSet as ImplicationSet
 from .analysis.reducts import reducts as reducts
 from .analysis.rules import rules as rules
 from .analysis.topology import topology as topology

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from fcagraph.analysis.exploration import Exploration, RejectedError
 from fcagraph.analysis.exploration.answers import Answer, Counterexample
-from fcagraph.analysis.implication_text import names_text, parse_names
+from fcagraph.analysis.inference.implication_text import names_text, parse_names
 from fcagraph.analysis.statements import Statement
 from fcagraph.cli.terminal import say_always, visible
 from fcagraph.core.errors import InputError, NotFoundError, unknown

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from fcagraph.analysis.implication_set import ImplicationSet
 from fcagraph.analysis.implications import Implications
+from fcagraph.analysis.inference.implication_set import ImplicationSet
 from fcagraph.analysis.topology import Topology
 from fcagraph.core.files import StrPath, written_whole
 from fcagraph.export import concepts, edges, json_graph, rows

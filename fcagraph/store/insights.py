@@ -22,7 +22,7 @@ from fcagraph.store.protocol import Snapshot
 from fcagraph.store.result import ArrowResult, Result, Row
 
 if TYPE_CHECKING:
-    from fcagraph.analysis.implication_set import Background
+    from fcagraph.analysis.inference.implication_set import Background
     from fcagraph.frames import Tabular
     from fcagraph.model.lattice import Lattice
     from fcagraph.model.problem import Problem
@@ -67,8 +67,8 @@ def write_implications(
     max_concepts: int | None = None,
 ) -> None:
     """Write the same to a text file, an implication to a line, which can serve as a `background`."""
-    from fcagraph.analysis.implication_set import ImplicationSet
     from fcagraph.analysis.implications import canonical_basis
+    from fcagraph.analysis.inference.implication_set import ImplicationSet
 
     if Path(path).suffix.lower() != ".txt":
         raise OptionError(f"Implications are written as text, so {quoted(os.fspath(path))} should end in .txt.")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from fcagraph import Context, InputError, NotFoundError, OptionError, implications
 from fcagraph.analysis.exploration import Exploration, RejectedError, explore, pruning
 from fcagraph.analysis.exploration.examples import Examples
-from fcagraph.analysis.implication_set import ImplicationSet
+from fcagraph.analysis.inference.implication_set import ImplicationSet
 from fcagraph.analysis.statements import Statement
 
 TREES = Context.from_dict({"oak": ["broadleaf", "sheds"], "pine": ["conifer"], "larch": ["conifer", "sheds"]})

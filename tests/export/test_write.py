@@ -8,7 +8,7 @@ import pytest
 from pyarrow import parquet
 
 import fcagraph
-from fcagraph.analysis.implication_set import ImplicationSet
+from fcagraph.analysis.inference.implication_set import ImplicationSet
 from fcagraph.core.csv_rows import unguarded
 from fcagraph.core.errors import InputError, OptionError
 from fcagraph.export.writing import check_output, write

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fcagraph.analysis.background import checked_background
 from fcagraph.analysis.exploration.answers import Answer, AnswerFile, Counterexample
 from fcagraph.analysis.exploration.examples import Examples
 from fcagraph.analysis.exploration.open_questions import Question, open_questions
-from fcagraph.analysis.implication_set import Background, ImplicationSet, known_from
-from fcagraph.analysis.implication_text import implication_text
 from fcagraph.analysis.inference import Inference, selector
+from fcagraph.analysis.inference.background import checked_background
+from fcagraph.analysis.inference.implication_set import Background, ImplicationSet, known_from
+from fcagraph.analysis.inference.implication_text import implication_text
 from fcagraph.analysis.statements import Statement
 from fcagraph.core.bitsets import bitset, from_sets, members, to_sets
 from fcagraph.core.errors import FcaError, InputError, OptionError

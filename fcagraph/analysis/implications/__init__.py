@@ -7,9 +7,9 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from fcagraph.analysis.background import beyond_background
-from fcagraph.analysis.implication_set import Background, ImplicationSet, known_from
 from fcagraph.analysis.implications.basis import ordered_basis
+from fcagraph.analysis.inference.background import beyond_background
+from fcagraph.analysis.inference.implication_set import Background, ImplicationSet, known_from
 from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.requirements import require_negations, require_plain_extents
 from fcagraph.analysis.statements import Statement, columns_named, sides

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fcagraph.analysis.implication_text import implication_text
 from fcagraph.analysis.inference import Inference
+from fcagraph.analysis.inference.implication_text import implication_text
 from fcagraph.analysis.statements import Statement, columns_named
 from fcagraph.core.bits import Array
 from fcagraph.core.bitsets import bitset, from_sets, to_sets

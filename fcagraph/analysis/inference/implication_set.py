@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fcagraph.analysis.implication_text import implication_text, parse_implication
 from fcagraph.analysis.inference import Inference
+from fcagraph.analysis.inference.implication_text import implication_text, parse_implication
 from fcagraph.analysis.statements import Statement
 from fcagraph.core.bitsets import bitset, members
 from fcagraph.core.errors import InputError
