@@ -66,6 +66,7 @@ def text_rows(context: Incidence, yes: str, no: str) -> Iterator[tuple[str, list
     """Each object's name and cells, for a file. A fuzzy table has its degrees in place of `yes`."""
     for start, stop in row_spans(context):
         block = cells(context, start, stop)
+        codes: Array
         if context.is_crisp:
             texts, codes = [no, yes], block.view(np.uint8)
         else:
