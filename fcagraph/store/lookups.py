@@ -15,7 +15,7 @@ from fcagraph.store.protocol import Snapshot
 Cells = list[Any]
 
 COLUMNS = ("id", "layer", "depth", "support", "intent", "negative_intent")
-SMALL_SHARE = 0.001
+SMALL_SHARE = 0.0005
 """The share of the concepts up to which looking each up is quicker than reading all."""
 
 _AT_ONCE = 100
@@ -37,7 +37,7 @@ def concepts_where(snapshot: Snapshot, condition: str, rest: str, **parameters: 
 
 
 def is_small(snapshot: Snapshot, count: int) -> bool:
-    return count <= max(SMALL_SHARE * (snapshot.head["concepts"] or 0), _AT_ONCE)
+    return count <= SMALL_SHARE * snapshot.head["concepts"]
 
 
 def by_ids(snapshot: Snapshot, ids: Sequence[int], columns: Sequence[str] = COLUMNS) -> list[Cells]:

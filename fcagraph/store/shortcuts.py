@@ -58,8 +58,10 @@ def _along_covers(upwards: bool, snapshot: Snapshot, end: str, id: int) -> Found
     is_whole = last is None or (upwards and sum(map(len, intent_of(concept))) <= last + 1)
     if concept[COLUMNS.index("layer")] is None or not is_whole:
         return None
-    # Asked for distinct ends, Neo4j visits each node once. The embedded store would follow every path.
-    covers = "[:SUBCONCEPT_OF* SHORTEST]" if isinstance(snapshot, EmbeddedSnapshot) else "[:SUBCONCEPT_OF*]"
+    covers = "[:SUBCONCEPT_OF*]"  # Asked for distinct ends, Neo4j visits each node once.
+    if isinstance(snapshot, EmbeddedSnapshot):  # This would follow every path, and without a bound read every intent.
+        ((deepest,),) = rows(snapshot, "MATCH (c:Concept) RETURN max(c.depth)")
+        covers = f"[:SUBCONCEPT_OF* SHORTEST 1..{deepest + 1}]"
     way = f"-{covers}->" if upwards else f"<-{covers}-"
     text = f"MATCH (c:Concept {{context: $context, build: $build, id: $id}}){way}(d:Concept) WITH DISTINCT d"
     return rows(snapshot, f"{text} RETURN {', '.join(f'd.{c}' for c in COLUMNS)} ORDER BY d.id{end}", id=id)
@@ -98,7 +100,7 @@ def _top(snapshot: Snapshot, end: str, by_support: bool, limit: int, min_size: i
     """No delta is above its support, so the best are sought among ever less supported concepts."""
     head, (score, tie) = snapshot.head, ("support", "delta") if by_support else ("delta", "support")
     least, count = head["objects"], 2 * limit + 10  # Some of them will be too short.
-    if not is_small(snapshot, count):
+    if not is_small(snapshot, count // 4):  # The query's own text reads the intents several times.
         return None
     best: list[Cells] = []
     ranked = f"RETURN c.id, c.{score} ORDER BY c.{score} DESC, c.{tie} DESC, c.id LIMIT $count"
