@@ -6,10 +6,13 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.chart import chart
+from benchmarks.measure import Comparison
 
 USUAL = ["mining", "shapes", "stores", "changing", "from_cypher", "commands", "reading", "papers", "implications"]
-USUAL += ["rules", "factors", "classifying", "exploration", "drawing", "serving", "growth", "waits"]
+USUAL += ["rules", "factors", "classifying", "exploration", "drawing", "serving", "growth", "growth_neo4j", "waits"]
 LONG = ["large"]
+COMPARED = {"job": "---", "ours, s": "--:", "against": "---", "s": "--:", "ratio": "--:", "": "---"}
+"""The headings over a `Comparison`, with their alignments. A benchmark that gives other rows has its own `HEADINGS`."""
 
 
 def main() -> None:
@@ -25,16 +28,21 @@ def main() -> None:
         parser.error(f"there is no benchmark {unknown.pop()}")
     datasets = Path(folder).resolve() if (folder := os.environ.get("FCAGRAPH_DATASETS")) else None
     for name in arguments.names or USUAL:
-        print(f"\n## {name}\n\n| job | ours, s | against | s | ratio | |\n|---|--:|---|--:|--:|---|", flush=True)
-        results = []
-        for result in import_module(f"benchmarks.{name}").run(datasets):
-            job, ours, peer, theirs, remark = result
-            print(f"| {job} | {ours:.3g} | {peer} | {theirs:.3g} | {theirs / ours:.2f} | {remark} |", flush=True)
+        module, results = import_module(f"benchmarks.{name}"), []
+        headings = getattr(module, "HEADINGS", COMPARED)
+        print(f"\n## {name}\n\n| {' | '.join(headings)} |\n|{'|'.join(headings.values())}|", flush=True)
+        for result in module.run(datasets):
+            print(f"| {' | '.join(_cells(result) if isinstance(result, Comparison) else result)} |", flush=True)
             results.append(result)
         if name == "mining" and arguments.chart:
             arguments.chart.write_text(
                 chart([result for result in results if result.peer == "pyfim"]), encoding="utf-8"
             )
+
+
+def _cells(result: Comparison) -> list[str]:
+    job, ours, peer, theirs, remark = result
+    return [job, f"{ours:.3g}", peer, f"{theirs:.3g}", f"{theirs / ours:.2f}", remark]
 
 
 if __name__ == "__main__":

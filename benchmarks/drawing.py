@@ -31,7 +31,7 @@ def wide_table() -> Comparison:
         )
         mining, mined = best_of(2, lambda: fcagraph("layer", table, 0))
         ours, drawn = best_of(2, lambda: fcagraph("draw", table, "-o", Path(folder, "wide.html")))
-    remark = f"{drawn >> 20:,} MB; mining takes {mined >> 20:,} MB"
+    remark = f"{drawn >> 20:,} MB, which is {drawn / mined:.2f} times mining's {mined >> 20:,} MB"
     return Comparison("Draw a 12 × 70,000 table", ours, "mining it", mining, remark)
 
 

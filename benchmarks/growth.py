@@ -1,53 +1,75 @@
-"""Everything else that a user can call, on a table and on one with ten times the rows."""
+"""Every feature by each of its interfaces, on the embedded store: on a usual table, and on ten times the rows."""
 
+import logging
+import shlex
 import tempfile
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from urllib.parse import quote
+
+import httpx
 
 import fcagraph
-from benchmarks import tables
-from benchmarks.measure import Comparison, best_of
-from benchmarks.measure import fcagraph as command
-from fcagraph import Context, Graph
-from fcagraph.formats import write_context
+from benchmarks import features, measure
+from benchmarks.cases import Case
+from benchmarks.features import Feature
+from benchmarks.measure import best_of
+from benchmarks.serving import served
+
+HEADINGS = {"feature": "---", "table": "---"} | dict.fromkeys(["Python, ms", "HTTP, ms", "command, s", "its MB"], "--:")
+SIZES = [(1, 1), (10, 1)]
+
+Figures = list[float | None]
 
 
-def jobs(rows: int, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
-    context = tables.baskets(rows, 2000)
-    graph = Graph.mine(context, min_support=5)
-    lattice, db = graph.lattice, fcagraph.connect(folder / "store")
-    assert lattice is not None
-    write_context(context, folder / "table.dat")
-    values = (f"{row % 97},{row * row % 1013},kind {row % 7}\n" for row in range(rows))
-    (folder / "values.csv").write_text("a,b,c\n" + "".join(values))
-    stored = ["t", "--db", folder / "store"]
-    yield "read FIMI", lambda: Context.from_file(folder / "table.dat")
-    yield "read and scale CSV", lambda: Context.from_file(folder / "values.csv", scale="auto")
-    yield f"mine ({len(lattice):,} concepts)", lambda: fcagraph.mine(context, min_support=5)
-    yield "topology", lambda: fcagraph.topology(context, min_support=5)
-    yield "reducts", lambda: fcagraph.reducts(context)
-    yield "implications", lambda: fcagraph.implications(context, min_support=20)
-    yield "rules", lambda: fcagraph.rules(lattice, 0.9)
-    yield "every concept's intent, in Python", lambda: [concept.intent for concept in lattice]
-    yield "2,000 concepts' extents, in Python", lambda: [lattice[id].extent for id in range(len(lattice))[-2000:]]
-    yield "to_networkx", lattice.to_networkx
-    yield "draw", lambda: fcagraph.draw(lattice, folder / "picture.svg")
-    for suffix in (".json", ".csv", ".parquet", ".graphml"):
-        yield f"write {suffix}", lambda suffix=suffix: fcagraph.write(graph, folder / f"out{suffix}")
-    numbers = count()  # An unchanged graph would not be written again, so each run has a name of its own.
-    yield "save, embedded", lambda: db.save(graph, f"t{next(numbers) or ''}")
-    yield "`layer 3` as JSON", lambda: command("layer", *stored, 3, "--format", "json")
-    yield "`export` as Parquet", lambda: command("export", *stored, "-o", folder / "out.parquet")
-    yield "`copy`", lambda: command("copy", *stored, "--to", folder / f"other{next(numbers)}")
-    yield "`check`", lambda: command("check", *stored)
-    yield "append a row", lambda: db.append("t", Context.from_dict({f"new{next(numbers)}": ["1", "2"]}))
+def run(datasets: Path | None) -> Iterator[list[str]]:
+    chosen = [*features.READING, *features.WRITES, *features.QUESTIONS, *features.STEPS, *features.stored_queries()]
+    with tempfile.TemporaryDirectory() as scratch, fcagraph.connect(store := f"{scratch}/store") as db:
+        yield from sweep([*chosen, *features.ANALYSES, *features.FILES], db, Path(scratch), {"FCAGRAPH_DB": store})
 
 
-def run(datasets: Path | None) -> Iterator[Comparison]:
-    with tempfile.TemporaryDirectory() as usual, tempfile.TemporaryDirectory() as large:
-        for (before, small), (job, big) in zip(jobs(8_000, Path(usual)), jobs(80_000, Path(large)), strict=True):
-            ours, theirs = best_of(2, big)[0], best_of(2, small)[0]
-            yield Comparison(
-                f"{job}, 80,000 rows", ours, f"8,000 rows{before.removeprefix('mine') if before != job else ''}", theirs
-            )
+def sweep(
+    chosen: Sequence[Feature], db: fcagraph.Database, scratch: Path, settings: dict[str, str]
+) -> Iterator[list[str]]:
+    """A row for each feature, whose cells go from the usual size to the larger."""
+    logging.getLogger("fcagraph").setLevel(logging.ERROR)
+    figures = []
+    with served(**settings) as address, httpx.Client(base_url=address, trust_env=False, timeout=600) as client:
+        for size in SIZES:
+            cases = {sample: Case(sample, size, db, scratch) for sample in {feature.sample for feature in chosen}}
+            asked = [(feature, cases[feature.sample]) for feature in chosen]
+            for case in cases.values():  # The first visit reads the table.
+                client.get(f"api/graphs/{case.name}/find").raise_for_status()
+            python = [_in_python(feature, case) for feature, case in asked]
+            rest = [[_over_http(*each, client), *_as_command(*each, settings)] for each in asked]
+            figures.append([[first, *others] for first, others in zip(python, rest, strict=True)])
+    for feature, *sizes in zip(chosen, *figures, strict=True):
+        cells = ("" if None in cell else " → ".join(map(_rounded, cell)) for cell in zip(*sizes, strict=True))
+        yield [feature.label, feature.sample, *cells]
+
+
+def _in_python(feature: Feature, case: Case) -> float | None:
+    """Twice, since the first call may import or compile; but a write cannot be repeated."""
+    runs = 1 if feature in (*features.WRITES, *features.FROM_CYPHER) else 2
+    return feature.call and 1000 * min(best_of(1, partial(feature.call, case))[0] for _ in range(runs))
+
+
+def _over_http(feature: Feature, case: Case, client: httpx.Client) -> float | None:
+    """Once, since the server keeps some answers."""
+    if not feature.route:
+        return None
+    route = case.filled(feature.route if feature.route[0] == "/" else f"/api/graphs/{{name}}/{feature.route}", quote)
+    return 1000 * best_of(1, lambda: client.get(route).raise_for_status())[0]
+
+
+def _as_command(feature: Feature, case: Case, settings: dict[str, str]) -> Figures:
+    if feature.command[0] == "(":
+        return [None, None]
+    arguments = shlex.split(case.filled(feature.command, shlex.quote))
+    seconds, peak = best_of(1, lambda: measure.fcagraph(*arguments, **settings))
+    return [seconds, peak >> 20]
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 10 else f"{number:.2g}"

@@ -1,5 +1,6 @@
 """Steps through the explorer over HTTP, against the 100 ms in which a click feels immediate."""
 
+import os
 import random
 import signal
 import statistics
@@ -25,7 +26,11 @@ AIM, STEPS, CLIENTS = 0.1, 200, 20
 
 
 def run(datasets: Path | None) -> Iterator[Comparison]:
-    with tempfile.TemporaryDirectory() as folder, fcagraph.connect(folder) as database, _server(folder) as address:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        fcagraph.connect(folder) as database,
+        served(FCAGRAPH_DB=folder) as address,
+    ):
         for name, table, options in _tables(datasets):
             database.load(table, name, topology=False, **options)
             with httpx.Client(base_url=f"{address}api/graphs/{name}/", trust_env=False, timeout=600) as client:
@@ -50,9 +55,9 @@ def _tables(datasets: Path | None) -> Iterator[tuple[str, Context, dict[str, Any
 
 
 @contextmanager
-def _server(folder: str) -> Iterator[str]:
-    arguments = [sys.executable, "-m", "fcagraph", "serve", "--no-open", "--quiet", "--port", "0", "--db", folder]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+def served(**settings: str) -> Iterator[str]:
+    arguments = [sys.executable, "-m", "fcagraph", "serve", "--no-open", "--quiet", "--port", "0"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | settings) as server:
         try:
             yield server.stdout.readline().strip()
         finally:
