@@ -145,7 +145,7 @@ def _require_in_place(file: Path, head: Head) -> None:
         raise DamagedFile(f'{file} holds "{head["name"]}", and has been renamed. Rename it to {right}, or drop it.')
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=256)
 def _head(file: Path, name: str, version: Identity) -> Head:
     """A damaged or renamed file still has a head of sorts, so that it can be listed, replaced and dropped."""
     try:
