@@ -9,17 +9,18 @@ from threading import current_thread, main_thread
 from typing import Any
 
 import numba
-from numba.core import caching, codegen, compiler, event
+from numba.core import caching, event
 from numba.core.runtime.nrt import rtsys
 
 from fcagraph.core.notes import notes
+from fcagraph.core.pipeline import Pipeline
 
 _njit: Any = numba.njit  # Its annotations leave out some of its options.
 
 
 def entry_point(function: Any, options: dict[str, Any]) -> Any:
     """The compiled form of a function for Python to call. It is compiled at its first call, and cached on disk."""
-    compiled = _njit(function, no_cfunc_wrapper=True, **options)
+    compiled = _njit(function, no_cfunc_wrapper=True, pipeline_class=Pipeline, **options)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache can be written.
         compiled._cache = _Cache(function)
     has_compiled_before(compiled)  # The answer is settled before this process adds to the cache.
@@ -28,7 +29,7 @@ def entry_point(function: Any, options: dict[str, Any]) -> Any:
 
 def callee(function: Any, options: dict[str, Any]) -> Any:
     """The compiled form of a function for compiled code to call."""
-    return _njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=_Callee, **options)
+    return _njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, pipeline_class=Pipeline, **options)
 
 
 def is_cached(compiled: Any) -> bool:
@@ -57,34 +58,6 @@ class _Cache(caching.FunctionCache):
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
-
-
-class _Callee(compiler.Compiler):
-    """Stops short of machine code. Numba would make it for each function, and again as a part of each caller."""
-
-    def define_pipelines(self) -> Any:
-        self.state.library = _Unfinished(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
-
-
-class _Unfinished(codegen.JITCodeLibrary):
-    """LLVM code that is only ever linked into a caller's, and so has no address and no environment."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        return 0
-
-    @property
-    def codegen(self) -> Any:
-        return self
-
-    def set_env(self, name: str, environment: Any) -> None:
-        pass
 
 
 class _Compiling(event.Listener):

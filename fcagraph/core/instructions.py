@@ -9,6 +9,7 @@ from numba import config, types
 from numba.core import cgutils, codegen
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate
+from numba.cpython.builtins import cast_int, do_minmax
 from numba.extending import (
     infer_getattr,
     intrinsic,
@@ -326,3 +327,18 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, types.int64), emit
+
+
+def _extreme(beats: Callable[..., Any]) -> Any:
+    @intrinsic
+    def extreme(typing: Any, one: Any, other: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return do_minmax(context, builder, signature.args, args, beats)
+
+        return typing.unify_types(one, other)(one, other), emit
+
+    return extreme
+
+
+BUILT_INS = {"int": cast_int, "min": _extreme(operator.lt), "max": _extreme(operator.gt)}
+"""Numba would compile each as a function of its own, once for each type. These `min` and `max` take two numbers."""

@@ -30,7 +30,7 @@ _COMPILING = 0.6  # Seconds to compile the shortest kernel, and for each byte of
 _COMPILING_A_BYTE = 3e-4
 _RUNS_TO_COME = 8
 _MOST_PATIENCE = 2.0  # A user who would wait longer than this for Python at every run is better off compiling once.
-_COMPILING_SOURCES = {str(Path(__file__).with_name(name)) for name in ("compiler.py", "instructions.py")}
+_COMPILING_SOURCES = {str(Path(__file__).with_name(name)) for name in ("compiler.py", "pipeline.py", "instructions.py")}
 _building = RLock()
 
 
@@ -123,7 +123,10 @@ class Kernel(Generic[P, R]):
 
     def _linked(self) -> Any:
         """A copy of the function that calls its callees' compiled forms."""
-        scope = self.function.__globals__ | {name: kernel.callee for name, kernel in self._callees().items()}
+        from fcagraph.core.instructions import BUILT_INS
+
+        callees = {name: kernel.callee for name, kernel in self._callees().items()}
+        scope = BUILT_INS | self.function.__globals__ | callees
         linked = FunctionType(self.function.__code__, scope, argdefs=self.function.__defaults__)
         # Numba's cache watches the function's own file only; the name makes it watch the callees' too.
         sources = {kernel.function.__code__.co_filename for kernel in self._reached}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import Array, lowest, popcount
+from fcagraph.core.bits import Array, by_reference, lowest, popcount
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
@@ -147,6 +147,11 @@ def cure() -> str:
 
 @kernel
 def _advance(table: _Incidence, path: _Path, found: _Found, last_step: int) -> None:
+    _visit(by_reference(table), by_reference(path), by_reference(found), last_step)
+
+
+@inline_kernel
+def _visit(table: _Incidence, path: _Path, found: _Found, last_step: int) -> None:
     """Go on until the search is over, the steps are spent, or `found` may be too small for another implication."""
     counts = path.counts
     while counts[_DEPTH] >= 0 and counts[_STEPS] < last_step:

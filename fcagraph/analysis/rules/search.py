@@ -18,7 +18,7 @@ import numpy as np
 from fcagraph.analysis.rules.options import Thresholds
 from fcagraph.analysis.rules.pivots import Pivots, pivots_of, project, transposed, word_count
 from fcagraph.analysis.rules.supports import Supports, remember, support, supports_of, with_room
-from fcagraph.core.bits import Array, Word, below, bit, lowest, popcount, span
+from fcagraph.core.bits import Array, Word, below, bit, by_reference, lowest, popcount, span
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets, offsets_of
 
@@ -155,6 +155,11 @@ def _batches(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, origi
 
 @kernel
 def _advance(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, found: Array, last_step: int) -> None:
+    _visit(by_reference(goal), by_reference(pivots), by_reference(supports), by_reference(path), found, last_step)
+
+
+@inline_kernel
+def _visit(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, found: Array, last_step: int) -> None:
     """Go on until the search is over, the steps are spent or `found` is full."""
     counts = path.counts
     while counts[_DEPTH] >= 0 and supports.steps[0] < last_step and counts[_RULES] + MAX_MEMBERS < len(found):
