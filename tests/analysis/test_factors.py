@@ -177,3 +177,13 @@ def test_a_dense_table_gets_fewer_factors_than_it_has_attributes(datasets, name)
     found = factors(table)
     assert found.lower_bound <= len(found) < len(table.attributes)
     assert found.covered[-1] == 1 and all(a < b for a, b in pairwise(found.covered))
+
+
+def test_a_hopeless_search_ends_early_with_the_answer_of_one_that_runs_out(monkeypatch):
+    table, steps = Context.from_array(np.random.default_rng(0).random((100, 25)) < 0.5), []
+    monkeypatch.setattr(exact, "MAX_STEPS", 600_000)
+    neighbours = exact._CrossGraph.neighbours
+    monkeypatch.setattr(exact._CrossGraph, "neighbours", lambda *given: steps.append(1) or neighbours(*given))
+    early, spent = factors(table), len(steps)
+    monkeypatch.setattr(exact, "_TRIAL", 1)
+    assert early.to_arrow() == factors(table).to_arrow() and 2 * spent < len(steps) - spent

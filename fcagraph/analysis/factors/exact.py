@@ -26,6 +26,8 @@ MAX_ENTRIES = 200_000
 MAX_NODE_ENTRIES = 1_000_000
 """The nodes of its search, times its size."""
 
+_TRIAL, _FAR_TOO_SLOW = 0.05, 3
+"""After this share of the steps, a search ends if at its pace it would need so many times all of them."""
 _SETTINGS = {
     "output_flag": False,
     "mip_rel_gap": 0.0,
@@ -141,12 +143,16 @@ def _components(graph: _CrossGraph, left: int) -> Iterator[int]:
 
 
 def _maximal_cliques(graph: _CrossGraph, among: int, room: int) -> list[int]:
-    """Bron and Kerbosch's search with a pivot. It gives none if they hold over `room` crosses, or the steps run out."""
-    cliques, stack = [], [(0, among, 0)]
+    """Bron and Kerbosch's search with a pivot. It gives none if they hold over `room` crosses, or the steps run out.
+
+    Each branch counts as an equal share of its parent, so that a search can end once it is far too slow to finish.
+    """
+    cliques, stack, start = [], [(0, among, 0, 0.0, 1.0)], graph.steps
     while stack:
-        if graph.steps > MAX_STEPS or room < 0:
+        clique, open_, closed, done, share = stack.pop()
+        is_hopeless = graph.steps - start > max(_TRIAL, _FAR_TOO_SLOW * done) * MAX_STEPS
+        if graph.steps > MAX_STEPS or room < 0 or is_hopeless:
             return []
-        clique, open_, closed = stack.pop()
         reach = {cross: graph.neighbours(cross) & open_ for cross in members(open_ | closed)}
         certain = bitset(cross for cross, near in reach.items() if near == open_)
         if certain & closed:
@@ -158,9 +164,12 @@ def _maximal_cliques(graph: _CrossGraph, among: int, room: int) -> list[int]:
         clique, open_ = clique | certain, open_ ^ certain
         closed = bitset(cross for cross in members(closed) if reach[cross] & certain == certain)
         pivot = max(members(open_ | closed), key=lambda cross: reach[cross].bit_count())
-        for cross in members(open_ & ~(reach[pivot] & ~(1 << pivot))):
+        branches = open_ & ~(reach[pivot] & ~(1 << pivot))
+        done, share = done + share, share / max(branches.bit_count(), 1)
+        for cross in members(branches):
             open_ ^= 1 << cross
-            stack.append((clique | 1 << cross, open_ & reach[cross], closed & graph.neighbours(cross)))
+            done -= share
+            stack.append((clique | 1 << cross, open_ & reach[cross], closed & graph.neighbours(cross), done, share))
             closed |= 1 << cross
     return cliques
 
