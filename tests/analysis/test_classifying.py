@@ -244,3 +244,11 @@ def test_a_file_without_a_column_of_the_rules_is_warned_of(examples, tmp_path, c
     learnt = classifier(Context.from_file(examples / "pumps.csv", scale="auto", decisions="failed"))
     learnt.predict(written(tmp_path / "new.csv", [{"pump": "p", "site": "coast", "filter": "no", "noisy": "no"}]))
     assert 'no column "years", and so fit no rule' in caplog.text
+
+
+def test_a_column_that_no_rule_uses_is_not_read(tmp_path):
+    rows = "".join(f"p{n},{n},{n % 2 + 5},{'old' if n >= 10 else 'new'}\n" for n in range(20))
+    (known := tmp_path / "known.csv").write_text(f"name,years,noise,state\n{rows}")
+    (new := tmp_path / "new.csv").write_text("name,years,noise\na,2,loud\nb,18,3\n")
+    learnt = classifier(Context.from_file(known, scale="auto", decisions="state"))
+    assert [row.prediction for row in learnt.predict(new)] == ["new", "old"]

@@ -32,7 +32,9 @@ def read_new_objects(
         new, objects = table, table.objects
     else:
         read = read_context if isinstance(table, str | os.PathLike) else read_frame
-        new = read(table, like=known, decisions=decision_columns(problem))
+        decisions = decision_columns(problem)
+        like = known if problem.forbidden else _scaling_only(known, {*columns, *decisions})
+        new = read(table, like=like, decisions=decisions)
         objects = numbered(len(new.objects)) if new.reading.objects == NO_NAMES else new.objects
     require_marks(new)
     _require_same_cuts(known, new, columns)
@@ -76,6 +78,11 @@ def require_marks(table: Context) -> None:
             f"Rules need marks, and {quoted(name)} has degrees. Read the table with "
             f"{option('scale', name + '=ordinal')} to cut them at thresholds."
         )
+
+
+def _scaling_only(known: Context, columns: Collection[str]) -> Context:
+    scales = (scale if scale["column"] in columns else scale | {"method": "skip"} for scale in known.scales)
+    return replace(known, scales=tuple(scales))
 
 
 def _require_same_cuts(known: Context, new: Context, columns: Iterable[str]) -> None:
