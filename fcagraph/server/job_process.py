@@ -1,11 +1,13 @@
-"""The process of one job: it reads the pickled work, and writes the pickled answer or error."""
+"""A process for jobs: it reads each pickled work, and writes the pickled answer or error, until its input ends."""
 
 import logging
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from threading import Timer
+from typing import Any
 
 from fcagraph.core.errors import FcaError
 from fcagraph.core.keywords import over_http
@@ -13,20 +15,26 @@ from fcagraph.core.notes import notes
 
 
 def main(seconds: str) -> None:
-    end = Timer(float(seconds), os._exit, [1])  # A server that has been killed cannot end this process.
-    end.daemon = True
-    end.start()
     said = BufferingHandler(sys.maxsize)
     notes.addHandler(said)
     notes.setLevel(logging.INFO)
-    with over_http():
-        try:
-            answer = pickle.load(sys.stdin.buffer)()
-            # The loggers beneath this one tell of the machine, and not of the table.
-            answer["notes"] = [record.getMessage() for record in said.buffer if record.name == notes.name]
-        except FcaError as error:
-            answer = error
-    sys.stdout.buffer.write(pickle.dumps(answer))
+    with over_http(), open(sys.stdin.fileno(), "rb") as requests:
+        while requests.peek(1):
+            end = Timer(float(seconds), os._exit, [1])  # A server that has been killed cannot end this process.
+            end.daemon = True
+            end.start()
+            sys.stdout.buffer.write(pickle.dumps(_outcome(pickle.load(requests), said)))
+            sys.stdout.flush()
+            end.cancel()
+
+
+def _outcome(work: Callable[[], dict[str, Any]], said: BufferingHandler) -> dict[str, Any] | FcaError:
+    said.flush()
+    try:
+        # The loggers beneath this one tell of the machine, and not of the table.
+        return work() | {"notes": [record.getMessage() for record in said.buffer if record.name == notes.name]}
+    except FcaError as error:
+        return error
 
 
 if __name__ == "__main__":

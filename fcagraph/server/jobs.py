@@ -1,15 +1,14 @@
 """Work whose time cannot be foreseen, such as rules and factors. It runs in a process, which can be ended."""
 
 import asyncio
-import os
 import pickle
-import sys
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from fcagraph.core.errors import FcaError, LimitError
+from fcagraph.core.processes import Piped
 from fcagraph.server import job_process
 from fcagraph.server.failures import BusyError
 from fcagraph.store.result import Row
@@ -32,6 +31,8 @@ class Jobs:
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._unfinished: dict[Hashable, _Job] = {}
         self._answers: OrderedDict[Hashable, Row] = OrderedDict()
+        self._idle: _Worker | None = None
+        """Starting a process costs ten small jobs, so the last one is kept."""
 
     async def run(self, key: Hashable, work: Callable[[], Row], cure: str) -> Row:
         """What the work returns, with its `notes`. The cure is for when it takes too long."""
@@ -58,23 +59,27 @@ class Jobs:
     async def _in_process(self, work: Callable[[], Row], cure: str) -> Row:
         async with self._turns:
             request = await asyncio.to_thread(pickle.dumps, work)
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", job_process.__name__, str(2 * SECONDS)),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                start_new_session=True,
-            )
-            try:
-                written, _ = await asyncio.wait_for(process.communicate(request), SECONDS)
-            except TimeoutError:
-                raise LimitError(f"That takes more than the {SECONDS} seconds that a request may. {cure}") from None
-            finally:
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await process.wait()
-        if process.returncode:
-            raise FcaError(f"The work stopped, for lack of memory or for a cause in the server's terminal. {cure}")
-        if isinstance(answer := pickle.loads(written), FcaError):
+            worker, self._idle = self._idle if self._idle and self._idle.process.poll() is None else _Worker(), None
+            with ExitStack() as on_failure:
+                on_failure.callback(worker.close)
+                try:
+                    answer = await asyncio.wait_for(asyncio.to_thread(worker.answer, request), SECONDS)
+                except TimeoutError:
+                    raise LimitError(f"That takes more than the {SECONDS} seconds that a request may. {cure}") from None
+                except (EOFError, pickle.UnpicklingError):
+                    cause = "for lack of memory or for a cause in the server's terminal"
+                    raise FcaError(f"The work stopped, {cause}. {cure}") from None
+                on_failure.pop_all()
+            self._idle = worker
+        if isinstance(answer, FcaError):
             raise answer
         return answer
+
+
+class _Worker(Piped):
+    def __init__(self) -> None:
+        super().__init__(job_process.__name__, str(2 * SECONDS))
+
+    def answer(self, request: bytes) -> Row | FcaError:
+        self.send(request)
+        return pickle.load(self.process.stdout)

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import json
 import os
+import signal
 import threading
 import time
 import zipfile
@@ -20,6 +21,7 @@ import pytest
 import fcagraph
 from fcagraph import Context
 from fcagraph.core.keywords import in_shell
+from fcagraph.core.notes import note
 from fcagraph.server import jobs, object_csv, openapi, state, view_answers
 from fcagraph.store import bounded, held
 from fcagraph.store.queries import Query, queries
@@ -294,6 +296,25 @@ def test_a_job_that_failed_is_tried_anew_and_one_that_succeeded_is_kept():
 
     with ThreadPoolExecutor(1) as thread:  # Playwright may have an event loop in this one.
         assert thread.submit(asyncio.run, attempts()).result() == 2 * [{"turn": 1, "notes": []}]
+
+
+def noting(text):
+    note(text)
+    return {"process": os.getpid()}
+
+
+def test_the_next_job_takes_the_same_process_while_it_lives_and_none_of_its_notes():
+    async def answers():
+        queue = jobs.Jobs()
+        found = [await queue.run(text, partial(noting, text), "") for text in "ab"]
+        os.kill(found[0]["process"], signal.SIGKILL)
+        os.waitid(os.P_PID, found[0]["process"], os.WEXITED | os.WNOWAIT)
+        return [*found, await queue.run("c", partial(noting, "c"), "")]
+
+    with ThreadPoolExecutor(1) as thread:
+        first, second, third = thread.submit(asyncio.run, answers()).result()
+    assert first["process"] == second["process"] != third["process"]
+    assert [answer["notes"] for answer in (first, second, third)] == [["a"], ["b"], ["c"]]
 
 
 def test_a_stored_query_that_takes_too_long_is_stopped(db, api, examples, monkeypatch):

@@ -1,10 +1,7 @@
 """Work on which Ladybug may crash, in a process of its own. `child.py` is the other end."""
 
-import os
 import pickle
 import subprocess
-import sys
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -14,6 +11,7 @@ from typing import Any
 
 from fcagraph.core.errors import StoreError
 from fcagraph.core.keywords import worded
+from fcagraph.core.processes import Piped
 from fcagraph.graph.schema import Batch, Head, Table
 from fcagraph.store.embedded.waiting import interruptibly
 
@@ -77,26 +75,17 @@ class IsolatedSnapshot:
         return self.child.ask(table)
 
 
-class _Child:
+class _Child(Piped):
     def __init__(self) -> None:
-        self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", "fcagraph.store.embedded.child", worded(shell="shell", python="python")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,
-        )
+        wording = worded(shell="shell", python="python")
+        super().__init__("fcagraph.store.embedded.child", wording, stderr=subprocess.DEVNULL)
         self.unread: Iterator[Any] = iter(())
-        self.close = weakref.finalize(self, _end, self.process)
 
     def ask(self, request: object) -> Iterator[Any]:
         """An answer is a series of messages that ends with None, or with an error. The next request skips its rest."""
         for _ in self.unread:
             pass
-        with suppress(BrokenPipeError):  # The answer will tell.
-            self.process.stdin.write(pickle.dumps(request))
-            self.process.stdin.flush()
+        self.send(pickle.dumps(request))
         self.unread = self._messages()
         return self.unread
 
@@ -109,9 +98,3 @@ class _Child:
             return interruptibly(lambda: pickle.load(self.process.stdout), lambda done: self.process.kill())
         except (EOFError, pickle.UnpicklingError):
             raise Crashed(f"the embedded store's engine crashed (status {self.process.wait()})") from None
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    process.kill()
-    with suppress(BrokenPipeError), process:  # Closes the pipes, and waits.
-        pass
