@@ -12,7 +12,7 @@ from fcagraph.store.neo4j.builds import MARKERS, UNMARK
 from fcagraph.store.neo4j.parallel import in_parallel
 from fcagraph.store.neo4j.server import Server
 
-_WEIGHT = 20_000  # Relationships, or their like in properties, that one transaction deletes.
+_WEIGHT = 6_000  # Relationships, or their like in properties, that one transaction deletes.
 _SURVEY = 250_000
 _CLOSE = f"{MARKERS} SET m.open = false, m.touched = timestamp()"
 

@@ -17,8 +17,9 @@ from fcagraph.graph.difference import key_columns
 from fcagraph.graph.neo4j_schema import require_short_names
 from fcagraph.graph.schema import Batch, Source, Table, Type
 
-_RELATIONSHIPS = 20_000
-_NODE_BYTES = 1 << 22
+# A small transaction is garbage before the server's collector has to move it. Larger ones cost half as much again.
+_RELATIONSHIPS = 6_000
+_NODE_BYTES = 1 << 20
 
 
 class BulkStatement(NamedTuple):
