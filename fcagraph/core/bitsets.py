@@ -61,9 +61,11 @@ def from_words(words: Array) -> list[int]:
 def to_sets(family: Sequence[int], width: int) -> Sets:
     size, parts = width // 8 + 1, []
     for start, stop in even_batches(len(family), size, _BATCH_BYTES):
-        packed = b"".join([bits.to_bytes(size, "little") for bits in family[start:stop]])
-        marks = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, size), axis=1, bitorder="little")
-        parts.append(Sets.from_matrix(marks.view(bool)))
+        packed = np.frombuffer(b"".join([bits.to_bytes(size, "little") for bits in family[start:stop]]), np.uint8)
+        filled = np.flatnonzero(packed != 0)
+        marks = np.flatnonzero(np.unpackbits(packed[filled], bitorder="little").view(bool))
+        numbers = (filled % size * 8).astype(np.int32)[marks >> 3] | (marks & 7).astype(np.int32)
+        parts.append(Sets(marks.searchsorted(8 * filled.searchsorted(np.arange(stop - start + 1) * size)), numbers))
     return Sets.joined(parts)
 
 

@@ -12,6 +12,7 @@ import numba
 from numba.core import caching, event
 from numba.core.runtime.nrt import rtsys
 
+from fcagraph.core.kernel import PACKAGE, holds_a_kernel
 from fcagraph.core.notes import notes
 from fcagraph.core.pipeline import Pipeline
 
@@ -42,13 +43,8 @@ def has_compiled_before(compiled: Any) -> bool:
     """Whether the cache that an entry point uses held any kernel when this process first asked."""
     if compiled.stats.cache_path is None:
         return False
-    folder, package = Path(compiled.stats.cache_path), Path(__file__).parents[1]
-    return _holds_a_kernel(package if folder.is_relative_to(package) else folder.parent)
-
-
-@cache
-def _holds_a_kernel(folder: Path) -> bool:
-    return any(folder.rglob("*.nbi"))
+    folder = Path(compiled.stats.cache_path)
+    return holds_a_kernel(PACKAGE if folder.is_relative_to(PACKAGE) else folder.parent)
 
 
 class _Cache(caching.FunctionCache):

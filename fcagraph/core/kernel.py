@@ -6,6 +6,7 @@ arrays, scalars and other kernels, and holds bit sets in int64.
 """
 
 import math
+import os
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,11 +27,15 @@ INTERPRETED_STEPS: float = 100_000
 
 _LOADING = 0.15  # Seconds to import Numba and load a kernel from its cache.
 _LOADING_ANOTHER = 0.005
-_COMPILING = 0.6  # Seconds to compile the shortest kernel, and for each byte of its code and its callees':
-_COMPILING_A_BYTE = 3e-4
+_STEP = _LOADING / INTERPRETED_STEPS
+_TELLING = 0.04  # Seconds after which the pace of a search says something of its length.
+_STARTING = 0.35  # Seconds to import Numba with all of its compiler.
+_COMPILING = 0.02  # Seconds to compile the shortest kernel, and for each byte of its code and its callees':
+_COMPILING_A_BYTE = 8e-5
 _RUNS_TO_COME = 8
-_MOST_PATIENCE = 2.0  # A user who would wait longer than this for Python at every run is better off compiling once.
+_MOST_PATIENCE = 1.4  # A user who would wait longer than this for Python at every run is better off compiling once.
 _COMPILING_SOURCES = {str(Path(__file__).with_name(name)) for name in ("compiler.py", "pipeline.py", "instructions.py")}
+PACKAGE = Path(__file__).parents[1]
 _building = RLock()
 
 
@@ -60,11 +65,21 @@ class Kernel(Generic[P, R]):
             self.chosen = Kernel.any_chosen = True
             return self.compiled
 
+    def resumed(self, steps: float, share_done: Callable[[], float]) -> Callable[P, R]:
+        """The form for the next part of a search that takes at least `steps`, and whose length shows as it goes.
+
+        What Python has done is not lost by going on, so the rest decides. In case the share flatters, the rest is
+        taken to be at least half as long as what is done.
+        """
+        rest = 1 / share_done() - 1 if self.spent > _TELLING and not self.chosen else 0
+        done = self.spent / _STEP
+        return self.sized(max(steps, done * max(rest, 0.5)) - done)
+
     def is_worth_compiling(self, steps: float) -> bool:
         """Whether Python, with these steps, would have taken longer than loading or compiling takes."""
         if INTERPRETED_STEPS in (-1, math.inf):
             return INTERPRETED_STEPS < 0
-        seconds = steps * _LOADING / INTERPRETED_STEPS
+        seconds = steps * _STEP
         if self.chosen or self.spent + seconds > _MOST_PATIENCE:
             return True
         # Numba is imported once for all kernels, so what all have spent counts towards that.
@@ -84,19 +99,31 @@ class Kernel(Generic[P, R]):
 
     def _interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
         with self.interpreting(), np.errstate(over="ignore"):
-            return self.function(*args, **kwargs)
+            return self._plain(*args, **kwargs)
 
     @cached_property
+    def _plain(self) -> Any:
+        """A copy of the function that calls its callees with nothing in between, which saves Python a third."""
+        return self._with_names({name: kernel._plain for name, kernel in self._callees().items()})
+
+    @property
     def _wait(self) -> float:
-        """The seconds that compiling would take, or one run's share of them for a user who is back with large work."""
+        """The seconds that compiling would take, as far as this run should bear them."""
+        code = sum(len(kernel.function.__code__.co_code) for kernel in self._reached)
+        return (_STARTING * (not Kernel.any_chosen) + _COMPILING + code * _COMPILING_A_BYTE) * self._share
+
+    @cached_property
+    def _share(self) -> float:
+        """None if the kernel is cached, and one run's for a user who is back with large work."""
+        folder = Path(os.environ.get("NUMBA_CACHE_DIR") or PACKAGE)
+        if os.access(folder, os.W_OK) and not holds_a_kernel(folder):
+            return 1  # That is where Numba would look, so it need not be imported to say so.
         from fcagraph.core import compiler
 
         with _building:
             if compiler.is_cached(self.compiled):
                 return 0
-            runs = _RUNS_TO_COME if compiler.has_compiled_before(self.compiled) else 1
-        code = sum(len(kernel.function.__code__.co_code) for kernel in self._reached)
-        return (_COMPILING + code * _COMPILING_A_BYTE) / runs
+            return 1 / _RUNS_TO_COME if compiler.has_compiled_before(self.compiled) else 1
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
@@ -121,13 +148,15 @@ class Kernel(Generic[P, R]):
         """This kernel and all that it calls, however indirectly."""
         return frozenset({self}).union(*(kernel._reached for kernel in self._callees().values()))
 
+    def _with_names(self, names: dict[str, Any]) -> Any:
+        function = self.function
+        return FunctionType(function.__code__, function.__globals__ | names, argdefs=function.__defaults__)
+
     def _linked(self) -> Any:
         """A copy of the function that calls its callees' compiled forms."""
         from fcagraph.core.instructions import BUILT_INS
 
-        callees = {name: kernel.callee for name, kernel in self._callees().items()}
-        scope = BUILT_INS | self.function.__globals__ | callees
-        linked = FunctionType(self.function.__code__, scope, argdefs=self.function.__defaults__)
+        linked = self._with_names(BUILT_INS | {name: kernel.callee for name, kernel in self._callees().items()})
         # Numba's cache watches the function's own file only; the name makes it watch the callees' too.
         sources = {kernel.function.__code__.co_filename for kernel in self._reached}
         linked.__qualname__ += f"_{sum(map(_checksum, sources | _COMPILING_SOURCES)):x}"
@@ -162,6 +191,12 @@ def view_kernel(function: Callable[P, R]) -> Kernel[P, R]:
 def allocating_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """A kernel that creates arrays. It may call the other sorts, but they may not call it."""
     return Kernel(function, _nrt=True)
+
+
+@cache
+def holds_a_kernel(folder: Path) -> bool:
+    """Whether Numba had cached anything under a folder when this process first asked."""
+    return any(folder.rglob("*.nbi"))
 
 
 @cache

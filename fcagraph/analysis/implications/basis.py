@@ -1,7 +1,9 @@
 """From the rows of a table to its canonical basis as sets of columns, in order and within the limits."""
 
 from dataclasses import replace
+from functools import cache
 from math import comb
+from random import Random
 
 import numpy as np
 
@@ -15,10 +17,12 @@ from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets, from_arrow
 from fcagraph.core.text import counted
 from fcagraph.mining.limits import fitting_support
+from fcagraph.mining.sampling import Sampler
 from fcagraph.model.options import Options
 from fcagraph.model.problem import Problem
 
 _TRIAL_IMPLICATIONS, _TRIAL_CONCEPTS = 20_000, 100_000  # A suggestion is tried out, so it has to be quick to try.
+_SURELY_COMPILED = 200_000  # So many intents need not be estimated any further.
 
 
 def ordered_basis(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets, Array]:
@@ -33,7 +37,7 @@ def _within_limits(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets
     """The basis, or an error that names a support under which it fits."""
     given = problem.options
     try:
-        return _basis(rows, width, problem.min_support, given)
+        return _basis(rows, width, problem, problem.min_support, given)
     except BasisTooLarge as stop:
         reason = str(stop)
     progress("Looking for a support that fits")
@@ -42,7 +46,7 @@ def _within_limits(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets
 
     def count(support: int) -> int | None:
         try:
-            return len(_basis(rows, width, support, trial)[2])
+            return len(_basis(rows, width, problem, support, trial)[2])
         except BasisTooLarge:
             return None
 
@@ -51,7 +55,7 @@ def _within_limits(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets
     raise LimitError(f"{reason} {fit if size else cure()}")
 
 
-def _basis(rows: Sets, width: int, min_support: int, options: Options) -> tuple[Sets, Sets, Array]:
+def _basis(rows: Sets, width: int, problem: Problem, min_support: int, options: Options) -> tuple[Sets, Sets, Array]:
     """The search sees rare columns first. It is spared those of every row, which the empty premise implies."""
     counts = np.bincount(rows.members, minlength=width)
     by_count = np.argsort(counts, kind="stable").astype(np.int32)
@@ -60,7 +64,8 @@ def _basis(rows: Sets, width: int, min_support: int, options: Options) -> tuple[
     narrowed = _renumbered(rows, searched, width)
     if min_support == 0:
         check_size(_exclusions(narrowed, len(searched), options.max_implications), options)
-    premises, conclusions, supports = pseudo_intents(narrowed, len(searched), min_support, options)
+    intents = cache(lambda: Sampler(problem).estimate(Random(0), min_support, None, _SURELY_COMPILED).concepts)
+    premises, conclusions, supports = pseudo_intents(narrowed, len(searched), min_support, options, intents)
     check_size(len(supports) + (len(universal) > 0), options)
     require_memory(32 * int(np.sum(supports == 0) * width + len(supports) * len(universal)), "The basis", cure())
     conclusions = _with_impossible(conclusions, premises, supports == 0, len(searched))

@@ -8,6 +8,7 @@ read only when that column is added. It then fires, or watches the lowest column
 subtree can seldom add. Going back up leaves every watch valid, so nothing is copied or undone.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -72,8 +73,13 @@ class _Found(NamedTuple):
     """The next implication that watches the same column."""
 
 
-def pseudo_intents(rows: Sets, width: int, min_support: int, options: Options) -> tuple[Sets, Sets, Array]:
-    """Premises, conclusions and supports. No column may be in every row. A conclusion of support 0 is left empty."""
+def pseudo_intents(
+    rows: Sets, width: int, min_support: int, options: Options, intents: Callable[[], float]
+) -> tuple[Sets, Sets, Array]:
+    """Premises, conclusions and supports. No column may be in every row. A conclusion of support 0 is left empty.
+
+    `intents` guesses how many intents there are, which tells whether the search is worth compiling.
+    """
     path = _start(rows, width)
     table = _Incidence(rows.offsets, rows.members, rows.transposed(width).to_words(len(rows)), min_support)
     found = _Found(np.zeros(1, np.int64), *np.zeros((3, 0), np.int32))
@@ -82,7 +88,8 @@ def pseudo_intents(rows: Sets, width: int, min_support: int, options: Options) -
         found = _with_room(found, int(counts[_IMPLICATIONS]), width)
         spent = int(counts[_STEPS])
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
-        _advance.sized(spent + 10 * len(rows.members))(table, path, found, last_step)
+        advance = _advance.resumed(10 * len(rows.members), lambda: (counts[_INTENTS] + 1) / (intents() + 1))
+        advance(table, path, found, last_step)
         _check_limits(counts, options)
         progress(f"{counts[_IMPLICATIONS]:,} implications")
     count = int(counts[_IMPLICATIONS])

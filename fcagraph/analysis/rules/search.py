@@ -26,7 +26,7 @@ MAX_MEMBERS = 60
 """The longest premise that is sought, since a set's members are the bits of a word."""
 
 _DEPTH, _RULES, _CUT = range(3)  # The places of `_Path.counts`.
-_FIRST_STEPS, _BATCH_STEPS = 100_000, 1 << 22  # Between two batches, Ctrl-C is heard.
+_FIRST_STEPS, _BATCH_STEPS = 20_000, 1 << 22  # Between two batches, Ctrl-C is heard.
 _BATCH_RULES = 1 << 16
 _VISIT_STEPS, _SUBSET_STEPS = 64, 16
 
@@ -147,10 +147,16 @@ def _batches(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, origi
         supports = with_room(supports)
         spent, path.counts[_RULES] = int(supports.steps[0]), 0
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
-        _advance.sized(spent / 16 + 10 * len(pivots.members))(goal, pivots, supports, path, found, last_step)
+        advance = _advance.resumed(2 * len(pivots.members), lambda: _share_done(path, goal.required))
+        advance(goal, pivots, supports, path, found, last_step)
         rules = found[: path.counts[_RULES]]
         batch = FoundRules(original[rules[:, 3:]], original[rules[:, 0]], rules[:, 1].copy(), rules[:, 2].copy())
         yield RuleBatch(batch, supports.steps.item() - spent, bool(path.counts[_CUT]))
+
+
+def _share_done(path: _Path, required: int) -> float:
+    """A pivot's work grows with the number of those before it."""
+    return ((path.tried.item(required) + 1) / (path.listed.item(required) + 1)) ** 2
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import Array, Word, bit, lowest, popcount, shift_down, span
+from fcagraph.core.bits import Array, Word, bit, lowest, popcount, span
 from fcagraph.core.intersections import holds
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets
@@ -71,7 +71,7 @@ def support(supports: Supports, columns: Array, chosen: Word) -> int:
     if chosen & (chosen - 1) == 0:
         return _size(supports, columns[lowest(chosen)])
     key = _key(supports, columns, chosen)
-    place = shift_down(key * _SCATTER, supports.cache_shift)
+    place = _place(supports, key)
     if key == 0 or supports.cache[place, 0] != key:
         supports.cache[place, 0], supports.cache[place, 1] = key, _counted(supports, columns, chosen)
     return supports.cache[place, 1]
@@ -80,16 +80,21 @@ def support(supports: Supports, columns: Array, chosen: Word) -> int:
 @inline_kernel
 def remember(supports: Supports, columns: Array, chosen: Word, count: int) -> None:
     key = _key(supports, columns, chosen)
-    place = shift_down(key * _SCATTER, supports.cache_shift)
+    place = _place(supports, key)
     supports.cache[place, 0], supports.cache[place, 1] = key, count
 
 
 @inline_kernel
+def _place(supports: Supports, key: Word) -> int:
+    return key * _SCATTER >> supports.cache_shift & (len(supports.cache) - 1)
+
+
+@inline_kernel
 def _key(supports: Supports, columns: Array, chosen: Word) -> Word:
-    key = np.int64(0)
+    key = 0
     if popcount(chosen) * supports.key_bits < 64:
         while chosen:
-            key = key << supports.key_bits | (columns[lowest(chosen)] + 1)
+            key = key << supports.key_bits | (int(columns[lowest(chosen)]) + 1)
             chosen &= chosen - 1
     return key
 

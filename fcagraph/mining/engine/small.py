@@ -6,12 +6,13 @@ from random import Random
 from fcagraph.core.kernel import Kernel
 from fcagraph.mining.methods import kl
 from fcagraph.mining.methods.table import BitTable
-from fcagraph.mining.sampling import Sampler
+from fcagraph.mining.sampling import Estimate, Sampler
 from fcagraph.model.lattice import Lattice
 
 _MOST_CROSSES = 1 << 19  # A table past either of these goes to the kernel without a sample.
-_MOST_WORDS = 1 << 17
+_MOST_WORDS = 1 << 19
 _SAMPLES = 3
+_FAR_TOO_MANY = 150_000  # Concepts. An estimate that counts so many is cut short, and is the last.
 _SEARCH_STEPS = 200  # What the engine takes for a concept when Python runs it.
 
 
@@ -28,11 +29,13 @@ class SmallLattice:
         if len(self.problem.rows.sets.members) > _MOST_CROSSES or kernel.is_worth_compiling(0):
             return
         if sampler.words <= _MOST_WORDS:
-            chance, constraints = Random(0), (self.problem.min_support, self.problem.options.max_layer)
-            estimates = [sampler.estimate(chance, *constraints, enough=1e6) for _ in range(_SAMPLES)]
-            self.concepts, cuts = (1 + sum(values) / _SAMPLES for values in zip(*estimates, strict=True))
+            self.concepts, cuts = _sampled(sampler)
+            rows = self.problem.rows.sets
+            # Only the columns of its rows cut an extent, and most extents are little above the least support.
+            length = int(rows.sizes @ rows.sizes) / (len(rows.members) + 1)
+            cuts_for_each = min(cuts / self.concepts, 3 * length * max(self.problem.min_support, 1))
             # What `kl` takes for a concept, in a kernel's steps: a fixed part, and cuts that grow with the rows.
-            self.steps_for_each = 11 + cuts / self.concepts * (0.15 + len(self.problem.rows.sets) / 6000)
+            self.steps_for_each = 11 + cuts_for_each * (0.15 + len(rows) / 6000)
 
     @property
     def search_steps(self) -> float:
@@ -56,3 +59,11 @@ class SmallLattice:
                 raise _TooLong
         if count > self.problem.options.max_concepts:
             raise _TooLong
+
+
+def _sampled(sampler: Sampler) -> Estimate:
+    """The mean of a few estimates, above 0."""
+    problem, chance, estimates = sampler.problem, Random(0), list[Estimate]()
+    while len(estimates) < _SAMPLES and all(estimate.concepts <= _FAR_TOO_MANY for estimate in estimates):
+        estimates.append(sampler.estimate(chance, problem.min_support, problem.options.max_layer, _FAR_TOO_MANY))
+    return Estimate(*(1 + sum(values) / len(estimates) for values in zip(*estimates, strict=True)))

@@ -3,7 +3,9 @@
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain, count
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,6 +117,8 @@ class BitTable:
         A cut is a lower cover when those columns are all that it adds to the intent (Lindig's test).
         """
         cuts: dict[int, int] = {}
+        if 2 * extent.bit_count() < columns.bit_count():  # In a sparse table, few of the columns meet so few rows.
+            columns &= reduce(or_, map(self.rows.__getitem__, members(extent)), 0)
         for m in members(columns):
             if cut := extent & self.columns[m]:
                 cuts[cut] = cuts.get(cut, 0) | 1 << m
