@@ -37,6 +37,10 @@ def first_runs(folder: Path, datasets: Path | None) -> Iterator[Comparison]:
     animals, _ = best_of(3, lambda: _seconds(folder, None, "load", ANIMALS, "--replace"))
     middling = {"random, 290 × 30": _saved(tables.random_table(290, 30, 0.3), folder)}
     middling |= {"bob-ross": datasets / "public/bob-ross.cxt"} if datasets else {}
+    for name, count in (("mushroom", 500), ("nursery", 1500)) if datasets else ():
+        rows = (datasets / f"data/{name}.dat").read_text().splitlines(keepends=True)[:count]
+        (file := folder / f"{name}-{count}.dat").write_text("".join(rows))
+        middling[f"{count:,} rows of {name}"] = file
     for name, file in middling.items():
         for job in ("load", "rules", "implications", "reduct"):
             seconds = _seconds(folder, None, job, file)

@@ -114,7 +114,7 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def _share(self) -> float:
-        """None if the kernel is cached, and one run's for a user who is back with large work."""
+        """This run's share of compiling: 0 if it is done, and a part for a user who is back with large work."""
         folder = Path(os.environ.get("NUMBA_CACHE_DIR") or PACKAGE)
         if os.access(folder, os.W_OK) and not holds_a_kernel(folder):
             return 1  # That is where Numba would look, so it need not be imported to say so.

@@ -108,7 +108,8 @@ class _Unfinished(_Optimised):
         pass
 
 
-_call_type = types.Function.get_call_type
+_Function: Any = types.Function
+_call_type = _Function.get_call_type
 _known_call_type = cache(lambda function, context, args: _call_type(function, context, args, {}))
 
 
@@ -124,11 +125,11 @@ class Pipeline(compiler.Compiler):
 
     def compile_extra(self, func: Any) -> Any:
         """Numba compiles under one lock, so no one else's function meets the change."""
-        before, types.Function.get_call_type = types.Function.get_call_type, _remembered_call_type
+        before, _Function.get_call_type = _Function.get_call_type, _remembered_call_type
         try:
             return super().compile_extra(func)
         finally:
-            types.Function.get_call_type = before
+            _Function.get_call_type = before
 
     def define_pipelines(self) -> Any:
         state = self.state

@@ -14,7 +14,7 @@ from fcagraph.core import intersections as module
 from fcagraph.core import sets
 from fcagraph.core.bitsets import minimal_sets
 from fcagraph.core.intersections import intersections
-from fcagraph.core.kernel import kernel
+from fcagraph.core.kernel import Kernel, kernel
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search, small
 from fcagraph.mining.sampling import Sampler
@@ -62,6 +62,35 @@ def test_a_kernel_is_compiled_only_once_python_would_take_longer():
     assert unused.is_worth_compiling(0)
 
 
+def test_a_search_is_compiled_for_what_is_left_of_it_and_not_for_what_is_done(monkeypatch):
+    def is_compiled(seconds_done, share_done):
+        unused = kernel(search._advance.function)
+        unused.spent, unused._share = seconds_done, 1
+        unused.resumed(0, lambda: share_done)
+        return unused.chosen
+
+    monkeypatch.setattr(Kernel, "any_chosen", True)
+    assert is_compiled(0.1, 0.01) and not is_compiled(0.1, 0.5) and not is_compiled(0.001, 1e-9)
+    assert not is_compiled(1.5, 0.9) and is_compiled(10, 0.99)
+
+
+@kernel
+def _shuffle(cells, marks, line):
+    for i in range(-len(cells), len(cells)):
+        for j in range(-cells.shape[1], cells.shape[1]):
+            cells[i, j] += max(line[np.uint64(i + len(cells))], j) - min(int(marks[j]), cells[-1, np.int32(j)])
+            marks[j] = cells[i][j] & 1
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_compiled_kernel_indexes_arrays_as_numpy_does(order):
+    plain = np.arange(-5, 7, dtype=np.int16).reshape(3, 4).copy(order), np.zeros(4, bool), np.arange(12)[::-2]
+    compiled = plain[0].copy(order), plain[1].copy(), plain[2]
+    _shuffle(*plain)
+    _shuffle.compiled(*compiled)
+    assert all(map(np.array_equal, plain, compiled))
+
+
 @settings(max_examples=300)
 @given(oracle.problems())
 def test_a_small_lattice_equals_the_definition_and_has_the_engines_ids(monkeypatch, case):
@@ -75,12 +104,13 @@ def test_a_small_lattice_equals_the_definition_and_has_the_engines_ids(monkeypat
         assert quick == mine(context, **options)
 
 
-def test_a_first_lattice_of_some_thousand_concepts_compiles_nothing(tmp_path):
-    script = "import fcagraph as f, numpy as n; "
-    script += "print(len(f.mine(f.Context.from_array(n.random.default_rng(0).random((120, 30)) < 0.3))))"
+@pytest.mark.parametrize("table", ["(120, 30)) < 0.3", "(1500, 2000)) < 0.002"], ids=["dense", "sparse"])
+def test_a_first_lattice_of_some_thousand_concepts_does_without_numba(tmp_path, table):
+    script = "import sys, fcagraph as f, numpy as n; "
+    script += f"print(len(f.mine(f.Context.from_array(n.random.default_rng(0).random({table})))); "
+    script += "assert 'numba' not in sys.modules"
     settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     assert int(subprocess.check_output([sys.executable, "-c", script], env=settings)) > 3000
-    assert not list(tmp_path.rglob("*.nbi"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")

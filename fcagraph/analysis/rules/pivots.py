@@ -46,7 +46,7 @@ def transposed(sets: Sets, kept: Array, counts: Array) -> Sets:
     offsets, ends = offsets_of(counts[kept]), np.full(len(counts), -1, np.int64)
     ends[kept] = offsets[:-1]
     holders = np.empty(offsets[-1], np.int32)
-    _deal.sized(10 * len(sets.members))(sets.offsets, sets.members, ends, holders)
+    _deal.sized(2 * len(sets.members))(sets.offsets, sets.members, ends, holders)
     return Sets(offsets, holders)
 
 

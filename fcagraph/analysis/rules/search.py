@@ -11,13 +11,14 @@ exception, the rule is no better than the shorter one, and nor is any rule that 
 """
 
 from collections.abc import Iterator, Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.analysis.rules.options import Thresholds
 from fcagraph.analysis.rules.pivots import Pivots, pivots_of, project, transposed, word_count
-from fcagraph.analysis.rules.supports import Supports, remember, support, supports_of, with_room
+from fcagraph.analysis.rules.supports import Supports, column_size, remember, support, supports_of, with_room
 from fcagraph.core.bits import Array, Word, below, bit, by_reference, lowest, popcount, span
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.sets import Sets, offsets_of
@@ -28,6 +29,7 @@ MAX_MEMBERS = 60
 _DEPTH, _RULES, _CUT = range(3)  # The places of `_Path.counts`.
 _FIRST_STEPS, _BATCH_STEPS = 20_000, 1 << 22  # Between two batches, Ctrl-C is heard.
 _BATCH_RULES = 1 << 16
+_MOST_POWER = 3
 _VISIT_STEPS, _SUBSET_STEPS = 64, 16
 
 
@@ -143,20 +145,24 @@ def _start(supports: Array, required: int, objects: int, depths: int, any_conclu
 
 def _batches(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, original: Array) -> Iterator[RuleBatch]:
     found = np.empty((_BATCH_RULES + MAX_MEMBERS + 1, goal.least.length + 3), np.int32)
+    pace: list[tuple[int, float]] = []
     while path.counts[_DEPTH] >= 0:
         supports = with_room(supports)
         spent, path.counts[_RULES] = int(supports.steps[0]), 0
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
-        advance = _advance.resumed(2 * len(pivots.members), lambda: _share_done(path, goal.required))
+        pace.append((spent, (path.tried.item(goal.required) + 1) / (path.listed.item(goal.required) + 1)))
+        advance = _advance.resumed(2 * len(pivots.members), lambda: _share_done(pace))
         advance(goal, pivots, supports, path, found, last_step)
         rules = found[: path.counts[_RULES]]
         batch = FoundRules(original[rules[:, 3:]], original[rules[:, 0]], rules[:, 1].copy(), rules[:, 2].copy())
         yield RuleBatch(batch, supports.steps.item() - spent, bool(path.counts[_CUT]))
 
 
-def _share_done(path: _Path, required: int) -> float:
-    """A pivot's work grows with the number of those before it."""
-    return ((path.tried.item(required) + 1) / (path.listed.item(required) + 1)) ** 2
+def _share_done(pace: list[tuple[int, float]]) -> float:
+    """A guess from the steps and the share of the pivots before each batch. The steps grow as a power of that share."""
+    (steps_before, before), (steps, share) = pace[max(len(pace) - 3, 0)], pace[-1]
+    power = log((steps + 1) / (steps_before + 1)) / log(share / before) if share > before else _MOST_POWER
+    return share ** min(max(power, 1), _MOST_POWER)
 
 
 @kernel
@@ -204,7 +210,7 @@ def _try_conclusions(
         base = support(supports, path.columns, premise)
         if count / base < least.confidence or _shares_origin(goal, path, size, conclusion):
             continue
-        lift = count * supports.objects / (base * support(supports, path.columns, bit(place)))
+        lift = count * supports.objects / (base * column_size(supports, conclusion))
         if lift >= least.lift and _improves(least, supports, path.columns, premise, bit(place), count, base):
             rule = found[path.counts[_RULES]]
             rule[0], rule[1], rule[2] = conclusion, count, base

@@ -41,7 +41,7 @@ def supports_of(columns: Sets, objects: int) -> Supports:
     word_rows = np.full(len(columns), -1, np.int64)
     word_rows[long] = np.arange(len(long))
     words = np.zeros((len(long) + 1, (objects + 63) // 64), np.int64)
-    _set_bits.sized(10 * len(columns.members))(columns.offsets, columns.members, long, words)
+    _set_bits.sized(2 * len(columns.members))(columns.offsets, columns.members, long, words)
     cache, key_bits = np.zeros((1 << FIRST_CACHE_BITS, 2), np.int64), max(len(columns).bit_length(), 1)
     lists, steps = (columns.offsets, columns.members), np.zeros(1, np.int64)
     return Supports(objects, *lists, words, word_rows, cache, 64 - FIRST_CACHE_BITS, key_bits, steps)
@@ -69,7 +69,7 @@ def support(supports: Supports, columns: Array, chosen: Word) -> int:
     if chosen == 0:
         return supports.objects
     if chosen & (chosen - 1) == 0:
-        return _size(supports, columns[lowest(chosen)])
+        return column_size(supports, columns[lowest(chosen)])
     key = _key(supports, columns, chosen)
     place = _place(supports, key)
     if key == 0 or supports.cache[place, 0] != key:
@@ -100,7 +100,7 @@ def _key(supports: Supports, columns: Array, chosen: Word) -> Word:
 
 
 @inline_kernel
-def _size(supports: Supports, column: int) -> int:
+def column_size(supports: Supports, column: int) -> int:
     return supports.offsets[column + 1] - supports.offsets[column]
 
 
@@ -108,19 +108,19 @@ def _size(supports: Supports, column: int) -> int:
 def _counted(supports: Supports, columns: Array, chosen: Word) -> int:
     rarest, rest = lowest(chosen), chosen
     while rest:
-        if _size(supports, columns[lowest(rest)]) < _size(supports, columns[rarest]):
+        if column_size(supports, columns[lowest(rest)]) < column_size(supports, columns[rarest]):
             rarest = lowest(rest)
         rest &= rest - 1
     first, others = columns[rarest], chosen ^ bit(rarest)
     if supports.word_rows[first] >= 0:
         return _counted_in_words(supports, columns, first, others)
     count = 0
-    for g in span(supports.members, supports.offsets[first], _size(supports, first)):
+    for g in span(supports.members, supports.offsets[first], column_size(supports, first)):
         rest = others
         while rest and _has(supports, columns[lowest(rest)], g):
             rest &= rest - 1
         count += rest == 0
-    supports.steps[0] += 16 * _size(supports, first)
+    supports.steps[0] += 16 * column_size(supports, first)
     return count
 
 
