@@ -17,9 +17,9 @@ from fcagraph.core.keywords import in_shell, option
 
 
 class Case:
-    def __init__(self, sample: str, size: tuple[int, int], db: fcagraph.Database, scratch: Path) -> None:
-        cells, self.reading, self.mining = SAMPLES[sample](*size)
-        self.name, self.db, self.place = f"{sample}-{size[0]}-{size[1]}", db, db.store.place
+    def __init__(self, sample: str, size: float, db: fcagraph.Database, scratch: Path) -> None:
+        cells, self.reading, self.mining = SAMPLES[sample](size)
+        self.name, self.db, self.place = f"{sample}-{size}", db, db.store.place
         self.folder = scratch / self.name
         self.folder.mkdir(exist_ok=True)
         self.file = self._csv("sample", cells)

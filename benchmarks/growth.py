@@ -18,7 +18,6 @@ from benchmarks.measure import best_of
 from benchmarks.serving import served
 
 HEADINGS = {"feature": "---", "table": "---"} | dict.fromkeys(["Python, ms", "HTTP, ms", "command, s", "its MB"], "--:")
-SIZES = [(1, 1), (10, 1)]
 
 Figures = list[float | None]
 
@@ -30,13 +29,13 @@ def run(datasets: Path | None) -> Iterator[list[str]]:
 
 
 def sweep(
-    chosen: Sequence[Feature], db: fcagraph.Database, scratch: Path, settings: dict[str, str]
+    chosen: Sequence[Feature], db: fcagraph.Database, scratch: Path, settings: dict[str, str], usual: float = 1
 ) -> Iterator[list[str]]:
     """A row for each feature, whose cells go from the usual size to the larger."""
     logging.getLogger("fcagraph").setLevel(logging.ERROR)
     figures = []
     with served(**settings) as address, httpx.Client(base_url=address, trust_env=False, timeout=600) as client:
-        for size in SIZES:
+        for size in (usual, 10 * usual):
             cases = {sample: Case(sample, size, db, scratch) for sample in {feature.sample for feature in chosen}}
             asked = [(feature, cases[feature.sample]) for feature in chosen]
             for case in cases.values():  # The first visit reads the table.
