@@ -83,7 +83,7 @@ class _Optimised(codegen.JITCodeLibrary):
                 function.linkage = llvm.Linkage.internal
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         # Kernels' loops are mostly short, so unrolled they would be slower both to compile and to run.
-        tuning.loop_vectorization, tuning.loop_unrolling, tuning.loop_interleaving = True, False, False
+        tuning.loop_vectorization, tuning.loop_interleaving, tuning.loop_unrolling = True, True, False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
 
