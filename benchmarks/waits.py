@@ -47,7 +47,7 @@ def first_runs(folder: Path, datasets: Path | None) -> Iterator[Comparison]:
             yield Comparison(f"a first `{job}`, {name}", seconds, "loading animals", animals, "0.33 or more")
     first, second, third = (_seconds(folder, folder / "cache", "load", usual, "--replace") for _ in range(3))
     yield Comparison(f"the first load of {usual.name}", first, "the second", second, f"0.4 or more; then {third:.2f} s")
-    heard = max(_ctrl_c(folder, usual, first * share) for share in (0.1, 0.25, 0.4))
+    heard = max(_ctrl_c(folder, usual, (first - second) * share) for share in (0.1, 0.25, 0.4))
     yield Comparison("Ctrl-C while compiling, at worst", heard, "loading animals", animals)
 
 
