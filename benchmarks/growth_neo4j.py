@@ -1,4 +1,4 @@
-"""As `growth`, on Neo4j, for the features in which the store does the work. The tables are 0.4 times as long."""
+"""As `growth`, on Neo4j, for the features in which the store does the work. The tables are 0.3 times as long."""
 
 import tempfile
 from collections.abc import Iterator
@@ -18,4 +18,4 @@ def run(datasets: Path | None) -> Iterator[list[str]]:
         servers.running(servers.MavenServer(Path(scratch, "server"))) as server,
         server.connect() as db,
     ):
-        yield from sweep(chosen, db, Path(scratch), server.settings, usual=0.4)
+        yield from sweep(chosen, db, Path(scratch), server.settings, usual=0.3)

@@ -58,12 +58,13 @@ def _along_covers(upwards: bool, snapshot: Snapshot, end: str, id: int) -> Found
     is_whole = last is None or (upwards and sum(map(len, intent_of(concept))) <= last + 1)
     if concept[COLUMNS.index("layer")] is None or not is_whole:
         return None
-    covers = "[:SUBCONCEPT_OF*]"  # Asked for distinct ends, Neo4j visits each node once.
-    if isinstance(snapshot, EmbeddedSnapshot):  # This would follow every path, and without a bound read every intent.
+    if isinstance(snapshot, EmbeddedSnapshot):  # It would follow every path, and without a bound read every intent.
         ((deepest,),) = rows(snapshot, "MATCH (c:Concept) RETURN max(c.depth)")
-        covers = f"[:SUBCONCEPT_OF* SHORTEST 1..{deepest + 1}]"
+        covers, ends = f"[:SUBCONCEPT_OF* SHORTEST 1..{deepest + 1}]", ""
+    else:  # Asked for distinct ends, it visits each node once. The list keeps a LIMIT from making it start at the ends.
+        covers, ends = "[:SUBCONCEPT_OF*]", "WITH DISTINCT d WITH collect(d) AS ends UNWIND ends AS d"
     way = f"-{covers}->" if upwards else f"<-{covers}-"
-    text = f"MATCH (c:Concept {{context: $context, build: $build, id: $id}}){way}(d:Concept) WITH DISTINCT d"
+    text = f"MATCH (c:Concept {{context: $context, build: $build, id: $id}}){way}(d:Concept) {ends}"
     return rows(snapshot, f"{text} RETURN {', '.join(f'd.{c}' for c in COLUMNS)} ORDER BY d.id{end}", id=id)
 
 

@@ -40,13 +40,11 @@ def assert_same_answers(stored, most=4):
         for name, parameters in asked:
             bound = query(name).bind(parameters)
             columns, rows = shortcuts.run_query(snapshot, query(name), bound)
-            rows, first = (
-                list(rows),
-                list(shortcuts.run_query(snapshot, query(name), bound, 2)[1] if "k" in bound else ()),
-            )
+            rows = list(rows)
             right_columns, right = snapshot.run(query(name).text, bound | {"context": stored.name})
             assert (list(columns), rows) == (right_columns, list(right)), (name, parameters)
-            assert first == rows[: 2 * ("k" in bound)]
+            if name in ("layer", "ancestors", "descendants"):
+                assert list(shortcuts.run_query(snapshot, query(name), bound, 2)[1]) == rows[:2]
 
     with always_taken():
         stored.read(compare)
