@@ -4,9 +4,10 @@ Neo4j has indexes. The embedded store looks up only an id that is written out, a
 property that a query names, which is quick for numbers alone. So ids are found by numbers, and then looked up.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from fcagraph.analysis.requirements import has_plain_extents
 from fcagraph.graph.name_hashes import digest_of
 from fcagraph.model.options import Kind
 from fcagraph.store.embedded.reader import EmbeddedSnapshot
@@ -19,10 +20,10 @@ SMALL_SHARE = 0.0005
 """The share of the concepts up to which looking each up is quicker than reading all."""
 
 _AT_ONCE = 100
-_SHARED = """MATCH (a:Attribute)<-[h:HAS]-(o:Object) WHERE a.name IN $named
+_FITTING = """MATCH (a:Attribute)<-[h:HAS]-(o:Object) WHERE a.name IN $named
     WITH o, count(*) AS held, sum(CASE WHEN a.name IN $had THEN 1 ELSE 0 END) AS wanted, min(h.degree) AS least
-    WHERE held = $count AND wanted = $count OR $two_sided
-    MATCH (o)-[g:HAS]->(b:Attribute) WHERE g.degree >= least
+    WHERE held = $count AND wanted = $count OR $two_sided"""
+_SHARED = f"""{_FITTING} MATCH (o)-[g:HAS]->(b:Attribute) WHERE g.degree >= least
     RETURN b.name, b.support, count(*), count(CASE WHEN held = $count THEN 1 END)"""
 
 
@@ -62,11 +63,24 @@ def intent_of(concept: Cells) -> tuple[set[str], set[str]]:
     return set(concept[-2]), set(concept[-1] or ())
 
 
-def closure(snapshot: EmbeddedSnapshot, had: Collection[str], lacked: Collection[str]) -> tuple[set[str], set[str]]:
-    """The intent, and the negative intent, that some attributes generate with some negations. `had` is not empty."""
-    kind, decisions = snapshot.head["kind"], set(snapshot.head["decisions"])
-    two_sided = kind == Kind.ATTRIBUTE_THREE_WAY  # Then no object that lacks all of `had` may have any of the intent.
-    given = {"named": [*had, *lacked], "had": list(had), "count": len(had), "two_sided": two_sided}
+def generated(snapshot: EmbeddedSnapshot, had: set[str], lacked: set[str]) -> list[Cells]:
+    """The concept that some attributes, at least one, generate with some negations; if it is stored."""
+    kind, count = snapshot.head["kind"], -1 if had & lacked else len(had)  # No object both has and lacks one.
+    given = {"named": [*had, *lacked], "had": [*had], "count": count, "two_sided": kind == Kind.ATTRIBUTE_THREE_WAY}
+    ids = None
+    if has_plain_extents(kind):  # Where its objects' rows are most work to read, few concepts have its support.
+        ((support,),) = rows(snapshot, f"{_FITTING} RETURN count(*)", **given)
+        ids = [id for (id,) in concepts_where(snapshot, "c.support = $n AND c.layer >= 0", "RETURN c.id", n=support)]
+    if ids and is_small(snapshot, len(ids)):
+        found = by_ids(snapshot, ids)
+    else:
+        found = by_intent(snapshot, *_closure(snapshot, given))
+    return [row for row in found if all(map(set.issubset, (had, lacked), intent_of(row)))]
+
+
+def _closure(snapshot: EmbeddedSnapshot, given: dict[str, Any]) -> tuple[set[str], set[str]]:
+    """If the kind is `two_sided`, no object that lacks all the given attributes may have any of the intent."""
+    kind, decisions, two_sided = snapshot.head["kind"], set(snapshot.head["decisions"]), given["two_sided"]
     counts = {name: (fitting, holders - seen) for name, holders, seen, fitting in rows(snapshot, _SHARED, **given)}
     support = max((fitting for fitting, _ in counts.values()), default=0)
     if kind == Kind.OBJECT_THREE_WAY or not support:

@@ -13,7 +13,17 @@ from fcagraph.graph import schema, versions
 from fcagraph.model.edge_kinds import EDGE_KINDS
 from fcagraph.model.options import Kind
 from fcagraph.store.embedded.reader import EmbeddedSnapshot
-from fcagraph.store.lookups import COLUMNS, Cells, by_ids, by_intent, closure, concepts_where, intent_of, is_small, rows
+from fcagraph.store.lookups import (
+    COLUMNS,
+    Cells,
+    by_ids,
+    by_intent,
+    concepts_where,
+    generated,
+    intent_of,
+    is_small,
+    rows,
+)
 from fcagraph.store.protocol import Snapshot
 from fcagraph.store.queries import Query, query
 
@@ -78,11 +88,10 @@ def _layer(snapshot: Snapshot, end: str, k: int) -> Found:
 
 
 def _generated(snapshot: Snapshot, end: str, attributes: list[str], without: list[str]) -> Found:
-    """The table gives the intent, and its digest the concept. Neo4j has an index on the support instead."""
-    if not isinstance(snapshot, EmbeddedSnapshot) or not attributes:
-        return None
-    had, lacked = closure(snapshot, attributes, without)
-    return by_intent(snapshot, had, lacked) if had.issuperset(attributes) and lacked.issuperset(without) else None
+    """Neo4j has an index on the support, by which the query's own text finds it."""
+    if isinstance(snapshot, EmbeddedSnapshot) and attributes:
+        return generated(snapshot, set(attributes), set(without))
+    return None
 
 
 def _meet(snapshot: Snapshot, end: str, a: int, b: int) -> Found:

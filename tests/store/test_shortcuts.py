@@ -15,10 +15,10 @@ from fcagraph.store.queries import query
 
 
 @contextmanager
-def always_taken():
+def always_taken(share=100):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shortcuts, "LARGE", 1)
-        patch.setattr(lookups, "SMALL_SHARE", 100)
+        patch.setattr(lookups, "SMALL_SHARE", share)
         yield
 
 
@@ -47,6 +47,9 @@ def assert_same_answers(stored, most=4):
                 assert list(shortcuts.run_query(snapshot, query(name), bound, 2)[1]) == rows[:2]
 
     with always_taken():
+        stored.read(compare)
+    asked = [(name, parameters) for name, parameters in asked if name in ("generated_concept", "meet")]
+    with always_taken(share=0):  # Then too many concepts have each support, and the digest must tell.
         stored.read(compare)
 
 
