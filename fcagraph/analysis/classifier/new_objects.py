@@ -81,7 +81,7 @@ def require_marks(table: Context) -> None:
 
 
 def _scaling_only(known: Context, columns: Collection[str]) -> Context:
-    scales = (scale if scale["column"] in columns else scale | {"method": "skip"} for scale in known.scales)
+    scales = (scale if scale["column"] in columns else {**scale, "method": "skip"} for scale in known.scales)
     return replace(known, scales=tuple(scales))
 
 
