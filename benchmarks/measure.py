@@ -62,7 +62,7 @@ def _peak_memory(warm_up: Callable[[], Any], job: Callable[[], Any]) -> tuple[in
 
 def command(*arguments: object, **settings: str) -> str:
     """Run a program to its end. Returns its standard error."""
-    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     done = subprocess.run(list(map(str, arguments)), env=os.environ | settings, text=True, **streams)
     assert done.returncode == 0, done.stderr
     return done.stderr

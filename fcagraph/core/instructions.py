@@ -44,17 +44,17 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, type, _LANES)
 
 
-def _give_lanes(operators: list[Any], instruction: Callable[..., Any]) -> None:
-    for function in operators:
-        type_callable(function)(lambda typing: lambda left, right: _lanes if left == right == _lanes else None)
-        lower_builtin(function, _lanes, _lanes)(lambda context, builder, signature, args: instruction(builder, *args))
+def _give_lanes(function: Any, instruction: Callable[..., Any]) -> None:
+    type_callable(function)(lambda typing: lambda left, right: _lanes if left == right == _lanes else None)
+    lower_builtin(function, _lanes, _lanes)(lambda context, builder, signature, args: instruction(builder, *args))
 
 
-_give_lanes([operator.and_, operator.iand], ir.IRBuilder.and_)
-_give_lanes([operator.or_, operator.ior], ir.IRBuilder.or_)
-_give_lanes([operator.xor], ir.IRBuilder.xor)
-_give_lanes([operator.add, operator.iadd], ir.IRBuilder.add)
-_give_lanes([operator.lshift], ir.IRBuilder.shl)
+# There is no `&=` or the like. In Python it would change every other name of the same lanes, and compiled it would not.
+_give_lanes(operator.and_, ir.IRBuilder.and_)
+_give_lanes(operator.or_, ir.IRBuilder.or_)
+_give_lanes(operator.xor, ir.IRBuilder.xor)
+_give_lanes(operator.add, ir.IRBuilder.add)
+_give_lanes(operator.lshift, ir.IRBuilder.shl)
 
 
 class _Reference(types.Type):
@@ -66,7 +66,7 @@ class _Reference(types.Type):
 
     @property
     def mangling_args(self) -> Any:
-        return "Reference", (self._code,)
+        return "Reference", (self._code,)  # type: ignore[attr-defined]
 
 
 @register_model(_Reference)
@@ -79,7 +79,7 @@ class _ReferenceModel(models.PrimitiveModel):
 class _FieldType(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, reference: Any, name: str) -> Any:
+    def generic_resolve(self, reference: Any, name: str) -> Any:  # type: ignore[override]
         return reference.fields[reference.fields.fields.index(name)]
 
 

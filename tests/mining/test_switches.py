@@ -99,6 +99,14 @@ def test_each_form_of_table_equals_the_definition(shape):
     assert alone == mine(context, threads=3, **options) == mine(context, method="kl", **options)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_search_gives_the_same_lattice_when_python_runs_it(shape, monkeypatch):
+    context, options = SHAPES[shape]
+    compiled = mine(context, **options)
+    monkeypatch.setattr(kernel, "INTERPRETED_STEPS", float("inf"))
+    assert mine(context, **options) == compiled
+
+
 def forms(shape, depth=3):
     """The (stride, planes) of the nodes on the first way down. A sparse table has no stride."""
     context, options = SHAPES[shape]

@@ -75,7 +75,7 @@ def _count(words: Array, column: int, extent: int, stride: int) -> int:
     """How many rows the bit sets at two places share."""
     sizes = popcounts(load(words, column) & load(words, extent))
     for at in range(LANES, stride, LANES):
-        sizes += popcounts(load(words, column + at) & load(words, extent + at))
+        sizes = sizes + popcounts(load(words, column + at) & load(words, extent + at))
     return total(sizes)
 
 
@@ -93,7 +93,7 @@ def _count_columns(settings: Settings, stack: Stack, parent: Node, child: Node, 
                 cut = load(words, column + at) & load(words, extent + at)
                 for plane in range(child["planes"]):
                     digits = load(words, parent["table"] + (width + plane) * stride + at)
-                    supports += popcounts(cut & digits) << repeated(plane)
+                    supports = supports + (popcounts(cut & digits) << repeated(plane))
             sizes[old] *= total(supports) >= settings.min_support
 
 
@@ -119,7 +119,7 @@ def _keep_live(settings: Settings, stack: Stack, parent: Node, child: Node, step
                 supports = repeated(0)
                 for plane in range(child["planes"]):
                     digits = repeated(words[np.uint64(parent["table"] + width + plane)])
-                    supports += popcounts(marks & digits) << repeated(plane)
+                    supports = supports + (popcounts(marks & digits) << repeated(plane))
                 frequent &= above(supports, repeated(settings.min_support - 1))
         else:
             marks, sizes = counting(old), load(stack.sizes, live + old)
@@ -147,9 +147,9 @@ def _hide_full_rows(stack: Stack, parent: Node, child: Node, extent: int) -> int
     for at in range(0, stride, LANES):
         full = rows = load(words, extent + at)
         for old in span(stack.marks, child["live"], child["width"]):
-            full &= load(words, parent["table"] + old * stride + at)
+            full = full & load(words, parent["table"] + old * stride + at)
         store(words, extent + at, rows ^ full)
-        counts += popcounts(full)
+        counts = counts + popcounts(full)
     hidden = total(counts)
     child["hidden"] += hidden
     for at in range(child["live"], child["live"] + child["width"], LANES):
@@ -200,7 +200,7 @@ def _write_columns(stack: Stack, parent: Node, child: Node, extent: int, rows: i
             held, within = load(words, column + at), load(words, extent + at)
             if not packed:
                 store(words, out + at, held & within)
-            mark |= (held ^ repeated(flip)) & within
+            mark = mark | ((held ^ repeated(flip)) & within)
         marks[new] = union(mark) ^ flip
         store(stack.folds, min(new, FOLDS) * LANES, mark ^ repeated(flip))
     child["folded"] = new_stride > LANES and width <= FOLDS

@@ -74,9 +74,9 @@ def _likely_holders(stack: Stack, node: Node, at: int, block: int) -> tuple[Lane
     holders, larger, place = repeated(0), repeated(0), repeated(1)
     for other in range(live + block, live + min(block + 64, node["width"])):
         mark, size = repeated(stack.marks[np.uint64(other)]), repeated(stack.sizes[np.uint64(other)])
-        holders |= masked(masked(place, equal(marks & mark, marks)), ~above(sizes, size))
-        larger |= masked(place, above(size, sizes))
-        place += place
+        holders = holders | masked(masked(place, equal(marks & mark, marks)), ~above(sizes, size))
+        larger = larger | masked(place, above(size, sizes))
+        place = place + place
     return holders, larger
 
 
@@ -110,7 +110,7 @@ def _confirmed(
             true = _true_holders(
                 stack, node, at + lowest(waiting), block, scratch[lane], scratch[lane + np.uint64(LANES)]
             )
-            known |= masked(repeated(true), waiting & -waiting)
+            known = known | masked(repeated(true), waiting & -waiting)
             waiting &= waiting - 1
         store(stack.holders, live + at, known)
     return known
@@ -140,11 +140,11 @@ def _with_classes(
     store(stack.lanes, 0, holders)
     while lanes:
         others, key = stack.lanes[np.uint64(lowest(lanes))], np.int64(0)
-        members += masked(repeated(popcount(others)), lanes & -lanes)
+        members = members + masked(repeated(popcount(others)), lanes & -lanes)
         while others:
             key += settings.keys[np.uint32(stack.columns[np.uint64(block + lowest(others))])]
             others &= others - 1
-        keys += masked(repeated(key), lanes & -lanes)
+        keys = keys + masked(repeated(key), lanes & -lanes)
         lanes &= lanes - 1
     return keys, members
 

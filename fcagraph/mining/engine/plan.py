@@ -63,7 +63,8 @@ def _sparse_top(settings: Settings, rows: Rows, ranks: Array, steps: float) -> S
     ranks.take(sets.members, out=cells[:-SLACK], mode="clip")
     table = SparseTable(sets.offsets.astype(np.int32), cells, weights, inverse(ranks))
     stack = new_stack(len(sets), width, lists=4 * (width + len(cells) + len(sets)), crosses=len(cells))
-    project, every_row = project_top.sized(steps), np.arange(len(sets), dtype=np.int32)
+    # The search goes on to need the same callees compiled, so it pays to compile them sooner.
+    project, every_row = project_top.sized(3 * steps), np.arange(len(sets), dtype=np.int32)
     while not project(settings, stack, table, every_row):
         stack = copied(stack, TOP_LEVEL - 1)
     return stack
