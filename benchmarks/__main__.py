@@ -1,10 +1,12 @@
 """Run the benchmarks, and print a Markdown table for each: `python -m benchmarks [NAME…] [--chart FILE]`."""
 
 import argparse
+import compileall
 import os
 from importlib import import_module
 from pathlib import Path
 
+import fcagraph
 from benchmarks.chart import chart
 from benchmarks.measure import Comparison
 
@@ -26,6 +28,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - {*USUAL, *LONG}:
         parser.error(f"there is no benchmark {unknown.pop()}")
+    # An installed package has its bytecode, as the peers' has. A work tree may not.
+    compileall.compile_dir(Path(fcagraph.__file__).parent, quiet=1)
     datasets = Path(folder).resolve() if (folder := os.environ.get("FCAGRAPH_DATASETS")) else None
     for name in arguments.names or USUAL:
         module, results = import_module(f"benchmarks.{name}"), []

@@ -1,6 +1,7 @@
 """The whole diagram (concepts, intents, covers, layers) beside pyfim's list of the concepts alone."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -14,7 +15,7 @@ from fcagraph import Context, Lattice, mine
 from fcagraph.core.sets import Sets
 
 
-def against_pyfim(job: str, context: Context, support: int, runs: int = 5) -> tuple[Comparison, float]:
+def against_pyfim(job: str, context: Context, support: int, runs: int = 9) -> tuple[Comparison, float]:
     """The comparison on two threads, and our time on one."""
     mine(context, min_support=support)
     one, _ = best_of(runs, lambda: mine(context, min_support=support, threads=1))
@@ -23,12 +24,18 @@ def against_pyfim(job: str, context: Context, support: int, runs: int = 5) -> tu
     listers = (
         partial(f, rows, target="c", supp=-max(support, 1), zmin=0, report="a") for f in (fim.fpgrowth, fim.eclat)
     )
-    theirs, listed = min((best_of(min(runs, 3), lister) for lister in listers), key=lambda timed: timed[0])
+    theirs, listed = min((best_of(min(runs, 4), lister) for lister in listers), key=lambda timed: timed[0])
     _require_agreement(lattice, listed)
     job += f" ≥ {support}" if support else ""
     remark = f"{len(lattice):,} concepts, {len(lattice.children.members):,} covers; {one:.3f} s on one thread"
     remark += f", which is {theirs / one:.2f} times as fast as pyfim"
     return Comparison(job, two, "pyfim", theirs, remark), one
+
+
+def side_by_side(context: Context, support: int) -> float:
+    """Half the time of two separate runs at once, on a thread each. Two threads on one run could hardly take less."""
+    with ThreadPoolExecutor(2) as pool:
+        return best_of(5, lambda: list(pool.map(lambda _: mine(context, min_support=support, threads=1), "ab")))[0] / 2
 
 
 def _require_agreement(lattice: Lattice, listed: list[tuple[tuple[int, ...], int]]) -> None:
@@ -101,12 +108,12 @@ def run(datasets: Path | None) -> Iterator[Comparison]:
     timed = []
     for name, context, support in tables.workloads(datasets):
         comparison, one = against_pyfim(name, context, support)
-        timed.append((comparison.ours, one, comparison.theirs))
+        timed.append((comparison.ours, one, comparison.theirs, side_by_side(context, support)))
         yield comparison._replace(remark=f"{comparison.remark}; {memory(context, support)}")
-    two, one, theirs = map(geometric_mean, zip(*timed, strict=True))
-    yield Comparison(
-        "geometric mean", two, "pyfim", theirs, f"{one:.3f} s on one thread, {one / two:.2f} times as long"
-    )
+    two, one, theirs, apart = map(geometric_mean, zip(*timed, strict=True))
+    yield Comparison("geometric mean", two, "pyfim", theirs)
+    remark = f"1.7 or more; two separate runs at once gain {one / apart:.2f}"
+    yield Comparison("geometric mean, two threads", two, "one thread", one, remark)
     yield Comparison("geometric mean, one thread each", one, "pyfim on one thread", theirs)
     yield against_caspailleur(*tables.usual(datasets))
     yield from aoc_posets(datasets)

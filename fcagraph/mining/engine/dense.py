@@ -32,7 +32,7 @@ _STEPS_TO_HIDE = 3  # A node with fewer steps to take has too few concepts under
 
 
 @inline_kernel
-def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, step: int, pack: bool) -> bool:
+def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, step: int) -> bool:
     """Make the child that a live column generates. False if the stack lacks room.
 
     The parent's columns are first only counted within the new extent, so that just the live ones need be written.
@@ -62,7 +62,7 @@ def project_dense(settings: Settings, stack: Stack, parent: Node, child: Node, s
     is_full = 2 * settings.min_support > child["support"]
     if is_full and stride > 1 and planes == 0 and child["width"] - child["first"] >= _STEPS_TO_HIDE:
         rows -= _hide_full_rows(stack, parent, child, extent)
-    if pack and (rows <= 64 or (stride > LANES and 2 * stride_for(rows) <= stride)):
+    if rows <= 64 or (stride > LANES and 2 * stride_for(rows) <= stride):
         child["stride"] = stride_for(rows)
     _write_columns(stack, parent, child, extent, rows, is_full)
     child["words_end"] = child["table"] + (child["width"] + child["planes"]) * child["stride"]

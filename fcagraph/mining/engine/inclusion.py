@@ -23,13 +23,10 @@ from fcagraph.core.bits import (
 from fcagraph.core.kernel import inline_kernel
 from fcagraph.mining.engine.stack import Node, Settings, Stack
 
-STEPS, COVERS, CLASSES = range(3)
-"""What is wanted of a node: its covers and canonical steps; its covers alone; or every class, as if it were a cover."""
-
 
 @inline_kernel
-def classify_dense(settings: Settings, stack: Stack, node: Node, wanted: int) -> None:
-    """Find the covers, and the steps that are canonical.
+def classify_dense(settings: Settings, stack: Stack, node: Node, with_steps: bool) -> None:
+    """Find the covers and, if asked, the steps that are canonical.
 
     A column is canonical if no earlier one holds it, and stands for a cover if besides no larger one does. Those that
     then hold it are its class. A vector of columns is tried against a *block* of 64 at a time, its own block first,
@@ -38,7 +35,7 @@ def classify_dense(settings: Settings, stack: Stack, node: Node, wanted: int) ->
     width, live, found, none = node["width"], node["live"], 0, repeated(0)
     for at in range(0, width, LANES):
         canonical = covering = below(min(width - at, LANES))
-        steps = ~above(repeated(node["first"]), counting(at)) if wanted == STEPS else 0
+        steps = ~above(repeated(node["first"]), counting(at)) if with_steps else 0
         keys, members = gather(settings.keys, load(stack.columns, live + at), covering), repeated(1)
         block, selves = at & -64, repeated(1) << counting(at & 63)
         while True:
@@ -46,8 +43,6 @@ def classify_dense(settings: Settings, stack: Stack, node: Node, wanted: int) ->
             earlier = repeated(-1 if block < at else 0)
             if block == at & -64:
                 holders, earlier = holders ^ (holders & selves), selves + repeated(-1)
-            if wanted == CLASSES:
-                holders = holders ^ (holders & larger)
             if node["stride"] > 1:
                 holders = _confirmed(stack, node, at, block, holders, earlier, larger, covering, canonical & steps)
             canonical &= equal(holders & earlier, none)

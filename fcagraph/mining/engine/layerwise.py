@@ -2,10 +2,6 @@
 
 Here a cover's key need not belong to a concept that is found, so a match in the key table proves nothing. Each cover
 that is kept is therefore checked against the intents.
-
-The last layer is most of the work, and there no column is tried against a larger one. A class of equal columns leads
-to a cover exactly if it makes an intent with the concept's own, and only a cover that is kept already is of interest.
-So every class is looked up.
 """
 
 import numpy as np
@@ -14,7 +10,6 @@ from fcagraph.core.bits import Array, span
 from fcagraph.core.kernel import kernel
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.mining.engine.budget import Budget
-from fcagraph.mining.engine.inclusion import CLASSES, COVERS
 from fcagraph.mining.engine.keys import Collision, KeyTable
 from fcagraph.mining.engine.search import BOTTOM, FoundConcepts
 from fcagraph.mining.engine.searcher import Searcher
@@ -60,10 +55,11 @@ def _visit(
     searchers: list[Searcher], threads: Threads, paths: Array, budget: Budget, last: KeyTable | None
 ) -> list[FoundConcepts]:
     """The concepts at the ends of the paths. In the last layer, only the covers to concepts in `last` are kept."""
+    size = min(_BATCH, 16 + len(paths) // (4 * threads.size))
 
     def visit(start: int) -> list[FoundConcepts]:
         searcher, parts = searchers.pop(), []
-        for part in searcher.visit(paths[start : start + _BATCH], CLASSES if last else COVERS):
+        for part in searcher.visit(paths[start : start + size]):
             if threads.stopped:
                 break
             if part:
@@ -72,7 +68,7 @@ def _visit(
         searchers.append(searcher)
         return parts
 
-    return [part for parts in threads.map(visit, range(0, len(paths), _BATCH)) for part in parts]
+    return [part for parts in threads.map(visit, range(0, len(paths), size)) for part in parts]
 
 
 def _known_children(part: FoundConcepts, table: KeyTable) -> FoundConcepts:

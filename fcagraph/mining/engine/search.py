@@ -16,7 +16,7 @@ import numpy as np
 from fcagraph.core.bits import LANES, Array, by_reference, load, repeated, span, store
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.mining.engine.dense import project_dense
-from fcagraph.mining.engine.inclusion import CLASSES, classify_dense
+from fcagraph.mining.engine.inclusion import classify_dense
 from fcagraph.mining.engine.sparse import classify_sparse, occurrences, project_sparse, table_of
 from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Settings, Stack, has_room
 
@@ -30,8 +30,7 @@ BASE = 1  # The level of the node whose subtree is being searched.
 CONCEPTS, MEMBERS, CHILDREN = 2, 3, 4  # How much of the output is filled.
 WORK = 5  # Steps taken so far.
 VISITED = 6  # Paths done so far.
-WANTED = 7  # What to find out about each concept.
-CURSOR_SIZE = 8
+CURSOR_SIZE = 7
 
 
 class FoundConcepts(NamedTuple):
@@ -82,10 +81,8 @@ def _advance(
                 return DONE
         if step != NO_STEP:
             cursor[LEVEL] = level
-            # Packing repays the search for inclusions, or further steps. A concept may be wanted for neither.
-            pack = cursor[WANTED] != CLASSES or level - TOP_LEVEL + 1 < paths.shape[1]
             if level + 2 >= len(stack.nodes) or not _descend(
-                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, pack, sparse
+                settings, stack, stack.nodes[level], stack.nodes[level + 1], step, sparse
             ):
                 return STACK_FULL
             cursor[WORK] += _cost(stack, stack.nodes[level], step)
@@ -98,7 +95,7 @@ def _advance(
             if sparse is not None and not node["stride"]:
                 classify_sparse(settings, stack, node)
             else:
-                classify_dense(settings, stack, node, cursor[WANTED])
+                classify_dense(settings, stack, node, cursor[BASE] > 0)
         cursor[WORK] += 32 + node["width"] * (8 + node["width"] // LANES)
         if not (on_path and cursor[BASE]) and not _record(settings, stack, node, cursor, out):
             return OUTPUT_FULL
@@ -141,9 +138,7 @@ def _next_in_tree(stack: Stack, cursor: Array) -> tuple[int, int]:
 
 
 @inline_kernel
-def _descend(
-    settings: Settings, stack: Stack, parent: Node, child: Node, step: int, pack: bool, sparse: bool | None
-) -> bool:
+def _descend(settings: Settings, stack: Stack, parent: Node, child: Node, step: int, sparse: bool | None) -> bool:
     child["step"], child["covers"], child["folded"], parent["folded"] = step, -1, 0, 0
     child["live"], child["intent"] = parent["live"] + parent["width"], parent["lists_end"]
     if step == BOTTOM:
@@ -151,7 +146,7 @@ def _descend(
     if sparse is not None and not parent["stride"]:
         rows = occurrences(stack, parent, step)
         return project_sparse(settings, stack, parent, child, step, table_of(stack, parent), rows)
-    return project_dense(settings, stack, parent, child, step, pack)
+    return project_dense(settings, stack, parent, child, step)
 
 
 @inline_kernel

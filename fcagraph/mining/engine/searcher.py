@@ -9,9 +9,8 @@ import numpy as np
 from fcagraph.core.bits import LANES, Array
 from fcagraph.core.sets import Sets
 from fcagraph.mining.engine import search
-from fcagraph.mining.engine.inclusion import COVERS, STEPS
 from fcagraph.mining.engine.plan import Plan, search_kernel
-from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, WANTED, FoundConcepts
+from fcagraph.mining.engine.search import BASE, BOTTOM, LEVEL, VISITED, FoundConcepts
 from fcagraph.mining.engine.stack import (
     NO_STEP,
     TOP_LEVEL,
@@ -64,15 +63,14 @@ class Searcher:
         node["stop"], node["next"] = task.stop, task.next
         return chain([None], self._parts())
 
-    def visit(self, paths: Array, wanted: int = COVERS) -> Iterator[FoundConcepts | None]:
+    def visit(self, paths: Array) -> Iterator[FoundConcepts | None]:
         """Yield the concept at the end of each path, in parts."""
-        self.paths, self.cursor[BASE], self.cursor[VISITED], self.cursor[WANTED] = paths, 0, 0, wanted
+        self.paths, self.cursor[BASE], self.cursor[VISITED] = paths, 0, 0
         return self._parts()
 
     def enter(self, path: Path) -> Node:
         """Bring the stack to the end of a path."""
         self.paths, self.cursor[BASE], self.cursor[VISITED] = np.array([path], np.int32), TOP_LEVEL + len(path), 0
-        self.cursor[WANTED] = STEPS
         while not self.cursor[VISITED]:
             self._advance()
         return self.stack.nodes[self.cursor[BASE]]
