@@ -103,11 +103,12 @@ class Threads:
             nonlocal busy
             searcher = Searcher(first.plan) if thread else first
             while task := next_task():
+                wanted = self.size + (self.size > 1 and not task.path)  # At the top, one task more is kept ready.
                 for part in searcher.run(task):
                     if self.stopped:
                         return
                     take(task.place, part)
-                    if not part and busy + len(waiting) < self.size + (self.size > 1 and not task.path) and (spare := searcher.give_away()):
+                    if not part and busy + len(waiting) < wanted and (spare := searcher.give_away()):
                         with self.changed:
                             waiting.append(spare)
                             self.changed.notify()
