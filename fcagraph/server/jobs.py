@@ -59,7 +59,7 @@ class Jobs:
     async def _in_process(self, work: Callable[[], Row], cure: str) -> Row:
         async with self._turns:
             request = await asyncio.to_thread(pickle.dumps, work)
-            worker, self._idle = self._idle if self._idle and self._idle.process.poll() is None else _Worker(), None
+            worker = self._free_worker()
             with ExitStack() as on_failure:
                 on_failure.callback(worker.close)
                 try:
@@ -74,6 +74,10 @@ class Jobs:
         if isinstance(answer, FcaError):
             raise answer
         return answer
+
+    def _free_worker(self) -> "_Worker":
+        idle, self._idle = self._idle, None
+        return idle if idle and idle.process.poll() is None else _Worker()
 
 
 class _Worker(Piped):

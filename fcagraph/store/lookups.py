@@ -9,6 +9,7 @@ from typing import Any
 
 from fcagraph.analysis.requirements import has_plain_extents
 from fcagraph.graph.name_hashes import digest_of
+from fcagraph.graph.schema import Head
 from fcagraph.model.options import Kind
 from fcagraph.store.embedded.reader import EmbeddedSnapshot
 from fcagraph.store.protocol import Snapshot
@@ -39,6 +40,10 @@ def concepts_where(snapshot: Snapshot, condition: str, rest: str, **parameters: 
 
 def is_small(snapshot: Snapshot, count: int) -> bool:
     return count <= SMALL_SHARE * snapshot.head["concepts"]
+
+
+def layer_size(head: Head, k: int) -> int:
+    return head["layers"][k] if k < len(head["layers"]) else 0
 
 
 def by_ids(snapshot: Snapshot, ids: Sequence[int], columns: Sequence[str] = COLUMNS) -> list[Cells]:

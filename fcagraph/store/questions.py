@@ -12,6 +12,7 @@ from fcagraph.model.options import Kind, whole_number
 from fcagraph.store import insights, selecting, short_answers
 from fcagraph.store.answers import ask, find_concept, summary_of
 from fcagraph.store.guards import no_part
+from fcagraph.store.lookups import layer_size
 from fcagraph.store.protocol import Answer, Snapshot
 from fcagraph.store.result import Result, Row
 from fcagraph.store.shortcuts import first_edges
@@ -70,7 +71,7 @@ class Questions(ABC):
 
         def first(snapshot: Snapshot) -> Result:
             concepts = ask(snapshot, "layer", None if limit is None else whole_number(limit, "limit"), k=k)
-            concepts.total = sum(snapshot.head["layers"][int(k) :][:1])
+            concepts.total = layer_size(snapshot.head, int(k))
             return concepts
 
         return self.read(first)

@@ -22,6 +22,7 @@ from fcagraph.store.lookups import (
     generated,
     intent_of,
     is_small,
+    layer_size,
     rows,
 )
 from fcagraph.store.protocol import Snapshot
@@ -32,7 +33,8 @@ Found = Iterable[Cells] | None
 LARGE = 10_000
 """Fewer concepts are read in a moment."""
 
-_TOP_COLUMNS = (*COLUMNS[:4], "delta", "stability_min", "stability_max", *COLUMNS[4:])
+_NUMBERS, _SIDES = COLUMNS[:-2], COLUMNS[-2:]
+_TOP_COLUMNS = (*_NUMBERS, "delta", "stability_min", "stability_max", *_SIDES)
 _EDGE_KINDS = {table.label: kind for table, kind in zip(schema.EDGES, EDGE_KINDS, strict=True)}
 _EDGES = f"""MATCH (a:Attribute {{context: $context, build: $build}})-[e:`{"`|`".join(_EDGE_KINDS)}`]->(b:Attribute)
     WHERE a.id >= $start AND a.id < $stop RETURN a.name, b.name, type(e), e.weight ORDER BY a.id, b.id LIMIT $limit"""
@@ -65,7 +67,7 @@ def _along_covers(upwards: bool, snapshot: Snapshot, end: str, id: int) -> Found
     """Not from a factor that the constraints leave out, nor if a way may lead past the last layer."""
     (concept,), last = by_ids(snapshot, [id]), snapshot.head["max_layer"]
     # Each cover adds to the intent, so every ancestor's layer is below the size of this one.
-    is_whole = last is None or (upwards and sum(map(len, intent_of(concept))) <= last + 1)
+    is_whole = last is None or (upwards and _intent_size(concept) <= last + 1)
     if concept[COLUMNS.index("layer")] is None or not is_whole:
         return None
     if isinstance(snapshot, EmbeddedSnapshot):  # It would follow every path, and without a bound read every intent.
@@ -79,9 +81,8 @@ def _along_covers(upwards: bool, snapshot: Snapshot, end: str, id: int) -> Found
 
 
 def _layer(snapshot: Snapshot, end: str, k: int) -> Found:
-    if not isinstance(snapshot, EmbeddedSnapshot) or not (
-        end or is_small(snapshot, sum(snapshot.head["layers"][k:][:1]))
-    ):
+    may_be_few = bool(end) or is_small(snapshot, layer_size(snapshot.head, k))
+    if not isinstance(snapshot, EmbeddedSnapshot) or not may_be_few:
         return None
     ids = [id for (id,) in concepts_where(snapshot, "c.layer = $k", f"RETURN c.id ORDER BY c.id{end}", k=k)]
     return by_ids(snapshot, ids) if is_small(snapshot, len(ids)) else None
@@ -107,28 +108,40 @@ def _join(snapshot: Snapshot, end: str, a: int, b: int) -> Found:
 
 
 def _top(snapshot: Snapshot, end: str, by_support: bool, limit: int, min_size: int) -> Found:
-    """No delta is above its support, so the best are sought among ever less supported concepts."""
-    head, (score, tie) = snapshot.head, ("support", "delta") if by_support else ("delta", "support")
-    least, count = head["objects"], 2 * limit + 10  # Some of them will be too short.
+    count = 2 * limit + 10  # Some of them will be too short.
     if not is_small(snapshot, count // 4):  # The query's own text reads the intents several times.
         return None
-    best: list[Cells] = []
+    found = []
+    for row in by_ids(snapshot, _best_ids(snapshot, by_support, count), (*_NUMBERS, "delta", *_SIDES)):
+        *numbers, delta = row[: -len(_SIDES)]
+        if (size := _intent_size(row)) >= min_size:
+            found.append([*numbers, delta, *_stability_bounds(snapshot.head, size, delta), *row[-len(_SIDES) :]])
+    return found[:limit] if len(found) >= limit else None
+
+
+def _best_ids(snapshot: Snapshot, by_support: bool, count: int) -> list[int]:
+    """No delta is above its support, so the best are sought among ever less supported concepts."""
+    score, tie = ("support", "delta") if by_support else ("delta", "support")
+    supported = "c.support >= $least AND c.layer IS NOT NULL"
     ranked = f"RETURN c.id, c.{score} ORDER BY c.{score} DESC, c.{tie} DESC, c.id LIMIT $count"
+    least, best = snapshot.head["objects"], list[Cells]()
     while least > (bound := best[-1][1] if len(best) == count else 0):
         least = max(bound, least // 4)
-        best = list(
-            concepts_where(snapshot, "c.support >= $least AND c.layer IS NOT NULL", ranked, least=least, count=count)
-        )
-    width = {Kind.CLASSIC: 1, Kind.OBJECT_THREE_WAY: 2}.get(head["kind"], 0) * (
-        head["attributes"] - len(head["decisions"])
-    )
-    found = []
-    for row in by_ids(snapshot, [id for id, _ in best], (*COLUMNS[:4], "delta", *COLUMNS[4:])):
-        if (size := sum(map(len, intent_of(row)))) >= min_size:
-            outside, lost = width - size, 0.5 ** row[4]
-            bounds = [max(0.0, 1 - outside * lost), 1 - lost if outside else 1.0] if width else [None, None]
-            found.append([*row[:5], *bounds, *row[5:]])
-    return found[:limit] if len(found) >= limit else None
+        best = list(concepts_where(snapshot, supported, ranked, least=least, count=count))
+    return [id for id, _ in best]
+
+
+def _stability_bounds(head: schema.Head, size: int, delta: int) -> Cells:
+    """As in top_concepts.cypher, for an intent of this size."""
+    columns_for_each = {Kind.CLASSIC: 1, Kind.OBJECT_THREE_WAY: 2}.get(head["kind"])
+    if columns_for_each is None:
+        return [None, None]
+    outside, lost = columns_for_each * (head["attributes"] - len(head["decisions"])) - size, 0.5**delta
+    return [max(0.0, 1 - outside * lost), 1 - lost if outside else 1.0]
+
+
+def _intent_size(concept: Cells) -> int:
+    return sum(map(len, intent_of(concept)))
 
 
 _SHORTCUTS: dict[str, Callable[..., Found]] = {
