@@ -1,11 +1,13 @@
 import re
+import tracemalloc
 
 import numpy as np
 import oracle
 import pytest
 from hypothesis import given, settings
 
-from fcagraph.analysis.implications import canonical_basis, follows_from, implications
+from fcagraph.analysis.implications import canonical_basis, follows_from, implications, pseudo_intents
+from fcagraph.core import kernel
 from fcagraph.core.errors import LimitError, OptionError
 from fcagraph.model.context import Context
 from fcagraph.model.options import Options
@@ -157,3 +159,16 @@ def test_the_keywords_that_choose_concepts_are_taken_and_change_nothing(examples
     keywords = {"require": "hunts", "max_layer": 1, "threads": 1, "method": "auto", "max_reducts": 1, "lattice": False}
     assert list(implications(animals, **keywords)) == list(implications(animals))
     assert follows_from(animals, ["milk"], min_support=9, **keywords) == follows_from(animals, ["milk"]) != []
+
+
+def test_rare_attributes_take_little_memory_after_python_has_run_another_search(monkeypatch):
+    monkeypatch.setattr(kernel, "INTERPRETED_STEPS", float("inf"))
+    monkeypatch.setattr(pseudo_intents._advance, "chosen", False)
+    monkeypatch.setattr(pseudo_intents._advance, "spent", 1)
+    table = Context.from_dict({f"g{g}": [f"m{g}", *(["a", "b"] if g < 9 else [])] for g in range(20_000)})
+    tracemalloc.start()
+    basis = implications(table, min_support=2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert sorted(map(str, basis)) == ["a → b", "b → a"]
+    assert peak < 20_000**2 // 8 // 4  # A quarter of the table as bits.
