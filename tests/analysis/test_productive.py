@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -10,9 +11,13 @@ from hypothesis import strategies as st
 
 from fcagraph.analysis.implications import premises as premises_module
 from fcagraph.analysis.implications.premises import premises
-from fcagraph.analysis.rules import productive, rules, search, supports
+from fcagraph.analysis.rules import jobs, rules, search, supports
+from fcagraph.analysis.rules.options import Thresholds
+from fcagraph.analysis.rules.tables import columns_in
+from fcagraph.core import memory
 from fcagraph.core.errors import LimitError, NotFoundError, OptionError
 from fcagraph.model.context import Context
+from fcagraph.model.options import Kind
 
 KINDS = st.sampled_from(["classic", "object-three-way"])
 
@@ -225,9 +230,106 @@ def test_a_wrong_call_names_its_cure(patients, keywords, error, words):
 
 
 def test_a_search_past_the_bound_is_refused(monkeypatch, patients):
-    monkeypatch.setattr(productive, "MAX_STEPS", 100)
+    monkeypatch.setattr(jobs, "MAX_STEPS", 100)
     with pytest.raises(LimitError, match="Raise min_support=, lower max_length="):
         rules(patients)
+
+
+def with_twins(seed, objects, distinct, width):
+    chance = np.random.default_rng(seed)
+    return Context.from_array((chance.random((objects, distinct)) < 0.6)[:, chance.integers(distinct, size=width)])
+
+
+def merged_rules(*arguments, **keywords):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jobs, "MERGING_STEPS", -1)
+        return rules(*arguments, **keywords)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 999), st.integers(1, 4), st.sampled_from([0, 0.7, 1]), st.integers(1, 4))
+def test_merging_equal_columns_gives_the_rules_of_the_definition(seed, support, confidence, length):
+    context = with_twins(seed, 14, 5, 9)
+    found = merged_rules(context, confidence, support, max_length=length)
+    assert described(found) == by_definition(extents_of(context), 14, support, confidence, length)
+    assert found.total == len(found)
+
+
+@settings(max_examples=150)
+@given(
+    st.integers(0, 999),
+    st.sampled_from([None, 0, 1, 3, 10, 60]),
+    st.sampled_from(["lift", "confidence", "support"]),
+    st.sampled_from(
+        [
+            {},
+            {"min_lift": 1.7},
+            {"min_improvement": 0.4},
+            {"given": "2"},
+            {"then": ["3", "1"]},
+            {"then": "4", "given": "1"},
+            {"decisions": "1", "balanced": True},
+            {"kind": "object-three-way", "max_length": 2, "min_support": 5},
+        ]
+    ),
+)
+def test_merging_equal_columns_changes_neither_the_order_nor_the_total(seed, limit, by, keywords):
+    context = with_twins(seed, 12, 5, 12)
+    plain, merged = (find(context, limit=limit, by=by, **keywords) for find in (rules, merged_rules))
+    assert (list(merged), merged.total) == (list(plain), plain.total)
+
+
+def test_equal_attributes_of_one_scaled_column_do_not_conclude_each_other(tmp_path):
+    lines = [
+        "name,size,big,large,red",
+        *(f"p{g},{'sl'[g % 2]},{'x' * (g % 2)},{'x' * (g % 2)},{'x' * (g < 5)}" for g in range(8)),
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    context = Context.from_file(tmp_path / "t.csv", scale="size=ordinal:s,m,l")
+    wanted = by_definition(extents_of(context), 8, 1, 0, 3, origin=lambda name: name[:4])
+    assert described(merged_rules(context, 0, 1)) == wanted != {}
+
+
+def test_hundreds_of_equal_columns_are_counted_and_never_listed():
+    cells = np.repeat([[1, 1, 1], [1, 0, 0], [0, 1, 0], [0, 0, 1]], 500, axis=1)
+    found = merged_rules(Context.from_array(cells), 1, 1, limit=5)
+    assert (len(found), found.total) == (5, 3 * 500**3 + 3 * 500 * 499)
+
+
+@pytest.mark.parametrize("held", [(), ("2",)])
+@pytest.mark.parametrize("length", [3, 4])
+def test_the_rules_for_one_conclusion_of_a_long_table_are_those_of_the_definition(both_forms, held, length):
+    context = skewed(1500, 11)
+    wanted = by_definition(extents_of(context), 1500, 1, 0.2, length, ["1", "4"])
+    found = rules(context, 0.2, 1, ["1", "4"], given=held, max_length=length)
+    assert described(found) == {(p, m): v for (p, m), v in wanted.items() if p >= {*held}} != {}
+
+
+@pytest.mark.parametrize("conclusion", [None, 0])
+@pytest.mark.parametrize("context", [skewed(3000, 60), with_twins(0, 300, 200, 30)], ids=["sparse", "dense"])
+def test_the_foreseen_work_is_near_the_real_work_and_hardly_above_it(context, conclusion):
+    asked = columns_in(context, Kind.CLASSIC), Thresholds(3, 0.5, 1.0, 3), [], conclusion
+    steps = sum(batch.steps for batch in search.find_rules(*asked))
+    assert steps / 5 < search.foreseen_steps(*asked, 400, 1 << 30) < 1.3 * steps
+
+
+def test_a_vast_search_is_refused_early_with_thresholds_that_do(monkeypatch, caplog):
+    monkeypatch.setattr(jobs, "MAX_STEPS", 1 << 27)
+    context = Context.from_array(np.random.default_rng(0).random((200, 120)) < 0.5)
+    with caplog.at_level("DEBUG", "fcagraph.progress"), pytest.raises(LimitError, match="too long") as refusal:
+        rules(context, limit=1)
+    assert 0 < caplog.text.count("rules so far") < 15  # The bound itself is over 32 batches away.
+    cures = re.findall(r"(\w+)=(\d+) \(([\d,]+) rules", str(refusal.value))
+    assert [keyword for keyword, _, _ in cures] == ["min_support", "max_length"]
+    for keyword, value, count in cures:
+        assert f"{rules(context, limit=1, **{keyword: int(value)}).total:,}" == count
+
+
+def test_a_list_past_the_free_memory_is_refused_before_it_is_made(monkeypatch):
+    monkeypatch.setattr(memory, "free_memory", lambda: 1 << 30)
+    cells = np.repeat([[1, 1, 1], [1, 0, 0], [0, 1, 0], [0, 0, 1]], 500, axis=1)
+    with pytest.raises(LimitError, match=r"GB are free. It fits with .*max_length=1 \(748,500 rules\).*limit=1000"):
+        merged_rules(Context.from_array(cells), 1, 1)
 
 
 @pytest.mark.parametrize(

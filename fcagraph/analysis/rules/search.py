@@ -12,16 +12,17 @@ exception, the rule is no better than the shorter one, and nor is any rule that 
 
 from collections.abc import Iterator, Sequence
 from math import log
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from fcagraph.analysis.rules.options import Thresholds
 from fcagraph.analysis.rules.pivots import Pivots, pivots_of, project, transposed, word_count
-from fcagraph.analysis.rules.supports import Supports, column_size, remember, support, supports_of, with_room
+from fcagraph.analysis.rules.supports import LONG, Supports, column_size, remember, support, supports_of, with_room
 from fcagraph.core.bits import Array, Word, below, bit, by_reference, lowest, popcount, span
 from fcagraph.core.kernel import inline_kernel, kernel
-from fcagraph.core.sets import Sets, offsets_of
+from fcagraph.core.sets import Sets, inverse, offsets_of
 
 MAX_MEMBERS = 60
 """The longest premise that is sought, since a set's members are the bits of a word."""
@@ -30,6 +31,7 @@ _DEPTH, _RULES, _CUT = range(3)  # The places of `_Path.counts`.
 _FIRST_STEPS, _BATCH_STEPS = 20_000, 1 << 22  # Between two batches, Ctrl-C is heard.
 _BATCH_RULES = 1 << 16
 _MOST_POWER = 3
+_MEANS = 5
 _VISIT_STEPS, _SUBSET_STEPS = 64, 16
 
 
@@ -103,12 +105,69 @@ def find_rules(
     columns: RuleColumns, least: Thresholds, given: Sequence[int], conclusion: int | None
 ) -> Iterator[RuleBatch]:
     """The productive rules whose premise holds the `given` columns; with this conclusion, or any."""
-    least = least._replace(length=min(least.length, MAX_MEMBERS, len(columns.counts)))
+    if search := _prepared(columns, least, given, conclusion):
+        yield from _batches(*search)
+
+
+def in_search_order(
+    found: FoundRules, columns: RuleColumns, given: Sequence[int], conclusion: int | None
+) -> FoundRules:
+    """The rules so that those of one length are in the order in which `find_rules` gives them."""
+    required, _, counts = _narrowed(columns, given, conclusion)
+    numbers = np.append(inverse(np.argsort(-counts, kind="stable")), -1).astype(np.int32)
+    numbers[required] = -1
+    conclusions = numbers[found.conclusions]
+    members = np.sort(np.column_stack([numbers[found.premises], conclusions]), axis=1)
+    return found.take(np.lexsort([-conclusions, *members.T]))
+
+
+def foreseen_steps(
+    columns: RuleColumns, least: Thresholds, given: Sequence[int], conclusion: int | None, probes: int, budget: int
+) -> float:
+    """A low estimate of the steps of `find_rules`, from random ways down its tree (Knuth, 1975).
+
+    Each set is visited twice and the second visit counts, as if the cache never missed. The median of several means
+    keeps a rare large branch from deciding.
+    """
+    if not (search := _prepared(columns, least, given, conclusion)):
+        return 0
+    goal, pivots, supports, path, _ = search
+    chance, top, totals = Random(0), path.counts.item(_DEPTH), list[float]()
+    found, advance = np.empty((MAX_MEMBERS + 1, goal.least.length + 3), np.int32), _advance.sized(budget)
+    while len(totals) < probes and supports.steps[0] < budget:
+        depth, sets, total = top, 1.0, 0.0
+        while listed := path.listed.item(depth):
+            turn, sets = chance.randrange(listed), sets * listed
+            for _ in range(2):
+                path.counts[_DEPTH], path.counts[_RULES], path.tried[depth] = depth, 0, turn
+                before = supports.steps.item()
+                advance(goal, pivots, supports, path, found, before + 1)
+            total += sets * (supports.steps.item() - before)
+            if path.counts[_DEPTH] == depth:
+                break
+            depth += 1
+        totals.append(total)
+    shares = [totals[start::_MEANS] for start in range(_MEANS)]
+    return sorted(sum(share) / max(len(share), 1) for share in shares)[_MEANS // 2]
+
+
+def _narrowed(columns: RuleColumns, given: Sequence[int], conclusion: int | None) -> tuple[list[int], Sets, Array]:
+    """The columns that every rule holds, the rows that have them, and each column's support in those rows."""
     required = [*given, *([] if conclusion is None else [conclusion])]
-    rows = columns.rows.take(np.flatnonzero(columns.rows.holding(required))) if required else columns.rows
+    if not required:
+        return required, columns.rows, columns.counts
+    rows = columns.rows.take(np.flatnonzero(columns.rows.holding(required)))
+    return required, rows, np.bincount(rows.members, minlength=len(columns.counts))
+
+
+def _prepared(
+    columns: RuleColumns, least: Thresholds, given: Sequence[int], conclusion: int | None
+) -> tuple[_Goal, Pivots, Supports, _Path, Array] | None:
+    """A search at its start, and the table's number for each of its columns. None if there can be no rule."""
+    least = least._replace(length=min(least.length, MAX_MEMBERS, len(columns.counts)))
+    required, rows, counts = _narrowed(columns, given, conclusion)
     if len(rows) < least.support or len(given) > least.length or len(set(required)) < len(required):
-        return
-    counts = np.bincount(rows.members, minlength=len(columns.counts)) if required else columns.counts
+        return None
     useful = (counts >= least.support) & (columns.counts < len(columns.rows))
     useful[required] = False
     if conclusion is not None:
@@ -119,7 +178,7 @@ def find_rules(
     pivots = pivots_of(transposed(rows, free, counts) if required else whole, len(rows))
     goal = _Goal(least, columns.origins[original].astype(np.int64), len(required), conclusion is None)
     path = _start(counts[free], len(required), len(rows), least.length + 2, goal.any_conclusion)
-    yield from _batches(goal, pivots, supports_of(whole, len(columns.rows)), path, np.append(original, np.int32(-1)))
+    return goal, pivots, supports_of(whole, len(columns.rows)), path, np.append(original, np.int32(-1))
 
 
 def _start(supports: Array, required: int, objects: int, depths: int, any_conclusion: bool) -> _Path:
@@ -196,6 +255,8 @@ def _visit(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, found: 
                 _list_slots(goal, pivots, supports, path, size)
             elif size > goal.required:
                 supports.steps[0] += _intersect(goal, pivots, path, size, turn)
+                if size == goal.least.length and not goal.any_conclusion:
+                    _sift(goal, pivots, supports, path, size, count)
             counts[_DEPTH], path.tried[size] = size, 0
 
 
@@ -294,3 +355,33 @@ def _intersect(goal: _Goal, pivots: Pivots, path: _Path, size: int, turn: int) -
         listed += count >= min_support
     path.listed[size] = listed
     return (turn + 1) * (length + 8)
+
+
+@kernel
+def _sift(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, size: int, count: int) -> None:
+    """Of the last members of a premise, keep those that raise its confidence, and to the least that is asked for.
+
+    Most do not, and one pass over a bit set tells so far sooner than a visit. The pivot must be long among the
+    rows that are searched, for then every column of the premise has a bit set.
+    """
+    pivot = path.columns[goal.required]
+    if path.listed[size] == 0 or (pivots.offsets[pivot + 1] - pivots.offsets[pivot]) * LONG < supports.objects:
+        return
+    extent, base, kept = supports.words[len(supports.words) - 1], 0, 0
+    for i in range(len(extent)):
+        word = np.int64(-1)
+        for place in range(size):
+            if place != goal.required - 1:
+                word &= supports.words[supports.word_rows[path.columns[place]], i]
+        extent[i] = word
+        base += popcount(word)
+    for turn in range(path.listed[size]):
+        slot, both, fitting = path.candidates[size, turn], path.supports[size, turn], 0
+        other = supports.words[supports.word_rows[pivots.columns[slot]]]
+        for i in range(len(extent)):
+            fitting += popcount(extent[i] & other[i])
+        path.candidates[size, kept], path.supports[size, kept] = slot, both
+        kept += (int(both) * base > count * fitting) & (both / fitting >= goal.least.confidence)
+    supports.steps[0] += (path.listed[size] + size) * (len(extent) // 2 + 8)
+    path.counts[_CUT] |= path.listed[size] > 1
+    path.listed[size] = kept
