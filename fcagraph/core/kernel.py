@@ -65,14 +65,15 @@ class Kernel(Generic[P, R]):
             self.chosen = Kernel.any_chosen = True
             return self.compiled
 
-    def resumed(self, steps: float, share_done: Callable[[], float]) -> Callable[P, R]:
+    def resumed(self, steps: float, began: float, share_done: Callable[[], float]) -> Callable[P, R]:
         """The form for the next part of a search that takes at least `steps`, and whose length shows as it goes.
 
-        What Python has done is not lost by going on, so the rest decides. In case the share flatters, the rest is
-        taken to be at least half as long as what is done.
+        `began` is what `spent` was at its start. What Python has done of it is not lost by going on, so the rest
+        decides. In case the share flatters, the rest is taken to be at least half as long as what is done.
         """
-        rest = 1 / share_done() - 1 if self.spent > _TELLING and not self.chosen else 0
-        done = self.spent / _STEP
+        seconds = self.spent - began
+        rest = 1 / share_done() - 1 if seconds > _TELLING and not self.chosen else 0
+        done = seconds / _STEP
         return self.sized(max(steps, done * max(rest, 0.5)) - done)
 
     def is_worth_compiling(self, steps: float) -> bool:

@@ -1,4 +1,5 @@
 import re
+import tracemalloc
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -273,10 +274,16 @@ def test_merging_equal_columns_gives_the_rules_of_the_definition(seed, support, 
         ]
     ),
 )
-def test_merging_equal_columns_changes_neither_the_order_nor_the_total(seed, limit, by, keywords):
+def test_merging_equal_columns_changes_only_the_order_of_ties(seed, limit, by, keywords):
     context = with_twins(seed, 12, 5, 12)
     plain, merged = (find(context, limit=limit, by=by, **keywords) for find in (rules, merged_rules))
-    assert (list(merged), merged.total) == (list(plain), plain.total)
+    assert [(rule.support, rule.confidence, rule.lift) for rule in merged] == [
+        (rule.support, rule.confidence, rule.lift) for rule in plain
+    ]
+    assert (len(described(merged)), merged.total) == (len(plain), plain.total)
+    whole = merged_rules(context, by=by, **keywords)
+    assert described(merged).items() <= described(whole).items() == described(rules(context, **keywords)).items()
+    assert "balanced" in keywords or list(merged) == list(whole)[:limit]
 
 
 def test_equal_attributes_of_one_scaled_column_do_not_conclude_each_other(tmp_path):
@@ -294,6 +301,17 @@ def test_hundreds_of_equal_columns_are_counted_and_never_listed():
     cells = np.repeat([[1, 1, 1], [1, 0, 0], [0, 1, 0], [0, 0, 1]], 500, axis=1)
     found = merged_rules(Context.from_array(cells), 1, 1, limit=5)
     assert (len(found), found.total) == (5, 3 * 500**3 + 3 * 500 * 499)
+
+
+@pytest.mark.parametrize(("groups", "twins", "length"), [(100, 100, 1), (10, 1000, 3)])
+def test_the_best_rules_of_equal_columns_take_memory_by_their_number(groups, twins, length):
+    context = Context.from_array(np.repeat(np.random.default_rng(0).random((40, groups)) < 0.5, twins, axis=1))
+    merged_rules(context, limit=1, max_length=length)
+    tracemalloc.start()
+    found = merged_rules(context, limit=50_000, max_length=length)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(found) == 50_000 and peak < 40e6
 
 
 @pytest.mark.parametrize("held", [(), ("2",)])

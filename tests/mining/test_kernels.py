@@ -63,15 +63,16 @@ def test_a_kernel_is_compiled_only_once_python_would_take_longer():
 
 
 def test_a_search_is_compiled_for_what_is_left_of_it_and_not_for_what_is_done(monkeypatch):
-    def is_compiled(seconds_done, share_done):
+    def is_compiled(seconds_done, share_done, earlier_searches=0):
         unused = kernel(search._advance.function)
-        unused.spent, unused._share = seconds_done, 1
-        unused.resumed(0, lambda: share_done)
+        unused.spent, unused._share = earlier_searches + seconds_done, 1
+        unused.resumed(0, earlier_searches, lambda: share_done)
         return unused.chosen
 
     monkeypatch.setattr(Kernel, "any_chosen", True)
     assert is_compiled(0.1, 0.01) and not is_compiled(0.1, 0.5) and not is_compiled(0.001, 1e-9)
     assert not is_compiled(1.5, 0.9) and is_compiled(10, 0.99)
+    assert not is_compiled(0.001, 1e-9, earlier_searches=0.1) and is_compiled(0, 1e-9, earlier_searches=10)
 
 
 @kernel

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from fcagraph.analysis.listing import Listing
 from fcagraph.analysis.requirements import require_plain_extents
+from fcagraph.analysis.rules.found import FoundRules, RuleColumns
 from fcagraph.analysis.rules.options import Thresholds
-from fcagraph.analysis.rules.search import MAX_MEMBERS, FoundRules, RuleColumns, find_rules
+from fcagraph.analysis.rules.search import MAX_MEMBERS, find_rules
 from fcagraph.analysis.rules.tables import columns_in
 from fcagraph.analysis.statements import Statement, columns_named, sides
 from fcagraph.core.arrow import numbers

@@ -83,12 +83,12 @@ def pseudo_intents(
     path = _start(rows, width)
     table = _Incidence(rows.offsets, rows.members, rows.transposed(width).to_words(len(rows)), min_support)
     found = _Found(np.zeros(1, np.int64), *np.zeros((3, 0), np.int32))
-    counts = path.counts
+    counts, began = path.counts, _advance.spent
     while counts[_DEPTH] >= 0:
         found = _with_room(found, int(counts[_IMPLICATIONS]), width)
         spent = int(counts[_STEPS])
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
-        advance = _advance.resumed(10 * len(rows.members), lambda: (counts[_INTENTS] + 1) / (intents() + 1))
+        advance = _advance.resumed(10 * len(rows.members), began, lambda: (counts[_INTENTS] + 1) / (intents() + 1))
         advance(table, path, found, last_step)
         _check_limits(counts, options)
         progress(f"{counts[_IMPLICATIONS]:,} implications")

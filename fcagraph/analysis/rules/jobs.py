@@ -5,20 +5,12 @@ A job starts at once. Only if it proves long are equal columns merged, and later
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
+from fcagraph.analysis.rules.found import FoundRules, RuleColumns
 from fcagraph.analysis.rules.options import Thresholds
 from fcagraph.analysis.rules.order import RuleOrder
-from fcagraph.analysis.rules.search import (
-    MAX_MEMBERS,
-    FoundRules,
-    RuleColumns,
-    find_rules,
-    foreseen_steps,
-    in_search_order,
-)
+from fcagraph.analysis.rules.search import MAX_MEMBERS, find_rules, foreseen_steps
 from fcagraph.analysis.rules.twins import Twins, twins_of
 from fcagraph.core.errors import LimitError
 from fcagraph.core.keywords import option
@@ -30,10 +22,14 @@ from fcagraph.mining.limits import fitting_support
 MAX_STEPS = 1 << 36
 """About a minute's work."""
 MERGING_STEPS = 1 << 28
+"""A job that ends within so many steps would gain less from merging than it costs."""
 
 _RULE_STEPS = 128  # What ranking a rule takes.
+_RULE_BYTES = 100  # Besides its premise.
 _FORESIGHT = 32  # The work is foreseen once one part in so many of its bound is spent.
 _PROBES, _PROBED_GOALS = 400, 8
+_PROBING_SHARE = 0.25  # Of what is spent by then.
+_SURELY_OVER = 1.5  # An estimate may be a third too high.
 _SUPPORT_TRIAL, _LENGTH_TRIAL = 256, 32  # A suggestion is tried out, within one part in so many of the bound.
 _TRIAL_RULES = 2_000_000
 
@@ -52,7 +48,10 @@ class RuleJob(NamedTuple):
 
 
 class _HasTwins(Exception):
-    """The job is better started again, with the twins that this carries."""
+    """The job is better started again, with its equal columns merged."""
+
+    def __init__(self, twins: Twins) -> None:
+        self.twins = twins
 
 
 class _TooLong(LimitError):
@@ -65,42 +64,61 @@ class _Run:
     def __init__(self, job: RuleJob, twins: Twins | None, most: int) -> None:
         self.job, self.twins, self.most = job, twins, most
         self.columns = twins.merged if twins else job.columns
-        self.spent, self.foreseen = 0, False
-        self.has_pairs = twins is not None and not job.given and None in job.goals
-        groups = twins.mutual(job.least) if twins and self.has_pairs else []
-        self.total = sum(len(group) * (len(group) - 1) for group in groups)
+        self.spent = self.total = 0
+        self.foreseen, self.may_merge = False, twins is None
 
     @property
     def held(self) -> int:
         limit = self.job.order.limit
         return self.total if limit is None else min(self.total, 2 * limit)
 
+    def best(self) -> tuple[FoundRules, int]:
+        order = self.job.order
+        return order.best(order.shortlist(found for goal in self.job.goals for found in self._rules(goal))), self.total
+
     def batches(self, goal: int | None) -> Iterator[FoundRules]:
-        for found, steps, _ in find_rules(self.columns, self.job.least, self.job.given, goal):
+        """The rules of the search, each of which may stand for several."""
+        job, twins = self.job, self.twins
+        for turn, (found, steps, _) in enumerate(find_rules(self.columns, job.least, job.given, goal)):
+            if twins and turn == 0 and goal is None and not job.given:
+                found = FoundRules.joined([twins.mutual(job.least, found.premises.shape[1]), found])
             self.spent += steps + _RULE_STEPS * len(found.supports)
-            self.total += self.twins.count(found) if self.twins else len(found.supports)
+            self.total += twins.count(found) if twins else len(found.supports)
             if self.spent > self.most or self._is_hopeless():
                 raise _TooLong
-            require_memory(self.held * (100 + 8 * found.premises.shape[1]), "The list of rules", "")
+            require_memory(self.held * (_RULE_BYTES + 8 * found.premises.shape[1]), "The list of rules", "")
             yield found
+
+    def _rules(self, goal: int | None) -> Iterator[FoundRules]:
+        order, batches = self.job.order, map(self._noted, self.batches(goal))
+        if not self.twins:
+            yield from batches
+        elif len((best := order.best(order.shortlist(batches))).supports):
+            yield self.twins.expanded(best, order.limit)
+
+    def _noted(self, found: FoundRules) -> FoundRules:
+        progress(f"Searching: {counted(self.total, 'rule')} so far")
+        if self.may_merge and self.spent > MERGING_STEPS:
+            self.may_merge = False
+            if twins := self.job.twins():
+                raise _HasTwins(twins)
+        return found
 
     def _is_hopeless(self) -> bool:
         if self.foreseen or self.spent < self.most // _FORESIGHT:
             return False
-        self.foreseen, (_, least, given, goals, _) = True, self.job
-        goals = sorted(goals, key=lambda goal: 0 if goal is None else -self.columns.counts[goal])[:_PROBED_GOALS]
-        effort = _PROBES // len(goals), self.spent // (4 * len(goals))
-        return sum(foreseen_steps(self.columns, least, given, goal, *effort) for goal in goals) > self.most
+        self.foreseen = True
+        job, counts = self.job, self.columns.counts
+        goals = sorted(job.goals, key=lambda goal: 0 if goal is None else -counts[goal])[:_PROBED_GOALS]
+        probes, budget = _PROBES // len(goals), int(self.spent * _PROBING_SHARE) // len(goals)
+        steps = sum(foreseen_steps(self.columns, job.least, job.given, goal, probes, budget) for goal in goals)
+        return steps > _SURELY_OVER * self.most
 
 
 def best_rules(job: RuleJob) -> tuple[FoundRules, int]:
     """The rules in order as far as the limit allows, and how many there are in all."""
     try:
-        try:
-            return _finished(_Run(job, None, MAX_STEPS))
-        except _HasTwins as stop:
-            (twins,) = stop.args
-        return _finished(_Run(job, twins, MAX_STEPS))
+        return _merged_if_long(job)
     except _TooLong:
         reason, other_cure = "The search for rules would take too long.", ""
     except LimitError as error:
@@ -108,30 +126,12 @@ def best_rules(job: RuleJob) -> tuple[FoundRules, int]:
     raise LimitError(f"{reason} {_advice(job)}{other_cure if job.order.limit is None else ''}")
 
 
-def _finished(run: _Run) -> tuple[FoundRules, int]:
-    job, order, may_merge = run.job, run.job.order, run.twins is None
-
-    def searched(goal: int | None) -> Iterator[FoundRules]:
-        nonlocal may_merge
-        for found in run.batches(goal):
-            progress(f"Searching: {counted(run.total, 'rule')} so far")
-            if may_merge and run.spent > MERGING_STEPS:
-                may_merge = False
-                if twins := job.twins():
-                    raise _HasTwins(twins)
-            yield found
-
-    def concluding(goal: int | None) -> Iterator[FoundRules]:
-        if not run.twins:
-            yield from searched(goal)
-        elif (first := next(batches := searched(goal), None)) is not None:
-            found = order.shortlist(chain([first], batches))
-            progress(f"Ranking {counted(run.total, 'rule')}")
-            arranged = partial(in_search_order, columns=job.columns, given=job.given, conclusion=goal)
-            pairs = run.twins.pairs(job.least, order.limit, found.premises.shape[1]) if run.has_pairs else ()
-            yield arranged(FoundRules.joined([run.twins.expanded(found, order, arranged), *pairs]))
-
-    return order.best(order.shortlist(found for goal in job.goals for found in concluding(goal))), run.total
+def _merged_if_long(job: RuleJob) -> tuple[FoundRules, int]:
+    try:
+        return _Run(job, None, MAX_STEPS).best()
+    except _HasTwins as stop:
+        twins = stop.twins
+    return _Run(job, twins, MAX_STEPS).best()
 
 
 def _advice(job: RuleJob) -> str:

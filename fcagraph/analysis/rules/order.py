@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcagraph.analysis.rules.found import FoundRules
 from fcagraph.analysis.rules.options import RuleMeasure
-from fcagraph.analysis.rules.search import FoundRules
 from fcagraph.core.bits import Array
 
 

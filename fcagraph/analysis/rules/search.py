@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcagraph.analysis.rules.found import FoundRules, RuleColumns
 from fcagraph.analysis.rules.options import Thresholds
 from fcagraph.analysis.rules.pivots import Pivots, pivots_of, project, transposed, word_count
 from fcagraph.analysis.rules.supports import LONG, Supports, column_size, remember, support, supports_of, with_room
 from fcagraph.core.bits import Array, Word, below, bit, by_reference, lowest, popcount, span
 from fcagraph.core.kernel import inline_kernel, kernel
-from fcagraph.core.sets import Sets, inverse, offsets_of
 
 MAX_MEMBERS = 60
 """The longest premise that is sought, since a set's members are the bits of a word."""
@@ -33,39 +33,6 @@ _BATCH_RULES = 1 << 16
 _MOST_POWER = 3
 _MEANS = 5
 _VISIT_STEPS, _SUBSET_STEPS = 64, 16
-
-
-class RuleColumns(NamedTuple):
-    """What rules are made of."""
-
-    rows: Sets
-    counts: Array
-    """The support of each column."""
-    origins: Array
-    """A rule's conclusion has another origin than each member of its premise."""
-
-
-class FoundRules(NamedTuple):
-    """Some rules."""
-
-    premises: Array
-    """A row of columns for each rule, in no order and filled up with -1."""
-    conclusions: Array
-    supports: Array
-    premise_supports: Array
-
-    @classmethod
-    def joined(cls, parts: Sequence["FoundRules"]) -> "FoundRules":
-        if not parts:
-            return cls(np.empty((0, 1), np.int32), *np.empty((3, 0), np.int32))
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, places: Array) -> "FoundRules":
-        return FoundRules(*(values.take(places, axis=0) for values in self))
-
-    def premise_sets(self) -> Sets:
-        rising = np.sort(self.premises, axis=1)
-        return Sets(offsets_of(np.count_nonzero(rising >= 0, axis=1)), rising[rising >= 0])
 
 
 class RuleBatch(NamedTuple):
@@ -109,22 +76,10 @@ def find_rules(
         yield from _batches(*search)
 
 
-def in_search_order(
-    found: FoundRules, columns: RuleColumns, given: Sequence[int], conclusion: int | None
-) -> FoundRules:
-    """The rules so that those of one length are in the order in which `find_rules` gives them."""
-    required, _, counts = _narrowed(columns, given, conclusion)
-    numbers = np.append(inverse(np.argsort(-counts, kind="stable")), -1).astype(np.int32)
-    numbers[required] = -1
-    conclusions = numbers[found.conclusions]
-    members = np.sort(np.column_stack([numbers[found.premises], conclusions]), axis=1)
-    return found.take(np.lexsort([-conclusions, *members.T]))
-
-
 def foreseen_steps(
     columns: RuleColumns, least: Thresholds, given: Sequence[int], conclusion: int | None, probes: int, budget: int
 ) -> float:
-    """A low estimate of the steps of `find_rules`, from random ways down its tree (Knuth, 1975).
+    """An estimate of the steps of `find_rules`, from random ways down its tree (Knuth, 1975).
 
     Each set is visited twice and the second visit counts, as if the cache never missed. The median of several means
     keeps a rare large branch from deciding.
@@ -151,23 +106,16 @@ def foreseen_steps(
     return sorted(sum(share) / max(len(share), 1) for share in shares)[_MEANS // 2]
 
 
-def _narrowed(columns: RuleColumns, given: Sequence[int], conclusion: int | None) -> tuple[list[int], Sets, Array]:
-    """The columns that every rule holds, the rows that have them, and each column's support in those rows."""
-    required = [*given, *([] if conclusion is None else [conclusion])]
-    if not required:
-        return required, columns.rows, columns.counts
-    rows = columns.rows.take(np.flatnonzero(columns.rows.holding(required)))
-    return required, rows, np.bincount(rows.members, minlength=len(columns.counts))
-
-
 def _prepared(
     columns: RuleColumns, least: Thresholds, given: Sequence[int], conclusion: int | None
 ) -> tuple[_Goal, Pivots, Supports, _Path, Array] | None:
     """A search at its start, and the table's number for each of its columns. None if there can be no rule."""
     least = least._replace(length=min(least.length, MAX_MEMBERS, len(columns.counts)))
-    required, rows, counts = _narrowed(columns, given, conclusion)
+    required = [*given, *([] if conclusion is None else [conclusion])]
+    rows = columns.rows.take(np.flatnonzero(columns.rows.holding(required))) if required else columns.rows
     if len(rows) < least.support or len(given) > least.length or len(set(required)) < len(required):
         return None
+    counts = np.bincount(rows.members, minlength=len(columns.counts)) if required else columns.counts
     useful = (counts >= least.support) & (columns.counts < len(columns.rows))
     useful[required] = False
     if conclusion is not None:
@@ -205,12 +153,13 @@ def _start(supports: Array, required: int, objects: int, depths: int, any_conclu
 def _batches(goal: _Goal, pivots: Pivots, supports: Supports, path: _Path, original: Array) -> Iterator[RuleBatch]:
     found = np.empty((_BATCH_RULES + MAX_MEMBERS + 1, goal.least.length + 3), np.int32)
     pace: list[tuple[int, float]] = []
+    began = _advance.spent
     while path.counts[_DEPTH] >= 0:
         supports = with_room(supports)
         spent, path.counts[_RULES] = int(supports.steps[0]), 0
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
         pace.append((spent, (path.tried.item(goal.required) + 1) / (path.listed.item(goal.required) + 1)))
-        advance = _advance.resumed(2 * len(pivots.members), lambda: _share_done(pace))
+        advance = _advance.resumed(2 * len(pivots.members), began, lambda: _share_done(pace))
         advance(goal, pivots, supports, path, found, last_step)
         rules = found[: path.counts[_RULES]]
         batch = FoundRules(original[rules[:, 3:]], original[rules[:, 0]], rules[:, 1].copy(), rules[:, 2].copy())

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fcagraph.analysis.conditions import Classes, Condition, classes_of, condition_table, conditions_of
+from fcagraph.analysis.rules.found import RuleColumns
 from fcagraph.analysis.rules.options import RuleOptions
-from fcagraph.analysis.rules.search import RuleColumns
 from fcagraph.analysis.source_columns import condition_columns, source_columns
 from fcagraph.analysis.statements import columns_named
 from fcagraph.core.bits import Array

@@ -1,20 +1,17 @@
 """Equal columns, or *twins*. The search sees only the first of each group, and its rules then stand for many.
 
-No productive rule holds two twins, except `a → b` itself. All the rules that one stands for have the same measures, and
-it comes first among them. So the best few rules of the table come from the best few of the search.
+No productive rule holds two twins, except `a → b` itself, for which a group's `a → a` stands. All the rules that one
+stands for have the same measures, so the best few rules of the table come from the best few of the search.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from math import isqrt
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from fcagraph.analysis.rules.found import FoundRules, RuleColumns
 from fcagraph.analysis.rules.options import Thresholds
-from fcagraph.analysis.rules.order import RuleOrder
 from fcagraph.analysis.rules.pivots import transposed
-from fcagraph.analysis.rules.search import FoundRules, RuleColumns
-from fcagraph.core.batches import batches
 from fcagraph.core.bits import Array
 from fcagraph.core.sets import Sets
 
@@ -30,45 +27,41 @@ class Twins(NamedTuple):
     paired: Array
     """The first columns of the groups whose members may conclude each other."""
 
+    def mutual(self, least: Thresholds, width: int) -> FoundRules:
+        """`a → a` for each group in which `a → b` meets the thresholds, with so many places in a premise."""
+        counts, objects = self.merged.counts[self.paired].astype(np.int32), len(self.merged.rows)
+        kept = (counts >= least.support) & (objects / counts >= least.lift)
+        kept &= (objects - counts) / objects >= least.improvement
+        premises = np.full((len(counts), width), -1, np.int32)
+        premises[:, 0] = self.paired
+        return FoundRules(premises, premises[:, 0], counts, counts).take(np.flatnonzero(kept))
+
     def count(self, found: FoundRules) -> int:
         """How many rules these stand for."""
-        sizes = self.groups.sizes[np.column_stack([found.premises, found.conclusions])]
-        fits = sizes.prod(axis=1, dtype=float).sum() < 2.0**62
-        return int(sizes.astype(np.int64 if fits else object).prod(axis=1).sum())
+        choices = self._choices(found)
+        fits = choices.prod(axis=1, dtype=float).sum() < 2.0**62
+        return int(choices.astype(np.int64 if fits else object).prod(axis=1).sum())
 
-    def expanded(self, found: FoundRules, order: RuleOrder, arranged: Callable[[FoundRules], FoundRules]) -> FoundRules:
-        """The rules that these stand for, or at least the best. `arranged` puts rules in the order that breaks ties."""
-        for place in range(found.premises.shape[1] + 1):
-            if order.limit is None:
-                found = self._varied(found, place)
-                continue
-            every = found = order.best(found)
-            for start, stop in batches(64 * self.groups.sizes[_member(every, place)]):
-                varied = self._varied(every.take(np.arange(start, stop)), place)
-                found = order.best(arranged(FoundRules.joined([found, varied]) if start else varied))
-        return found
+    def expanded(self, found: FoundRules, limit: int | None) -> FoundRules:
+        """The rules that each of these stands for in turn, or the first `limit`."""
+        choices = self._choices(found)
+        ends = np.append(0, choices.prod(axis=1, dtype=float).cumsum()).clip(max=limit)
+        owners = np.repeat(np.arange(len(choices)), np.diff(ends).astype(np.int64))
+        turns = np.arange(len(owners)) - ends[owners].astype(np.int64)
+        rules = found.take(owners)
+        for place, members in enumerate([*rules.premises.T, rules.conclusions]):
+            turns, choice = np.divmod(turns, choices[owners, place])
+            members[:] = self.groups.members[self.groups.offsets[members % len(self.groups)] + choice]
+        # For `a → a` the conclusion was chosen among all but the group's last, which now stands in for the premise.
+        same = np.flatnonzero(rules.premises[:, 0] == rules.conclusions)
+        rules.conclusions[same] = self.groups.members[self.groups.offsets[found.conclusions[owners[same]] + 1] - 1]
+        return rules
 
-    def _varied(self, found: FoundRules, place: int) -> FoundRules:
-        choices = self.groups.take(_member(found, place) % len(self.groups))
-        varied = found.take(choices.owners)
-        _member(varied, place)[:] = choices.members
-        return varied
-
-    def mutual(self, least: Thresholds) -> list[Array]:
-        """The groups in which `a → b` meets the thresholds."""
-        counts, objects = self.merged.counts[self.paired], len(self.merged.rows)
-        kept = (counts >= least.support) & (objects / counts >= least.lift)
-        return [self.groups[m] for m in self.paired[kept & ((objects - counts) / objects >= least.improvement)]]
-
-    def pairs(self, least: Thresholds, limit: int | None, width: int) -> Iterator[FoundRules]:
-        """The rules `a → b` within each group or, under a limit, enough of its first ones."""
-        for group in self.mutual(least):
-            members = group if limit is None else group[: isqrt(limit) + 2]
-            firsts, seconds = np.nonzero(~np.eye(len(members), dtype=bool))
-            premises = np.full((len(firsts), width), -1, np.int32)
-            premises[:, 0] = members[firsts]
-            supports = np.full(len(firsts), self.merged.counts[group[0]], np.int32)
-            yield FoundRules(premises, members[seconds], supports, supports)
+    def _choices(self, found: FoundRules) -> Array:
+        """For each place of each premise, and then for the conclusion, how many columns may stand there."""
+        choices = self.groups.sizes[np.column_stack([found.premises, found.conclusions])]
+        choices[:, -1] -= found.premises[:, 0] == found.conclusions
+        return choices
 
 
 def twins_of(columns: RuleColumns, min_support: int, named: Sequence[int]) -> Twins | None:
@@ -90,8 +83,3 @@ def twins_of(columns: RuleColumns, min_support: int, named: Sequence[int]) -> Tw
     merged = RuleColumns(rows.where(leads[rows.members]), counts * leads, origins)
     filling = Sets(np.arange(2), np.full(1, -1, np.int32))
     return Twins(merged, Sets.joined([groups, filling]), np.flatnonzero((groups.sizes > 1) & ~shared))
-
-
-def _member(found: FoundRules, place: int) -> Array:
-    """A view of one column of each rule. The conclusion comes after the premise."""
-    return found.premises[:, place] if place < found.premises.shape[1] else found.conclusions
