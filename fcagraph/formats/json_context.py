@@ -61,9 +61,7 @@ def _from_rows(location: str, objects: list[Any], attributes: list[Any], rows: l
     """Our own: for each object a list of its attributes, or a map from them to degrees. Names are taken as they are."""
     if len(rows) != len(objects) or not all(isinstance(row, list | dict) for row in rows):
         raise InputError(f'{location}: "rows" does not have a list or a map for each object. Correct it.')
-    numbers, had = {_text(name): at for at, name in enumerate(attributes)}, []
-    if len(numbers) < len(attributes):
-        raise InputError(f"{location} declares a name twice, so its crosses could belong to either. Rename one.")
+    numbers, had = _numbered(location, [_text(name) for name in attributes]), []
     for name, row in zip(objects, rows, strict=True):
         place = f"{location}, row {quoted(_text(name))}"
         if isinstance(row, list):
@@ -84,9 +82,7 @@ def _from_rows(location: str, objects: list[Any], attributes: list[Any], rows: l
 def _from_pairs(location: str, objects: Iterable[Any], attributes: Iterable[Any], pairs: Iterable[Any]) -> Context:
     """A name may be any JSON value, and 1 is another name than "1"."""
     objects, attributes = list(objects), list(attributes)
-    owners, members = ({repr(name): at for at, name in enumerate(names)} for names in (objects, attributes))
-    if len(owners) < len(objects) or len(members) < len(attributes):
-        raise InputError(f"{location} declares a name twice, so its crosses could belong to either. Rename one.")
+    owners, members = (_numbered(location, [repr(name) for name in names]) for names in (objects, attributes))
     rows: list[set[int]] = [set() for _ in objects]
     for pair in pairs:
         if not isinstance(pair, list) or len(pair) != 2 or repr(pair[0]) not in owners or repr(pair[1]) not in members:
@@ -95,6 +91,12 @@ def _from_pairs(location: str, objects: Iterable[Any], attributes: Iterable[Any]
             )
         rows[owners[repr(pair[0])]].add(members[repr(pair[1])])
     return Context(_names(objects, "object"), _names(attributes, "attribute"), Sets.of(rows))
+
+
+def _numbered(location: str, names: list[str]) -> dict[str, int]:
+    if len(numbers := {name: at for at, name in enumerate(names)}) < len(names):
+        raise InputError(f"{location} declares a name twice, so its crosses could belong to either. Rename one.")
+    return numbers
 
 
 def _names(values: Iterable[Any], what: str, trim: bool = True) -> tuple[str, ...]:

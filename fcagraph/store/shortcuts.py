@@ -34,7 +34,7 @@ LARGE = 10_000
 """Fewer concepts are read in a moment."""
 
 _NUMBERS, _SIDES = COLUMNS[:-2], COLUMNS[-2:]
-_TOP_COLUMNS = (*_NUMBERS, "delta", "stability_min", "stability_max", *_SIDES)
+_OTHER_COLUMNS = {"top_concepts": (*_NUMBERS, "delta", "stability_min", "stability_max", *_SIDES)}
 _EDGE_KINDS = {table.label: kind for table, kind in zip(schema.EDGES, EDGE_KINDS, strict=True)}
 _EDGES = f"""MATCH (a:Attribute {{context: $context, build: $build}})-[e:`{"`|`".join(_EDGE_KINDS)}`]->(b:Attribute)
     WHERE a.id >= $start AND a.id < $stop RETURN a.name, b.name, type(e), e.weight ORDER BY a.id, b.id LIMIT $limit"""
@@ -47,7 +47,7 @@ def run_query(
     head, end = snapshot.head, "" if most is None else f"\nLIMIT {most}"
     has_shortcut = stored.name in _SHORTCUTS and head["concepts"] >= LARGE and not versions.is_outdated(head)
     if has_shortcut and (found := _SHORTCUTS[stored.name](snapshot, end, **parameters)) is not None:
-        return _TOP_COLUMNS if stored.name == "top_concepts" else COLUMNS, islice(found, most)
+        return _OTHER_COLUMNS.get(stored.name, COLUMNS), islice(found, most)
     columns, found = snapshot.run(stored.text + end, {**parameters, "context": head["name"]})
     return columns, islice(found, most)  # In a union, LIMIT holds for the last part only.
 
@@ -56,7 +56,7 @@ def first_edges(snapshot: Snapshot, limit: int) -> list[Cells]:
     """The first rows of the query `topology`, from ever longer runs of attributes, so that few edges are sorted."""
     edges: list[Cells] = []
     start, stop, limit = 0, 4, min(limit, snapshot.head["edges"])
-    while len(edges) < limit and start < 2**31:
+    while len(edges) < limit and start < 2**31:  # Ids may have gaps, up to their limit.
         found = rows(snapshot, _EDGES, start=start, stop=stop, limit=limit - len(edges))
         edges += [[a, b, _EDGE_KINDS[type], weight] for a, b, type, weight in found]
         start, stop = stop, 8 * stop

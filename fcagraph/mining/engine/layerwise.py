@@ -55,7 +55,7 @@ def _visit(
     searchers: list[Searcher], threads: Threads, paths: Array, budget: Budget, last: KeyTable | None
 ) -> list[FoundConcepts]:
     """The concepts at the ends of the paths. In the last layer, only the covers to concepts in `last` are kept."""
-    size = min(_BATCH, 16 + len(paths) // (4 * threads.size))
+    size = min(_BATCH, 16 + len(paths) // (4 * threads.size))  # Some batches for each thread, and none tiny.
 
     def visit(start: int) -> list[FoundConcepts]:
         searcher, parts = searchers.pop(), []

@@ -82,7 +82,8 @@ class Searcher:
             node = nodes[level]
             stop = int(node["stop"])
             waiting = np.flatnonzero(self.stack.canonical[node["live"] + stop : node["live"] + node["next"]])
-            if len(waiting) > (halve and level == self.cursor[LEVEL]):  # A thread keeps something to do.
+            kept = 1 if halve and level == self.cursor[LEVEL] else 0  # A thread keeps something to do.
+            if len(waiting) > kept:
                 node["stop"] = stop + waiting[(len(waiting) - 1) // 2 if halve else -1] + 1
                 return Task(tuple(nodes["step"][TOP_LEVEL + 1 : level + 1].tolist()), stop, int(node["stop"]))
         return None

@@ -103,7 +103,7 @@ class Threads:
             nonlocal busy
             searcher = Searcher(first.plan) if thread else first
             while task := next_task():
-                wanted = self.size + (self.size > 1 and not task.path)  # At the top, one task more is kept ready.
+                wanted = self.size if task.path or self.size == 1 else self.size + 1  # At the top, one is kept ready.
                 for part in searcher.run(task):
                     if self.stopped:
                         return
