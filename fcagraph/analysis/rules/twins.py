@@ -45,7 +45,7 @@ class Twins(NamedTuple):
     def expanded(self, found: FoundRules, limit: int | None) -> FoundRules:
         """The rules that each of these stands for in turn, or the first `limit`."""
         choices = self._choices(found)
-        ends = np.append(0, choices.prod(axis=1, dtype=float).cumsum()).clip(max=limit)
+        ends = np.append(0, choices.prod(axis=1, dtype=float).cumsum()).clip(0, limit)
         owners = np.repeat(np.arange(len(choices)), np.diff(ends).astype(np.int64))
         turns = np.arange(len(owners)) - ends[owners].astype(np.int64)
         rules = found.take(owners)
