@@ -24,6 +24,7 @@ from fcagraph.core.bits import LANES
 
 _WORD = ir.IntType(64)
 _LANES = ir.VectorType(_WORD, LANES)
+_HALVES = ir.VectorType(ir.IntType(32), LANES)
 _ALL = _WORD(LANES)
 _VECTOR = f"v{LANES}i64"
 _CHOSEN_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
@@ -286,6 +287,22 @@ def store_chosen(typing: Any, array: Any, start: Any, lanes: Any, which: Any) ->
         builder.store(builder.trunc(lanes, vector), address, align=1)
         return context.get_dummy_value()
 
+    def permute(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        """AVX2 moves eight half-words as a table says, so whole words go four at a time."""
+        _check_bounds(context, builder, signature, args, _ALL)
+        at, halves = args[1], array.dtype.bitwidth // 32
+        count, lanes = LANES // halves, builder.trunc(args[2], ir.VectorType(ir.IntType(32 * halves), LANES))
+        table = context.insert_unique_const(builder.module, f"moves{halves}", _moves(halves))
+        for first in range(0, LANES, count):
+            which = builder.and_(builder.lshr(args[3], _WORD(first)), _WORD((1 << count) - 1))
+            moves = builder.zext(builder.load(builder.gep(table, [_WORD(0), which])), _HALVES)
+            places = ir.VectorType(ir.IntType(32), count)(list(range(first, first + count)))
+            part = builder.bitcast(builder.shuffle_vector(lanes, lanes, places), _HALVES)
+            address = builder.bitcast(_address(context, builder, signature, args[0], at), _HALVES.as_pointer())
+            builder.store(_call(builder, "llvm.x86.avx2.permd", _HALVES, part, moves), address, align=1)
+            at = builder.add(at, builder.ctpop(which))
+        return context.get_dummy_value()
+
     def one_by_one(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _check_bounds(context, builder, signature, args, _ALL)
         at, element = args[1], ir.IntType(array.dtype.bitwidth)
@@ -295,7 +312,16 @@ def store_chosen(typing: Any, array: Any, start: Any, lanes: Any, which: Any) ->
             at = builder.add(at, builder.and_(builder.lshr(args[3], lane), _WORD(1)))
         return context.get_dummy_value()
 
-    return types.none(array, types.int64, _lanes, types.int64), compress if "+avx512f" in _FEATURES else one_by_one
+    otherwise = permute if "+avx2" in _FEATURES and array.dtype.bitwidth >= 32 else one_by_one
+    return types.none(array, types.int64, _lanes, types.int64), compress if "+avx512f" in _FEATURES else otherwise
+
+
+def _moves(halves: int) -> Any:
+    """For each choice of a register's lanes, the places of their half-words, and then those of the others."""
+    row = ir.VectorType(ir.IntType(8), LANES)
+    choices = range(1 << LANES // halves)
+    rows = [row(sorted(range(LANES), key=lambda place: not which >> place // halves & 1)) for which in choices]
+    return ir.ArrayType(row, len(rows))(rows)
 
 
 @intrinsic

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fcagraph.core.bits import ALL_LANES, LANES, Array, gather, load_some, span, store_some
+from fcagraph.core.bits import LANES, Array, below, gather, load, span, store
 from fcagraph.core.kernel import kernel
 from fcagraph.core.sets import Sets, from_arrow, inverse, offsets_of
 from fcagraph.model.lattice import Lattice
@@ -121,7 +121,7 @@ def number(problem: Problem, runs: Sequence[Run], levels: Array, spread: Spread 
         child_offsets=np.zeros(count + 1, np.int64),
         children=np.empty(covers, np.int32),
     )
-    each(lambda i: _place.sized(steps)(runs[i], own[i], ids, cursors[i].copy(), out))
+    each(lambda i: _place.sized(steps)(runs[i], own[i], ids, cursors[i].copy(), cursors[i] + tallies[i], out))
     children = Sets(out.child_offsets, out.children)
     if count < len(levels):
         children = children.where(children.members >= 0)
@@ -202,19 +202,28 @@ def _tally(run: Run, levels: Array, tallies: Array) -> None:
 
 
 @kernel
-def _place(run: Run, levels: Array, ids: Array, cursors: Array, out: _Numbered) -> None:
-    """Copy a run's concepts to their ids. `cursors` has, for each layer, where the next one goes."""
+def _place(run: Run, levels: Array, ids: Array, cursors: Array, ends: Array, out: _Numbered) -> None:
+    """Copy a run's concepts to their ids. For each layer, `cursors` has where the next goes, and `ends` where to stop.
+
+    A whole vector may spill into the next concept's place, though not into another run's.
+    """
     intent_at = child_at = 0
     for concept in range(len(run.supports)):
         layer, size, count = levels[concept, 0], run.intent_sizes[concept], run.child_counts[concept]
         if layer >= 0:
             id, intent_to, child_to = cursors[layer, 0], cursors[layer, 1], cursors[layer, 2]
             out.supports[id], out.layers[id], out.depths[id] = run.supports[concept], layer, levels[concept, 1]
-            for i in range(0, size, LANES):
-                store_some(out.intents, intent_to + i, size - i, load_some(run.intents, intent_at + i, size - i))
-            for i in range(0, count, LANES):
-                children = gather(ids, load_some(run.children, child_at + i, count - i), ALL_LANES)
-                store_some(out.children, child_to + i, count - i, children)
+            room = min(ends[layer, 1] - intent_to, len(run.intents) - intent_at) - size
+            if min(room, min(ends[layer, 2] - child_to, len(run.children) - child_at) - count) >= LANES:
+                for i in range(0, size, LANES):
+                    store(out.intents, intent_to + i, load(run.intents, intent_at + i))
+                for i in range(0, count, LANES):
+                    store(out.children, child_to + i, gather(ids, load(run.children, child_at + i), below(count - i)))
+            else:
+                for i in range(size):
+                    out.intents[intent_to + i] = run.intents[intent_at + i]
+                for i in range(count):
+                    out.children[child_to + i] = ids[run.children[child_at + i]]
             cursors[layer, 0] = id + 1
             cursors[layer, 1] = out.intent_offsets[id + 1] = intent_to + size
             cursors[layer, 2] = out.child_offsets[id + 1] = child_to + count
