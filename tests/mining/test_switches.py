@@ -41,6 +41,13 @@ def nested(seed):
     return Context.from_array(np.hstack([cells, cells[:, ::7]]))
 
 
+def long_rows(seed):
+    """Few rows have many columns, some of them equal, among enough short rows that the table is not transposed."""
+    chance = np.random.default_rng(seed)
+    cells = np.vstack([chance.random((9, 150)) < 0.4, chance.random((120, 150)) < 0.006])
+    return Context.from_array(cells)
+
+
 def past_16_bits():
     rows = [[0, 65_535, 65_536], [65_535, 65_536, 69_999], [0, 65_536, 69_999], [0, 1, 69_999], [1, 65_536]] * 2
     return Context(numbered(10), numbered(70_000), Sets.of(rows))
@@ -86,6 +93,8 @@ SHAPES = {
     "full rows hidden": (nearly_full(19, 1500, 11), {"min_support": 1050}),
     "full rows hidden, to none": (nearly_full(20, 200, 9), {"min_support": 101}),
     "many columns in many words": (nested(21), {"min_support": 150}),
+    "few long rows": (long_rows(22), {}),
+    "few long rows, top layers": (long_rows(23), {"max_layer": 3, "min_support": 2}),
     "a chain": (Context.from_array(np.tri(200, dtype=bool)), {}),
     "a deep tree": (Context.from_array(np.tri(90, dtype=bool)), {"require": " & ".join(map(str, range(1, 60)))}),
 }

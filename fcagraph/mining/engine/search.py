@@ -19,6 +19,7 @@ from fcagraph.mining.engine.dense import project_dense
 from fcagraph.mining.engine.inclusion import classify_dense
 from fcagraph.mining.engine.sparse import classify_sparse, occurrences, project_sparse, table_of
 from fcagraph.mining.engine.stack import NO_STEP, TOP_LEVEL, Node, Settings, Stack, has_room
+from fcagraph.mining.engine.wide import WIDE, classify_wide
 
 BOTTOM = -2  # The step to the concept that has every column and no row.
 
@@ -94,6 +95,8 @@ def _advance(
         if node["covers"] < 0:
             if sparse is not None and not node["stride"]:
                 classify_sparse(settings, stack, node)
+            elif node["stride"] == 1 and node["width"] > WIDE:
+                classify_wide(settings, stack, node)
             else:
                 classify_dense(settings, stack, node, cursor[BASE] > 0)
         cursor[WORK] += 32 + node["width"] * (8 + node["width"] // LANES)
