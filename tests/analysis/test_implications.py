@@ -172,3 +172,13 @@ def test_rare_attributes_take_little_memory_after_python_has_run_another_search(
     tracemalloc.stop()
     assert sorted(map(str, basis)) == ["a → b", "b → a"]
     assert peak < 20_000**2 // 8 // 4  # A quarter of the table as bits.
+
+
+def test_a_basis_among_far_too_many_concepts_is_refused_early(caplog, monkeypatch):
+    monkeypatch.setattr(pseudo_intents, "_SAMPLING_STEPS", 0)
+    table = Context.from_array(~np.eye(60, dtype=bool))
+    with caplog.at_level("DEBUG", "fcagraph.progress"), pytest.raises(LimitError, match="10,000,000 concepts"):
+        implications(table)
+    visited = re.findall(r"among ([\d,]+) concepts", caplog.text)
+    assert visited and max(int(count.replace(",", "")) for count in visited) <= 100_000
+    assert len(implications(Context.from_array(~np.eye(10, dtype=bool)), max_concepts=1023)) == 0

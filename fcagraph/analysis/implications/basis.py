@@ -1,12 +1,11 @@
 """From the rows of a table to its canonical basis as sets of columns, in order and within the limits."""
 
 from dataclasses import replace
-from functools import cache
 from math import comb
-from random import Random
 
 import numpy as np
 
+from fcagraph.analysis.implications.outlook import Outlook
 from fcagraph.analysis.implications.pseudo_intents import BasisTooLarge, check_size, cure, pseudo_intents
 from fcagraph.core.bits import Array
 from fcagraph.core.errors import LimitError
@@ -17,13 +16,10 @@ from fcagraph.core.notes import progress
 from fcagraph.core.sets import Sets, from_arrow
 from fcagraph.core.text import counted
 from fcagraph.mining.limits import fitting_support
-from fcagraph.mining.sampling import Sampler
 from fcagraph.model.options import Options
 from fcagraph.model.problem import Problem
 
 _TRIAL_IMPLICATIONS, _TRIAL_CONCEPTS = 20_000, 100_000  # A suggestion is tried out, so it has to be quick to try.
-_SURELY_COMPILED = 200_000  # So many intents need not be estimated any further.
-_MOST_SAMPLED_WORDS = 1 << 19  # A sample of a larger table would take longer than compiling.
 
 
 def ordered_basis(rows: Sets, width: int, problem: Problem) -> tuple[Sets, Sets, Array]:
@@ -65,8 +61,8 @@ def _basis(rows: Sets, width: int, problem: Problem, min_support: int, options: 
     narrowed = _renumbered(rows, searched, width)
     if min_support == 0:
         check_size(_exclusions(narrowed, len(searched), options.max_implications), options)
-    intents = cache(lambda: _guessed_intents(problem, min_support))
-    premises, conclusions, supports = pseudo_intents(narrowed, len(searched), min_support, options, intents)
+    outlook = Outlook(problem, min_support, options.max_concepts)
+    premises, conclusions, supports = pseudo_intents(narrowed, len(searched), min_support, options, outlook)
     check_size(len(supports) + (len(universal) > 0), options)
     require_memory(32 * int(np.sum(supports == 0) * width + len(supports) * len(universal)), "The basis", cure())
     conclusions = _with_impossible(conclusions, premises, supports == 0, len(searched))
@@ -91,13 +87,6 @@ def _exclusions(rows: Sets, width: int, limit: int) -> int:
     columns = rows.transposed(width)
     alone = intersections(rows, width, columns.take(np.flatnonzero(columns.sizes))).sizes == 1
     return comb(int(alone.sum()), 2) - meetings
-
-
-def _guessed_intents(problem: Problem, min_support: int) -> float:
-    """A sample holds every column as a bit set, the rare ones too, which the search leaves out."""
-    if (sampler := Sampler(problem)).words > _MOST_SAMPLED_WORDS:
-        return _SURELY_COMPILED
-    return sampler.estimate(Random(0), min_support, None, _SURELY_COMPILED).concepts
 
 
 def _renumbered(rows: Sets, columns: Array, width: int) -> Sets:

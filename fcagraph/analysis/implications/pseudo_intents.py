@@ -8,22 +8,24 @@ read only when that column is added. It then fires, or watches the lowest column
 subtree can seldom add. Going back up leaves every watch valid, so nothing is copied or undone.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from fcagraph.analysis.implications.outlook import Outlook
 from fcagraph.core.bits import Array, by_reference, lowest, popcount
 from fcagraph.core.kernel import inline_kernel, kernel
 from fcagraph.core.keywords import option
 from fcagraph.core.memory import require_memory
-from fcagraph.core.notes import progress
+from fcagraph.core.notes import note, progress
 from fcagraph.core.sets import Sets, offsets_of
 from fcagraph.model.options import Options
 
 _NONE = -1
 _DEPTH, _SIZE, _IMPLICATIONS, _INTENTS, _STEPS = range(5)  # The places of `_Path.counts`.
 _FIRST_STEPS, _BATCH_STEPS = 10_000, 1 << 25  # Between two batches, Ctrl-C is heard.
+_SAMPLING_STEPS = 1 << 25  # A shorter search is not held up by a sample.
+_LONG_STEPS = 1 << 30
 
 
 class BasisTooLarge(Exception):
@@ -74,12 +76,9 @@ class _Found(NamedTuple):
 
 
 def pseudo_intents(
-    rows: Sets, width: int, min_support: int, options: Options, intents: Callable[[], float]
+    rows: Sets, width: int, min_support: int, options: Options, outlook: Outlook
 ) -> tuple[Sets, Sets, Array]:
-    """Premises, conclusions and supports. No column may be in every row. A conclusion of support 0 is left empty.
-
-    `intents` guesses how many intents there are, which tells whether the search is worth compiling.
-    """
+    """Premises, conclusions and supports. No column may be in every row. A conclusion of support 0 is left empty."""
     path = _start(rows, width)
     table = _Incidence(rows.offsets, rows.members, rows.transposed(width).to_words(len(rows)), min_support)
     found = _Found(np.zeros(1, np.int64), *np.zeros((3, 0), np.int32))
@@ -88,10 +87,17 @@ def pseudo_intents(
         found = _with_room(found, int(counts[_IMPLICATIONS]), width)
         spent = int(counts[_STEPS])
         last_step = spent + min(spent + _FIRST_STEPS, _BATCH_STEPS)
-        advance = _advance.resumed(10 * len(rows.members), began, lambda: (counts[_INTENTS] + 1) / (intents() + 1))
+        advance = _advance.resumed(
+            10 * len(rows.members), began, lambda: (counts[_INTENTS] + 1) / (outlook.intents + 1)
+        )
         advance(table, path, found, last_step)
-        _check_limits(counts, options)
-        progress(f"{counts[_IMPLICATIONS]:,} implications")
+        check_size(int(counts[_IMPLICATIONS]), options)
+        if counts[_INTENTS] > options.max_concepts or (counts[_STEPS] > _SAMPLING_STEPS and outlook.is_hopeless):
+            most = f"{options.max_concepts:,} concepts ({option('max_concepts')})"
+            raise BasisTooLarge(f"Finding the basis means visiting more than {most}.")
+        if spent <= _LONG_STEPS < counts[_STEPS]:
+            note(f"This basis is taking long. A higher {option('min_support')} gives a part of it sooner.")
+        progress(f"{counts[_IMPLICATIONS]:,} implications, among {counts[_INTENTS]:,} concepts")
     count = int(counts[_IMPLICATIONS])
     sides = Sets(found.offsets, found.members)
     return sides.take(2 * np.arange(count)), sides.take(2 * np.arange(count) + 1), found.supports[:count]
@@ -133,13 +139,6 @@ def _with_room(found: _Found, count: int, width: int) -> _Found:
         require_memory(8 * found.members.nbytes, "The basis", cure())
         found = found._replace(members=np.pad(found.members, (0, len(found.members) + 64 * width)))
     return found
-
-
-def _check_limits(counts: Array, options: Options) -> None:
-    check_size(int(counts[_IMPLICATIONS]), options)
-    if counts[_INTENTS] > options.max_concepts:
-        most = f"{options.max_concepts:,} concepts ({option('max_concepts')})"
-        raise BasisTooLarge(f"Finding the basis means visiting more than {most}.")
 
 
 def check_size(count: int, options: Options) -> None:
