@@ -11,7 +11,7 @@ from fcagraph.drawing.choices import Look, Pick
 from fcagraph.drawing.figure import Figure
 from fcagraph.drawing.hasse import hasse_figure
 from fcagraph.drawing.topology import topology_figure
-from fcagraph.drawing.upper_part import lattice_for
+from fcagraph.drawing.upper_part import lattice_for, stored_part
 from fcagraph.graph.mined import Graph
 from fcagraph.graph.opened import OpenGraph
 from fcagraph.model.context import Context
@@ -73,7 +73,8 @@ def _lattice(subject: Context | Lattice | Graph | OpenGraph, pick: Pick) -> Latt
     if isinstance(subject, Graph) and subject.lattice is not None:
         return subject.lattice
     if isinstance(subject, OpenGraph) and subject.path is None and subject.summary()["concepts"]:
-        return subject.lattice()
+        part = subject.read(lambda source: stored_part(source, pick))
+        return subject.lattice() if part is None else part
     return lattice_for(_problem(subject), pick)
 
 

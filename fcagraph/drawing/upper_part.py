@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from fcagraph.drawing.choices import WHOLE_CONCEPTS, Measure, Pick
 from fcagraph.drawing.focus import focus_columns
+from fcagraph.graph.restored import READ_CONCEPTS, graph_of, with_stored_ids
+from fcagraph.graph.schema import Source
 from fcagraph.mining.engine import Census, build
 from fcagraph.mining.engine.budget import TooLarge
 from fcagraph.mining.limits import fitting_support
@@ -21,9 +23,7 @@ SEARCH_BUDGET = 300_000
 def lattice_for(problem: Problem, pick: Pick) -> Lattice:
     """The lattice if it has few enough concepts, and else an upper part, which the picture will name."""
     columns = focus_columns(problem, pick) if pick.has_focus else None
-    least = max(problem.min_support, support_count(pick.min_support, len(problem.context.objects)))
-    layers = [k for k in (pick.max_layer, problem.options.max_layer) if k is not None]
-    problem = _limited(problem, least, min(layers, default=None))
+    problem = _as_picked(problem, pick)
     if problem.options.aoc:
         return solve(problem)
     if (lattice := _whole(problem)) is not None:
@@ -39,6 +39,22 @@ def lattice_for(problem: Problem, pick: Pick) -> Lattice:
     required = tuple(tuple(sorted({*term, *columns})) for term in problem.required)
     below = replace(problem, required=required)
     return solve(_fitting(below, budget, enough)) if (lattice := _whole(below)) is None else lattice
+
+
+def stored_part(source: Source, pick: Pick) -> Lattice | None:
+    """The upper part of a large stored lattice, if that is what is asked for and it has few enough concepts."""
+    is_upper = pick.max_layer is not None or support_count(pick.min_support, source.head["objects"]) > 0
+    if source.head["concepts"] <= READ_CONCEPTS or pick.has_focus or not is_upper:
+        return None
+    problem = graph_of(source, with_lattice=False).problem
+    lattice = None if problem.options.aoc else _whole(_as_picked(problem, pick))
+    return None if lattice is None else with_stored_ids(source, lattice)
+
+
+def _as_picked(problem: Problem, pick: Pick) -> Problem:
+    least = max(problem.min_support, support_count(pick.min_support, len(problem.context.objects)))
+    layers = [k for k in (pick.max_layer, problem.options.max_layer) if k is not None]
+    return _limited(problem, least, min(layers, default=None))
 
 
 def _whole(problem: Problem) -> Lattice | None:

@@ -91,8 +91,17 @@ def graph_of(source: Source, *, with_lattice: bool = True) -> Graph:
     graph = under(stored_table(source).context, given_options(source.head))
     if not (graph.given.lattice and with_lattice):
         return graph
-    lattice = _mined_again(source, graph.problem) if source.head["concepts"] > READ_CONCEPTS else None
+    lattice = with_stored_ids(source, _by_engine(graph.problem)) if source.head["concepts"] > READ_CONCEPTS else None
     return Graph(graph.problem, _read_lattice(source, graph.problem) if lattice is None else lattice, graph.given)
+
+
+def with_stored_ids(source: Source, lattice: Lattice) -> Lattice | None:
+    """Concepts that were mined again, with their ids. None if that cannot be told for each."""
+    if versions.is_outdated(source.head):
+        return lattice if len(lattice) == source.head["concepts"] else None
+    keys = whole(source, CONCEPT_KEYS)
+    found = matches(digests_of(lattice.intents, lattice.context.attributes), values(keys["digest"]))
+    return _identified(lattice, values(keys["id"])[found]) if (found >= 0).all() else None
 
 
 def require_size(head: Head, table: Table, size: int) -> None:
@@ -117,16 +126,6 @@ def intents_of(concepts: Batch, attributes: Sequence[str]) -> Sets:
 def _by_engine(problem: Problem) -> Lattice:
     """Every method gives the same lattice, and the engine gives it soonest."""
     return replace(solve(replace(problem, options=replace(problem.options, method=Method.AUTO))), problem=problem)
-
-
-def _mined_again(source: Source, problem: Problem) -> Lattice | None:
-    """None if a concept of the table is not among the stored ones."""
-    lattice = _by_engine(problem)
-    if versions.is_outdated(source.head):
-        return lattice if len(lattice) == source.head["concepts"] else None
-    keys = whole(source, CONCEPT_KEYS)
-    found = matches(digests_of(lattice.intents, problem.context.attributes), values(keys["digest"]))
-    return _identified(lattice, values(keys["id"])[found]) if (found >= 0).all() else None
 
 
 def _read_lattice(source: Source, problem: Problem) -> Lattice:

@@ -2,6 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from fcagraph import Context
+from fcagraph.drawing import upper_part
+from fcagraph.store.questions import Questions
+
 
 def test_a_stored_graph_and_its_file_give_the_same_pictures(place, cli, examples):
     table, kind = examples / "patients.csv", ["--kind", "object-three-way"]
@@ -17,6 +21,17 @@ def test_a_stored_graph_and_its_file_give_the_same_pictures(place, cli, examples
         cli("draw", "patients", "-o", "stored.html", *options)
         cli("draw", table, "-o", "file.html", *kind, *options)
         assert Path("stored.html").read_bytes() == Path("file.html").read_bytes()
+
+
+@pytest.mark.parametrize("part", [["--max-layer", 2], ["--min-support", "30%"], ["--max-layer", 2, "--count", 5]])
+def test_the_upper_part_of_a_large_stored_lattice_is_drawn_without_the_rest(place, cli, examples, monkeypatch, part):
+    cli("load", examples / "animals.csv")
+    cli("remove", "animals", Context.from_file(examples / "animals.csv").objects[0])
+    cli("draw", "animals", "-o", "whole.html", *part)
+    monkeypatch.setattr(upper_part, "READ_CONCEPTS", 0)
+    monkeypatch.setattr(Questions, "lattice", lambda _: pytest.fail("The whole lattice was read."))
+    cli("draw", "animals", "-o", "part.html", *part)
+    assert Path("part.html").read_bytes() == Path("whole.html").read_bytes()
 
 
 def test_an_id_stands_for_its_concepts_attributes(cli, examples):
