@@ -90,7 +90,9 @@ class _Compiling(event.Listener):
 @cache
 def _announce() -> None:
     """On a logger of its own, so that a front end can tell it from the notes about a table."""
-    notes.getChild("compiling").info("Compiling for large tables. This happens once, and takes some seconds.")
+    notes.getChild("compiling").info(
+        "Compiling for large tables. This happens once for each sort of job, and takes some seconds."
+    )
 
 
 event.register("numba:compile", _Compiling())

@@ -107,7 +107,7 @@ class Sampler:
                     cuts += node.weight * len(node.columns)
                     below += children
             level = _drawn(below, min(_MOST_NODES, max(2, _LEVEL_WORDS // (self.words + 1))), chance)
-        return Estimate(concepts, cuts)
+        return Estimate(concepts, cuts * self.problem.rows.width / max(len(self._top) - 1, 1))  # Equal columns too.
 
     def _children(self, node: _Node, min_support: int, max_layer: int | None) -> list[_Node] | None:
         """None if the node is no new concept, is ignored, or may lie past the last layer: a cover adds a column."""

@@ -68,7 +68,8 @@ def find_concept(snapshot: Snapshot, attributes: list[str], without: list[str], 
         return found[0]
     constraints = " and ".join(constraints_of(head))
     raise NotFoundError(
-        f'"{head["name"]}" was loaded with {constraints}, which leaves out that concept. Load it without that.'
+        f'"{head["name"]}" was loaded with {constraints}, which leaves out that concept. '
+        "Load it with less of a constraint. The stored query objects_with lists the concept's objects even now."
     )
 
 

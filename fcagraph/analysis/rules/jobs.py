@@ -19,7 +19,7 @@ from fcagraph.core.notes import progress
 from fcagraph.core.text import counted
 from fcagraph.mining.limits import fitting_support
 
-MAX_STEPS = 1 << 36
+MAX_STEPS = 1 << 35
 """About a minute's work."""
 MERGING_STEPS = 1 << 28
 """A job that ends within so many steps would gain less from merging than it costs."""
