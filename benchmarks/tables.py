@@ -64,6 +64,7 @@ def shapes() -> Iterator[tuple[str, Context, int]]:
     yield "tall, 1,000,000 × 60 at 10%", random_table(1_000_000, 60, 0.1), 50
     yield "wide, 100 × 20,000 at 5%", random_table(100, 20_000, 0.05), 0
     yield "wide, 100 × 20,000 at 2%", random_table(100, 20_000, 0.02), 0
+    yield "square, 400 × 400 at 10%", random_table(400, 400, 0.1), 0
     for objects, attributes, density in ((5000, 200, 0.05), (2000, 100, 0.1), (500, 60, 0.25), (150, 36, 0.5)):
         yield f"random, {objects:,} × {attributes} at {density:.0%}", random_table(objects, attributes, density), 0
     yield "contranominal scale of 20", Context.from_array(~np.eye(20, dtype=bool)), 0

@@ -69,12 +69,12 @@ class Kernel(Generic[P, R]):
         """The form for the next part of a search that takes at least `steps`, and whose length shows as it goes.
 
         `began` is what `spent` was at its start. What Python has done of it is not lost by going on, so the rest
-        decides. In case the share flatters, the rest is taken to be at least half as long as what is done.
+        decides. The share is a rough guess, so the rest is taken to be from half to five times what is done.
         """
         seconds = self.spent - began
         rest = 1 / share_done() - 1 if seconds > _TELLING and not self.chosen else 0
         done = seconds / _STEP
-        return self.sized(max(steps, done * max(rest, 0.5)) - done)
+        return self.sized(max(steps, done * min(max(rest, 0.5), 5)) - done)
 
     def is_worth_compiling(self, steps: float) -> bool:
         """Whether Python, with these steps, would have taken longer than loading or compiling takes."""

@@ -70,7 +70,7 @@ def test_a_search_is_compiled_for_what_is_left_of_it_and_not_for_what_is_done(mo
         return unused.chosen
 
     monkeypatch.setattr(Kernel, "any_chosen", True)
-    assert is_compiled(0.1, 0.01) and not is_compiled(0.1, 0.5) and not is_compiled(0.001, 1e-9)
+    assert is_compiled(0.3, 0.01) and not is_compiled(0.3, 0.5) and not is_compiled(0.01, 1e-9)
     assert not is_compiled(1.5, 0.9) and is_compiled(10, 0.99)
     assert not is_compiled(0.001, 1e-9, earlier_searches=0.1) and is_compiled(0, 1e-9, earlier_searches=10)
 
