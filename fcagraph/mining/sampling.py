@@ -19,6 +19,7 @@ from fcagraph.model.problem import Problem, Terms
 _MOST_NODES = 32
 _LEVEL_WORDS = 1 << 19  # A table with more words than this for its nodes gets fewer nodes.
 _MOST_WORDS = 1 << 21  # A table with more is not sampled.
+_QUICK_WORDS = 1 << 19
 _CUT_WORDS = 16  # Python's own work on a column takes as long as this many of its words.
 _CERTAINTY = 1e12
 _MOST_ESTIMATES = 24
@@ -54,6 +55,11 @@ class Sampler:
     def words(self) -> int:
         """What it takes to cut every column once."""
         return self.problem.rows.width * (len(self.problem.rows.sets) // 64 + _CUT_WORDS)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether a sample is worth drawing just to choose between Python and compiling."""
+        return self.words <= _QUICK_WORDS
 
     @cached_property
     def _counted(self) -> int:

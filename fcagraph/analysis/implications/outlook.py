@@ -7,7 +7,6 @@ from fcagraph.mining.sampling import Sampler
 from fcagraph.model.problem import Problem
 
 _SURELY_COMPILED = 200_000  # So many intents need not be estimated any further.
-_MOST_SAMPLED_WORDS = 1 << 19  # A sample of a larger table would take longer than compiling.
 
 
 class Outlook:
@@ -19,7 +18,7 @@ class Outlook:
     @cached_property
     def intents(self) -> float:
         """A guess that tells whether the search is worth compiling."""
-        if self.sampler.words > _MOST_SAMPLED_WORDS:
+        if not self.sampler.is_quick:
             return _SURELY_COMPILED
         return self.sampler.estimate(Random(0), self.min_support, None, _SURELY_COMPILED).concepts
 

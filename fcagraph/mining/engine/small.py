@@ -9,8 +9,7 @@ from fcagraph.mining.methods.table import BitTable
 from fcagraph.mining.sampling import Estimate, Sampler
 from fcagraph.model.lattice import Lattice
 
-_MOST_CROSSES = 1 << 19  # A table past either of these goes to the kernel without a sample.
-_MOST_WORDS = 1 << 19
+_MOST_CROSSES = 1 << 19  # A table with more goes to the kernel without a sample.
 _SAMPLES = 3
 _FAR_TOO_MANY = 150_000  # Concepts. An estimate that counts so many is cut short, and is the last.
 _SEARCH_STEPS = 200  # What the engine takes for a concept when Python runs it.
@@ -28,7 +27,7 @@ class SmallLattice:
         self.concepts = self.steps_for_each = 0.0
         if len(self.problem.rows.sets.members) > _MOST_CROSSES or kernel.is_worth_compiling(0):
             return
-        if sampler.words <= _MOST_WORDS:
+        if sampler.is_quick:
             self.concepts, cuts = _sampled(sampler)
             rows = self.problem.rows.sets
             # Only the columns of its rows cut an extent, and most extents are little above the least support.
